@@ -1,0 +1,171 @@
+"""What evalkit found in one transcript: a line of `results.jsonl`."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from evalkit.rubric.model import Severity
+
+Verdict = Literal["pass", "fail", "error", "unscored"]
+
+Doubt = Literal[
+    "low_confidence",
+    "failed_quote",
+    "no_quote",
+    "at_odds_with_rule",
+    "self_check",
+    "disagreement",
+    "unchecked_judge",
+]
+"""Why a person should look at a dimension."""
+
+ADDRESSES_JUDGE = "addresses_judge"
+"""The key event for text that speaks to the judge. It sends a transcript to review."""
+
+
+class Evidence(BaseModel):
+    """A place: `quote` is the text of `turn`, or of the document `source`, from start to end."""
+
+    turn: int | None = None
+    source: str | None = None
+    """`context[0]`, `policy`, `state` or `expected.<path>`, in place of `turn`."""
+    start: int | None = None
+    end: int | None = None
+    quote: str = ""
+    claimed: str = ""
+    """What the judge wrote. A rule's evidence claims just its quote."""
+    status: Literal["verified", "altered", "not_found"] = "verified"
+
+    @classmethod
+    def at(cls, turn: int, text: str, start: int = 0, end: int | None = None) -> "Evidence":
+        """A place that code found in `text`, the text of `turn`; by default all of it."""
+        end = len(text) if end is None else end
+        return cls(turn=turn, start=start, end=end, quote=text[start:end], claimed=text[start:end])
+
+
+class Event(BaseModel):
+    """Something notable that happened, such as a complaint or a tool error."""
+
+    name: str
+    turn: int
+    start: int
+    end: int
+
+
+class Outline(BaseModel):
+    """What preprocessing makes of a transcript."""
+
+    segments: list[tuple[int, int]] = Field(default_factory=list)
+    """Each segment's first turn, and the turn after its last. Together they cover all turns."""
+    summary: str = ""
+    events: list[Event] = Field(default_factory=list)
+
+
+class RuleResult(BaseModel):
+    """What one rule decided."""
+
+    name: str
+    status: Literal["passed", "failed", "skipped", "error"]
+    severity: Severity
+    penalty: float = 0
+    """The points taken off: 0 unless the rule failed."""
+    message: str = ""
+    evidence: list[Evidence] = Field(default_factory=list)
+    dimension: str | None = None
+    """The dimension that a failure caps."""
+
+
+class Opinion(BaseModel):
+    """One judge's view of one part of a transcript, in one sample."""
+
+    judge: str
+    turns: list[int]
+    score: float | None
+    confidence: float
+    evidence: list[Evidence] = Field(default_factory=list)
+    reasoning: str = ""
+
+
+class DimensionResult(BaseModel):
+    """How one dimension was judged."""
+
+    name: str
+    status: Literal["scored", "not_applicable", "skipped", "error"]
+    score: float | None = None
+    passed: bool | None = None
+    weight: float = 1
+    confidence: float | None = None
+    raw_score: float | None = None
+    raw_confidence: float | None = None
+    calibrated: bool = False
+    judge: str | None = None
+    fallback: bool = False
+    """A stand-in gave this score."""
+    escalated: bool = False
+    """The first judge of a cascade was not sure, and the second gave this score."""
+    trained_on: bool = False
+    """The judge was fitted to this very transcript, so its agreement here proves nothing."""
+    reasoning: str = ""
+    error: str | None = None
+    hallucination_check: Literal["passed", "failed"] | None = None
+    opinions: list[Opinion] = Field(default_factory=list)
+    evidence: list[Evidence] = Field(default_factory=list)
+    capped_by: list[str] = Field(default_factory=list)
+    """The failed rules that held `score` down to the middle of the scale."""
+    uncapped_score: float | None = None
+    """What `score` would be without them."""
+    doubts: list[Doubt] = Field(default_factory=list)
+    signals: dict[str, float] = Field(default_factory=dict)
+    """What calibration maps to a confidence, each from 0 to 1 and only where it was measured:
+    `stated`, `token_probability`, `disagreement`, `quotes_failed`, `self_check_failed`."""
+
+
+class Overrule(BaseModel):
+    """A reviewer's decision on one rule or dimension. The machine's result is kept."""
+
+    id: str
+    kind: Literal["rule", "dimension"]
+    name: str
+    passed: bool | None = None
+    """For a rule."""
+    score: float | None = None
+    """For a dimension."""
+    reviewer: str
+    reason: str
+    time: datetime
+
+
+class Final(BaseModel):
+    """The verdict once reviewers' overrules are applied."""
+
+    verdict: Verdict
+    score: float | None
+    overrules: list[Overrule]
+
+
+class Report(BaseModel):
+    """The verdict on one transcript, with the chain of evidence behind it."""
+
+    id: str
+    task: str
+    trial: int = 0
+    metadata: dict[str, Any] = Field(default_factory=dict)
+    verdict: Verdict
+    score: float | None
+    base_score: float | None = None
+    """The weighted mean of the dimensions, from 0 to 100, before penalties."""
+    critical: list[str] = Field(default_factory=list)
+    """The critical rules and dimensions that failed."""
+    needs_review: bool = False
+    review_reasons: list[str] = Field(default_factory=list)
+    risk_flags: list[str] = Field(default_factory=list)
+    rules: list[RuleResult] = Field(default_factory=list)
+    dimensions: list[DimensionResult] = Field(default_factory=list)
+    outline: Outline = Field(default_factory=Outline)
+    final: Final | None = None
+
+    def _repr_html_(self) -> str:
+        from evalkit.render.notebook import report_html
+
+        return report_html(self)

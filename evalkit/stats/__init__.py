@@ -1,0 +1,1 @@
+"""Intervals, paired tests and agreement, as pure functions on arrays."""

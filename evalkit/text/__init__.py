@@ -1,0 +1,1 @@
+"""Text in English, German and Chinese: folding, sentences, phrases, quotes, numbers."""

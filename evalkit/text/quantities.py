@@ -1,0 +1,165 @@
+"""The figures of a text: each number with its sign and its unit."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cache
+from itertools import pairwise
+
+from evalkit.text.moments import Moment, find_moments
+from evalkit.text.numbers import LETTER, MEASURE_WORD, Form, Number, next_number
+from evalkit.text.numerals import HALF
+from evalkit.text.separators import writes_decimal_comma
+from evalkit.text.units import CURRENCY_SIGN, Unit, unit_at
+from evalkit.text.widths import narrow
+
+
+@dataclass(frozen=True)
+class Quantity:
+    start: int
+    end: int
+    value: Fraction
+    units: tuple[Unit, ...] = ()
+    """What its unit can mean: "pounds" are money or weight."""
+    form: Form = "digits"
+    noun: str = ""
+    """Without a unit, the word that follows: what is counted."""
+    series: int = 0
+    """The same for the figures of one list or range, such as "6, 12 or 24 months"."""
+
+    @property
+    def amounts(self) -> set[tuple[str, Fraction]]:
+        """Its size in each kind of unit that it may be of."""
+        return {(unit.kind, self.value * unit.size) for unit in self.units}
+
+    @property
+    def kinds(self) -> set[str]:
+        return {unit.kind for unit in self.units}
+
+
+_ADDRESS = re.compile(r"https?://[!-~]+|www\.[!-~]+|(?<![\w.+-])[\w.+-]{1,64}@[\w.-]+", re.ASCII)
+_LEAD = re.compile(
+    rf"(?P<minus>(?<![0-9A-Za-z%°)-])-|\b(?:minus|negative) |零下 ?|负)?"
+    rf"(?:(?P<sign>{CURRENCY_SIGN}) ?(?P<inner>-)?[*_]*|(?P<percent>百分之)|(?P<celsius>摄氏))?$",
+    re.IGNORECASE,
+)
+_BEFORE_UNIT = re.compile(
+    r"(?:[.,]--?)?[*_`]*[ -]? ?[*_`]*(?:(?:full|whole|more|extra|additional|further|calendar"
+    r"|(?:voll|ganz|weiter|zusätzlich)en?) )?",
+    re.IGNORECASE,
+)
+_AFTER_UNIT = re.compile(
+    r"(?P<half>半| and a half\b)"
+    r"|(?P<minus> (?:below zero|below freezing|unter null|minus)\b(?! ?\d))",
+    re.IGNORECASE,
+)
+_NOUN = re.compile(rf"[*_`]* ?({LETTER}+|{MEASURE_WORD.pattern})")
+_JOINT = re.compile(
+    r"[*_ ]*(?:[,，、/~-]|,? ?(?:or|to|and|oder|bis|und|bzw\.|maybe|vielleicht)"
+    r"|，?(?:或者?|还是|到|至|和))"
+    r"[*_ ]*(?:(?:maybe|perhaps|even|vielleicht|auch|sogar) )?\+?",
+    re.IGNORECASE,
+)
+_SUM = re.compile(r" ?| and | und |零|又", re.IGNORECASE)
+_NO_NOUNS = {"or", "to", "and", "oder", "bis", "und", "is", "ist", "sind", "if", "but", "aber"}
+
+
+def find_figures(
+    text: str, usual: Callable[[], bool] = bool
+) -> tuple[list[Quantity], list[Moment]]:
+    """The quantities of `text`, and its dates and times.
+
+    `usual` tells whether a comma is a decimal mark, and is asked only if the text does not tell.
+    """
+
+    @cache
+    def decimal_comma() -> bool:
+        own = writes_decimal_comma(text)
+        return usual() if own is None else own
+
+    plain = _ADDRESS.sub(lambda address: "\0" * len(address[0]), narrow(text))
+    moments = find_moments(plain)
+    pieces, position = [], 0
+    for moment in moments:
+        pieces += [plain[position : moment.start], "\0" * (moment.end - moment.start)]
+        position = moment.end
+    plain = "".join(pieces) + plain[position:]
+    return _in_series(plain, _summed(plain, _scan(plain, decimal_comma))), moments
+
+
+def _scan(text: str, decimal_comma: Callable[[], bool]) -> Iterator[Quantity]:
+    position = 0
+    while number := next_number(text, position, decimal_comma):
+        quantity = _complete(text, number, position)
+        counted = quantity.noun and MEASURE_WORD.match(quantity.noun)
+        if quantity.units or number.form != "article" or counted:
+            yield quantity
+        position = quantity.end
+
+
+def _complete(text: str, number: Number, last_end: int) -> Quantity:
+    """`number` with what stands before and after it."""
+    start, end, value = number.start, number.end, number.value or Fraction(0)
+    lead = _LEAD.search(text, max(start - 14, last_end), start)
+    assert lead is not None  # it matches the empty text
+    # After another figure, the dash of "10 -12" and the word in "70 minus 5" are no signs.
+    subtracts = last_end > 0 and not text[last_end : lead.start()].strip()
+    if (lead["minus"] and not subtracts) or lead["inner"]:
+        value = -value
+    start = lead.end("minus") if lead["minus"] and subtracts else lead.start()
+    written = lead["sign"] or ("%" if lead["percent"] else "")
+    before = unit_at(written.replace(" ", ""), 0) if written else None
+    gap = _BEFORE_UNIT.match(text, end)
+    after = unit_at(text, gap.end() if gap else end)
+    if after and before and not set(after[0]) & set(before[0]):
+        after = None  # "$5 days later"
+    if after and gap and _is_no_unit(number, text[gap.end() : after[1]], text[after[1] :][:2]):
+        after = None
+    units = before[0] if before else after[0] if after else ()
+    end = after[1] if after else end
+    tail = _AFTER_UNIT.match(text, end) if after else None
+    if tail and (tail["half"] or units[0].kind in ("celsius", "fahrenheit")):
+        value, end = (value + HALF if tail["half"] else -abs(value)), tail.end()
+    noun = None if units else _NOUN.match(text, end)
+    word = noun[1].lower() if noun and noun[1].lower() not in _NO_NOUNS else ""
+    return Quantity(start, end, value, units, number.form, word)
+
+
+def _is_no_unit(number: Number, unit: str, following: str) -> bool:
+    if unit in ("$", "€", "£", "¥", "￥") and following[:1].isdigit():
+        return True  # it belongs to the next amount
+    if unit in ("年", "s"):
+        return 1900 <= (number.value or 0) <= 2100  # a year or a decade
+    return number.form != "digits" and unit.isascii() and len(unit) < 2
+
+
+def _summed(text: str, quantities: Iterator[Quantity]) -> list[Quantity]:
+    """With "1 hour 30 minutes" as one figure."""
+    merged: list[Quantity] = []
+    for this in quantities:
+        last = merged[-1] if merged else None
+        if last and last.units and this.units and _SUM.fullmatch(text, last.end, this.start):
+            large = last.units[0]
+            small = next((unit for unit in this.units if unit.kind == large.kind), None)
+            if small and last.value > 0 and 0 < this.value * small.size < large.size:
+                value = last.value * large.size / small.size + this.value
+                merged[-1] = Quantity(last.start, this.end, value, (small,), last.form)
+                continue
+        merged.append(this)
+    return merged
+
+
+def _in_series(text: str, quantities: list[Quantity]) -> list[Quantity]:
+    """In a list or a range, a bare number takes the unit or the noun of its neighbour."""
+    for index, (last, this) in enumerate(pairwise(list(quantities)), start=1):
+        end = last.end + (len(last.noun) if MEASURE_WORD.match(last.noun) else 0)
+        joined = _JOINT.fullmatch(text, end, this.start)
+        quantities[index] = replace(this, series=quantities[index - 1].series + (not joined))
+    backwards = [(index, index + 1) for index in reversed(range(len(quantities) - 1))]
+    forwards = [(index, index - 1) for index in range(1, len(quantities))]
+    for index, neighbour in backwards + forwards:
+        this, other = quantities[index], quantities[neighbour]
+        if this.series == other.series and not this.units and not this.noun:
+            quantities[index] = replace(this, units=other.units, noun=other.noun)
+    return quantities

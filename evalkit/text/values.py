@@ -1,0 +1,200 @@
+"""Whether an answer states a value, and which rival values it gives."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import lru_cache
+from itertools import groupby, pairwise
+
+from evalkit.text.folding import MARKS, UNSPACED, Span, fold
+from evalkit.text.moments import Moment
+from evalkit.text.quantities import Quantity, find_figures
+from evalkit.text.units import unit_at
+
+_DENIAL = re.compile(
+    r"(?:\bnot|n['’]t|\bnever|\brather than|\binstead of|\bnicht|\bkeine?|\b(?:an)?statt"
+    r"|不是|并非|而非)[ *_]*$",
+    re.IGNORECASE,
+)
+_LABEL = re.compile(
+    r"(?:#|(?:\b(?:no|nr|id|ticket|case|order|page|section|step|version|model|modell|seite"
+    r"|abschnitt|kapitel|schritt|fall|vorgang)|number|nummer|号|工单|订单)"
+    r"(?:[ .:：#*]|is|ist|lautet|是|为){0,5})$",
+    re.IGNORECASE,
+)
+_FILLER = re.compile(
+    r"(?:it'?s?|that'?s?|is|the|answer|about|exactly|or|maybe|es|das|die|sind|ist|antwort|etwa|ca"
+    r"|genau|oder|vielleicht|答案|是|大?约|或者?|还是|[\W_])*",
+    re.IGNORECASE,
+)
+_HEADING = re.compile(
+    r"(?:\bin |\(|（)([^\s():：（）]+)[)）]?[ *]*(?:[:：=]|is\b|ist\b|beträgt|是|为)[ *]*$"
+)
+_WORD = rf"(?:[^\W_{UNSPACED}]|[{MARKS}])"
+_TOKEN = re.compile(rf"[0-9]+(?:[.,][0-9]+)*|(?:[^\W\d_{UNSPACED}]|[{MARKS}])+|[^\s*_`-]")
+
+
+@dataclass
+class Mentions:
+    """Where an answer gives a value, and where it gives others in its place."""
+
+    stated: list[Span] = field(default_factory=list)
+    rivals: list[Span] = field(default_factory=list)
+
+
+class Answer:
+    """A text with its figures, which are found once for all values."""
+
+    def __init__(self, text: str, usual: Callable[[], bool] = bool) -> None:
+        self.text = text
+        self.usual = usual
+        quantities, moments = find_figures(text, usual)
+        self.quantities = [q for q in quantities if not self.denies(q.start)]
+        self.moments = [moment for moment in moments if not self.denies(moment.start)]
+        ends = [0, *(end for q in quantities for end in (q.start, q.end)), len(text)]
+        rest = " ".join(text[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True))
+        self.is_bare = len(rest) < 80 and not _FILLER.sub("", rest)
+        """Nothing but numbers: the question gave the unit."""
+
+    def denies(self, start: int) -> bool:
+        return _DENIAL.search(self.text, max(start - 20, 0), start) is not None
+
+    def is_label(self, quantity: Quantity) -> bool:
+        """Such as a case number, which is no amount."""
+        start = quantity.start
+        return not quantity.units and bool(_LABEL.search(self.text, max(start - 20, 0), start))
+
+
+def find_value(value: str | int | float, answer: Answer) -> Mentions:
+    """A figure is compared by its size, a date by its day, and other text word for word."""
+    # Few values have just three decimals: 1,350 is a thousand, and among Germans 1.350 is too.
+    wanted = _parse(value, isinstance(value, str) and "." in value and answer.usual())
+    if isinstance(wanted, list):
+        return (
+            _find_quantity(wanted[0], answer) if len(wanted) == 1 else _find_range(wanted, answer)
+        )
+    if isinstance(wanted, Moment):
+        mentions = Mentions()
+        for moment in answer.moments:
+            if moment.is_date == wanted.is_date:
+                side = mentions.stated if moment.same_as(wanted) else mentions.rivals
+                side.append((moment.start, moment.end))
+        return mentions
+    return _find_text(*wanted, answer)
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _parse(
+    value: str | int | float, decimal_comma: bool
+) -> list[Quantity] | Moment | tuple[re.Pattern[str], re.Pattern[str]]:
+    if not isinstance(value, str):
+        return [Quantity(0, 0, Fraction(str(value)))]
+    value = value.strip()
+    quantities, moments = find_figures(value, lambda: decimal_comma)
+    if moments and moments[0].start == 0 and value[moments[0].end :].strip(" .") in ("", "Uhr"):
+        return moments[0]
+    if len({q.series for q in quantities}) == 1 and not moments and not re.match(r"0\d", value):
+        last = quantities[-1]
+        rest = value[last.end :].strip(" .").lower()
+        counted = last.noun and last.form != "article" and not re.search(r"\d", rest)
+        if not value[: quantities[0].start].strip("+") and (not rest or counted):
+            return [replace(q, noun=rest) for q in quantities]
+    tokens = _TOKEN.findall(fold(value).text) or [value]
+    others = [r"[0-9]+(?:[.,][0-9]+)*" if t[0].isdigit() else re.escape(t) for t in tokens]
+    return _pattern(list(map(re.escape, tokens)), tokens), _pattern(others, tokens)
+
+
+def _pattern(parts: list[str], tokens: list[str]) -> re.Pattern[str]:
+    """Spaces and hyphens are free, so IP67 is IP 67, but no word or number may run on."""
+    before = rf"(?<!{_WORD})" if re.match(_WORD, tokens[0]) else ""
+    after = rf"(?!{_WORD})" if re.match(_WORD, tokens[-1][-1]) else ""
+    before += r"(?<![0-9][.,])" if tokens[0][0].isdigit() else ""
+    after += r"(?![.,][0-9])" if tokens[-1][0].isdigit() else ""
+    gaps = [
+        r"[ *_`-]+" if one[0].isdigit() and other[0].isdigit() else r"[ *_`-]*"
+        for one, other in pairwise(tokens)
+    ]
+    body = "".join(part + gap for part, gap in zip(parts, [*gaps, ""], strict=True))
+    return re.compile(before + body + after)
+
+
+def _find_text(exact: re.Pattern[str], alike: re.Pattern[str], answer: Answer) -> Mentions:
+    """A rival of a code is the same code with other digits."""
+    folded = fold(answer.text)
+
+    def spans(pattern: re.Pattern[str]) -> list[Span]:
+        found = (folded.span(*match.span()) for match in pattern.finditer(folded.text))
+        return [span for span in found if not answer.denies(span[0])]
+
+    stated = spans(exact)
+    return Mentions(stated, sorted(set(spans(alike)) - set(stated)))
+
+
+def _find_quantity(wanted: Quantity, answer: Answer) -> Mentions:
+    stated = [q for q in answer.quantities if _states(q, wanted, answer)]
+    starts = {q.start for q in stated}
+    units = {unit for q in [wanted, *stated] for unit in q.units}
+    series = {(q.series, kind) for q in stated for kind in q.kinds}
+    nouns = {q.noun[:4] for q in stated if not q.units}
+
+    def is_rival(q: Quantity) -> bool:
+        if q.start in starts or q.form == "article" or answer.is_label(q):
+            return False
+        if q.units:
+            return bool(units & set(q.units) or series & {(q.series, kind) for kind in q.kinds})
+        if q.noun:
+            return q.noun[:4] in nouns or ("" in nouns and q.form == "digits")
+        return bool(nouns) and q.value != wanted.value
+
+    rivals = [q for q in answer.quantities if is_rival(q)]
+    return Mentions([(q.start, q.end) for q in stated], [(q.start, q.end) for q in rivals])
+
+
+def _find_range(wanted: list[Quantity], answer: Answer) -> Mentions:
+    """Such as "5-7 days": a series of the answer must hold just these figures."""
+    mentions = Mentions()
+    for _, group in groupby(answer.quantities, lambda quantity: quantity.series):
+        series = list(group)
+        span = (series[0].start, series[-1].end)
+        pairs = zip(series, wanted, strict=False)
+        if len(series) == len(wanted) and all(_states(*pair, answer) for pair in pairs):
+            mentions.stated.append(span)
+        elif set(series[-1].units) & set(wanted[-1].units):
+            mentions.rivals.append(span)
+    return mentions
+
+
+def _states(given: Quantity, wanted: Quantity, answer: Answer) -> bool:
+    if wanted.units and given.units:
+        return bool(wanted.amounts & given.amounts)
+    if given.value != wanted.value:
+        return False
+    if not wanted.units and not wanted.noun:
+        return given.form != "article" or not given.units
+    if given.units:
+        return False
+    if answer.is_bare:
+        return True
+    if answer.is_label(given):
+        return False
+    if wanted.noun:
+        return _counts(wanted.noun, given, answer.text)
+    return not given.noun and _heads(wanted, given, answer.text)
+
+
+def _counts(noun: str, given: Quantity, text: str) -> bool:
+    """Whether `noun` is near, as in "4 free checked bags" or "Sensoren: 8". Endings are free."""
+    near = text[given.end if given.noun else max(given.start - 25, 0) : given.end + 20 + len(noun)]
+    if len(noun) > 3:
+        stem = re.escape(noun[: max(len(noun) - 2, 3)])
+    else:
+        stem = rf"{re.escape(noun)}[es]?(?![a-z])"
+    return re.search(rf"(?<![a-z]){stem}", near.lower()) is not None
+
+
+def _heads(wanted: Quantity, given: Quantity, text: str) -> bool:
+    """Whether the unit stands before the number, as in "Warranty in months: 12"."""
+    heading = _HEADING.search(text, max(given.start - 40, 0), given.start)
+    unit = unit_at(heading[1], 0) if heading else None
+    return bool(unit and set(unit[0]) & set(wanted.units))
