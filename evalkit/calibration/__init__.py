@@ -1,0 +1,1 @@
+"""Score maps, confidence maps and review thresholds, fitted to human labels."""

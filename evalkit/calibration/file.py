@@ -1,0 +1,116 @@
+"""The calibration file: what `calibrate` writes and `score --calibration` applies."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, Field
+
+from evalkit.calibration.guarantee import Guarantee
+from evalkit.calibration.maps import Example, Maps
+from evalkit.digest import digest
+from evalkit.errors import SetupError
+from evalkit.report import DimensionResult
+from evalkit.rubric.model import Dimension, Rubric
+from evalkit.stored import FileKind
+
+KIND = FileKind("evalkit-calibration", 1, "calibration", "evalkit calibrate")
+
+
+class Calibrated(BaseModel):
+    """One dimension: what it was calibrated for, and the result."""
+
+    question: str
+    scale: str
+    pass_at: float
+    fingerprint: str
+    rules: str
+    """A hash of the rules that cap it. They decide which cases a guarantee is about."""
+    maps: Maps
+    guarantee: Guarantee
+
+    def difference(self, dimension: Dimension, fingerprint: str | None, rules: str) -> str | None:
+        """Why this does not hold for `dimension` as it is judged now."""
+        if dimension.scale != self.scale:
+            return f"its scale was {self.scale} and is {dimension.scale}"
+        if dimension.threshold != self.pass_at:
+            return f"it passed at {self.pass_at:g} and passes at {dimension.threshold:g}"
+        if dimension.question != self.question:
+            return f"its question was {self.question!r}"
+        if fingerprint != self.fingerprint:
+            return (
+                "the judge, its prompt or options, the policy, or the dimension's wording "
+                "or examples differ"
+            )
+        if rules != self.rules:
+            return "the rules that cap it differ"
+        return None
+
+
+class Calibration(BaseModel):
+    """Maps from one judge's scores to people's, for some dimensions of one rubric."""
+
+    format: Literal["evalkit-calibration"] = "evalkit-calibration"
+    version: int = KIND.version
+    judge: str
+    rubric: str
+    dimensions: dict[str, Calibrated] = Field(min_length=1)
+
+    @classmethod
+    def load(cls, path: Path | str) -> Self:
+        """Read a calibration file, or raise a `SetupError` that says what is wrong with it."""
+        return KIND.load(Path(path).expanduser(), cls)
+
+    def check(self, rubric: Rubric, fingerprints: Mapping[str, str]) -> None:
+        """Refuse a rubric or a judge other than the one that this was made for."""
+        now = {dimension.name: dimension for dimension in rubric.dimensions}
+        causes: dict[str, list[str]] = {}
+        for name, entry in self.dimensions.items():
+            cause = (
+                entry.difference(now[name], fingerprints.get(name), capping_rules(rubric, name))
+                if name in now
+                else f"not among the dimensions that are judged here, {', '.join(now) or 'none'}"
+            )
+            if cause:
+                causes.setdefault(cause, []).append(name)
+        if causes:
+            found = "; ".join(f"{', '.join(names)}: {cause}" for cause, names in causes.items())
+            raise SetupError(
+                f"the calibration was made for the judge {self.judge} and the rubric "
+                f"{self.rubric}, and does not fit this run ({found}). Score without "
+                "--calibration, then run `evalkit calibrate` again: the labels still count"
+            )
+
+    def apply(
+        self, result: DimensionResult, dimension: Dimension, rule_failed: bool = False
+    ) -> DimensionResult:
+        """`result` on the human scale, before any cap. A stand-in's score stays as it is."""
+        entry = self.dimensions.get(dimension.name)
+        if entry is None or result.raw_score is None or result.fallback:
+            return result
+        case = Example("", result.raw_score, 0, result.signals, rule_failed=rule_failed)
+        outcome = entry.maps.apply(case, dimension)
+        return result.model_copy(
+            update={
+                "score": outcome.score,
+                "passed": outcome.passed,
+                "confidence": outcome.confidence,
+                "calibrated": True,
+            }
+        )
+
+    def review_below(self, name: str) -> float | None:
+        """The threshold that carries a guarantee. None: use the rubric's."""
+        entry = self.dimensions.get(name)
+        return entry.guarantee.review_below if entry else None
+
+
+def capping_rules(rubric: Rubric, dimension: str) -> str:
+    """A hash of when the rules that name `dimension` fail, whatever they are called or cost."""
+    beside = {"name", "message", "severity", "penalty"}
+    rules = [
+        rule.model_dump(mode="json", exclude=beside, exclude_defaults=True)
+        for rule in rubric.rules
+        if rule.dimension == dimension
+    ]
+    return digest(sorted(map(digest, rules)))

@@ -1,0 +1,154 @@
+"""How well a judge agrees with people, before and after calibration."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean, stdev
+from typing import Self
+
+from pydantic import BaseModel
+
+from evalkit.calibration.maps import Example, Outcome
+from evalkit.labels import FEWEST
+from evalkit.rubric.model import Dimension
+from evalkit.stats import agreement as stats
+from evalkit.stats.intervals import student_t
+
+_MOST_LEVELS = 11
+
+
+class Agreement(BaseModel):
+    """One source of scores against the raters."""
+
+    spearman: float | None
+    """With the raters' mean score."""
+    kappa: float | None
+    """Quadratic weights, with single raters, on whole scores."""
+    verdicts: float
+    """The chance that a rater agrees on pass or fail."""
+    passes: float | None = None
+    """The same, where this source passed the case."""
+    fails: float | None = None
+    bias: float | None = None
+    """Its mean score less the raters'."""
+    bias_margin: float | None = None
+    """Half the width of the 95% interval of `bias`."""
+    confusion: list[list[int]] = []
+    """Labels, by this source's level (rows) and the rater's (columns)."""
+
+    @classmethod
+    def of(
+        cls, outcomes: Sequence[Outcome], examples: Sequence[Example], dimension: Dimension
+    ) -> Self:
+        cases = list(zip(outcomes, examples, strict=True))
+        scores, means = [o.score for o in outcomes], [fmean(e.ratings) for e in examples]
+        gaps = [score - mean for score, mean in zip(scores, means, strict=True)]
+        ours = [_whole(o.score) for o, e in cases for _ in e.ratings]
+        theirs = [_whole(rating) for e in examples for rating in e.ratings]
+        passes = [e.agreement(True, dimension) for o, e in cases if o.passed]
+        fails = [e.agreement(False, dimension) for o, e in cases if not o.passed]
+        return cls(
+            spearman=stats.spearman(scores, means),
+            kappa=stats.weighted_kappa(ours, theirs),
+            verdicts=fmean(passes + fails),
+            passes=fmean(passes) if passes else None,
+            fails=fmean(fails) if fails else None,
+            bias=fmean(gaps),
+            bias_margin=student_t(len(gaps) - 1) * stdev(gaps) / math.sqrt(len(gaps)),
+            confusion=stats.confusion(ours, theirs, levels(dimension)),
+        )
+
+    @classmethod
+    def among_raters(cls, examples: Sequence[Example], dimension: Dimension) -> Self | None:
+        """Each rater against the others, where enough transcripts have several."""
+        panels = [list(example.ratings) for example in examples if len(example.ratings) > 1]
+        if len(panels) < FEWEST:
+            return None
+        apart = [[(x, p[:i] + p[i + 1 :]) for i, x in enumerate(p)] for p in panels]
+        ones = [one for panel in apart for one in panel]
+        line = dimension.threshold
+        return cls(
+            spearman=stats.spearman([x for x, _ in ones], [fmean(rest) for _, rest in ones]),
+            kappa=stats.weighted_kappa(
+                [_whole(x) for x, rest in ones for _ in rest],
+                [_whole(y) for _, rest in ones for y in rest],
+            ),
+            verdicts=fmean(
+                fmean((x >= line) == (y >= line) for x, rest in panel for y in rest)
+                for panel in apart
+            ),
+        )
+
+
+class Reliability(BaseModel):
+    """How far a confidence can be believed."""
+
+    confidence: float
+    """Its mean."""
+    error: float
+    """The calibration error, over ten bins."""
+    brier: float
+    constant_brier: float
+    """Of the best constant confidence in the same verdicts. A useful confidence is under it."""
+    bins: list[stats.Bin]
+
+    @classmethod
+    def of(
+        cls, outcomes: Sequence[Outcome], examples: Sequence[Example], dimension: Dimension
+    ) -> Self:
+        said = [outcome.confidence for outcome in outcomes]
+        agreed = [e.agreement(o.passed, dimension) for o, e in zip(outcomes, examples, strict=True)]
+        return cls(
+            confidence=fmean(said),
+            error=stats.calibration_error(said, agreed),
+            brier=stats.brier(said, agreed),
+            constant_brier=stats.brier([fmean(agreed)] * len(agreed), agreed),
+            bins=stats.reliability(said, agreed),
+        )
+
+
+class Findings(BaseModel):
+    """One dimension. Each calibrated figure comes from maps that had not seen the transcript."""
+
+    transcripts: int
+    labels: int
+    random: bool
+    """These are figures of a random sample. Else they are the review queue's."""
+    levels: list[float]
+    """The rows and columns of the confusion matrices."""
+    raw: Agreement
+    calibrated: Agreement
+    raters: Agreement | None
+    constant: Agreement
+    """The best guess that ignores the transcript: always the commoner verdict."""
+    before: Reliability
+    after: Reliability
+
+    @classmethod
+    def of(
+        cls, held_out: Sequence[Outcome], examples: Sequence[Example], dimension: Dimension
+    ) -> Self:
+        raw = [example.uncalibrated(dimension) for example in examples]
+        approval = fmean(example.agreement(True, dimension) for example in examples)
+        return cls(
+            transcripts=len(examples),
+            labels=sum(len(example.ratings) for example in examples),
+            random=all(example.random for example in examples),
+            levels=levels(dimension),
+            raw=Agreement.of(raw, examples, dimension),
+            calibrated=Agreement.of(held_out, examples, dimension),
+            raters=Agreement.among_raters(examples, dimension),
+            constant=Agreement(spearman=None, kappa=0, verdicts=max(approval, 1 - approval)),
+            before=Reliability.of(raw, examples, dimension),
+            after=Reliability.of(held_out, examples, dimension),
+        )
+
+
+def levels(dimension: Dimension) -> list[float]:
+    """The scale's whole scores; of a long scale, eleven even steps."""
+    span = dimension.high - dimension.low
+    steps = min(span, _MOST_LEVELS - 1)
+    return [round(dimension.low + span * step / steps, 1) for step in range(steps + 1)]
+
+
+def _whole(score: float) -> int:
+    return math.floor(score + 0.5)

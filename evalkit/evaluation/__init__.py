@@ -1,0 +1,1 @@
+"""Ask judges, verify their quotes and merge their opinions."""

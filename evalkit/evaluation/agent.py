@@ -1,0 +1,171 @@
+"""The evaluation agent: which dimensions are judged, by whom, and how far to trust the result."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from evalkit.calibration.file import Calibration
+from evalkit.conditions import holds
+from evalkit.errors import CheckError, Unavailable
+from evalkit.evaluation.bench import Bench
+from evalkit.evaluation.cases import agent_acts, documents_seen
+from evalkit.evaluation.panel import Panel, together, unjudged
+from evalkit.judges.base import Case
+from evalkit.judges.choose import JudgeChoice
+from evalkit.llm.client import Client
+from evalkit.options import Options
+from evalkit.preprocess.outline import Preprocessor
+from evalkit.report import DimensionResult, Outline, RuleResult
+from evalkit.rubric.loading import load_rubric
+from evalkit.rubric.model import Dimension, Rubric
+from evalkit.transcript import Transcript
+
+_NOTABLE_DISAGREEMENT = 0.2
+
+
+class EvaluationAgent:
+    """Scores a rubric's dimensions, with verified quotes and, where it can, a calibration.
+
+    It takes the arguments of `QualityInspector`, but for the rules.
+    """
+
+    def __init__(
+        self,
+        rubric: str | Path | Rubric = "support",
+        judge: JudgeChoice | Sequence[JudgeChoice] = "local",
+        *,
+        client: Client | None = None,
+        **options: Any,
+    ) -> None:
+        self.options = Options.of(**options)
+        self.client = client or Client(self.options)
+        self.bench = Bench.seat(load_rubric(rubric), judge, self.client, self.options)
+        self.rubric = self.bench.rubric
+        self.calibration = None
+        if self.options.calibration is not None:
+            # In a cascade, the calibration says what the first judge is sure of.
+            given = self.options.calibration
+            self.calibration = given if isinstance(given, Calibration) else Calibration.load(given)
+            self.calibration.check(self.rubric, self.bench.fingerprints("judge"))
+
+    async def evaluate(
+        self,
+        transcript: Transcript,
+        outline: Outline | None = None,
+        rules: Sequence[RuleResult] = (),
+        judged: Sequence[DimensionResult] | None = None,
+    ) -> list[DimensionResult]:
+        """The dimensions that wait on nothing; or, given those as `judged`, the others."""
+        outline = outline or Preprocessor(self.rubric).outline(transcript)
+        results = []
+        cases: dict[object, Case] = {}
+        for dimension in self.rubric.dimensions:
+            if bool(dimension.when and dimension.when.waits_on) != (judged is not None):
+                continue
+            try:
+                case = self._case(dimension, transcript, outline, rules, judged or ())
+            except CheckError as error:
+                results.append(unjudged(dimension, "error", str(error)))
+                continue
+            if case is None:
+                results.append(unjudged(dimension, "skipped"))
+                continue
+            alone = self.options.per_dimension
+            key = dimension.name if alone else (dimension.scope, *dimension.roles)
+            cases[key] = _joined(cases[key], case) if key in cases else case
+        decided = await together([self._decide(case, outline) for case in cases.values()])
+        return results + [result for group in decided for result in group]
+
+    def _case(
+        self,
+        dimension: Dimension,
+        transcript: Transcript,
+        outline: Outline,
+        rules: Sequence[RuleResult],
+        judged: Sequence[DimensionResult],
+    ) -> Case | None:
+        """What to show the judge of `dimension`. None where it is skipped."""
+        if self.bench.first is None:
+            return None
+        if dimension.when and not holds(dimension.when, transcript, outline, judged):
+            return None
+        roles = dimension.roles
+        turns = [i for i, turn in enumerate(transcript.turns) if not roles or turn.role in roles]
+        if not agent_acts(transcript, range(len(transcript.turns))):
+            if any(turn.role == "unknown" for turn in transcript.turns):
+                raise CheckError("it is not known who the agent is; name them with --agent")
+            return None
+        if not turns:
+            return None
+        policy = {"policy": self.rubric.policy_text} if self.rubric.policy_text else {}
+        failed = [r for r in rules if r.status == "failed" and r.dimension == dimension.name]
+        documents = policy | documents_seen(dimension, transcript)
+        return Case(transcript, [dimension], turns, documents=documents, failed_rules=failed)
+
+    async def _decide(self, case: Case, outline: Outline) -> list[DimensionResult]:
+        assert self.bench.first is not None  # else there would be no case
+        results = await self._ask(self.bench.first, case, outline, self.calibration)
+        unsure = [d for d in case.dimensions if self._is_unsure(results[d.name])]
+        if self.bench.escalation and unsure:
+            second = replace(case, dimensions=unsure)
+            for name, result in (await self._ask(self.bench.escalation, second, outline)).items():
+                result.escalated = not result.fallback
+                results[name] = result
+        return list(results.values())
+
+    async def _ask(
+        self, panel: Panel, case: Case, outline: Outline, calibration: Calibration | None = None
+    ) -> dict[str, DimensionResult]:
+        try:
+            results = await panel.assess(case, outline)
+        except Unavailable:
+            if self.bench.fallback is None:
+                raise
+            results, calibration = await self.bench.fallback.assess(case, outline), None
+            for result in results:
+                result.fallback = result.status != "skipped"
+        pairs = zip(case.dimensions, results, strict=True)
+        return {d.name: self._weighed(result, d, case, calibration) for d, result in pairs}
+
+    def _weighed(
+        self,
+        result: DimensionResult,
+        dimension: Dimension,
+        case: Case,
+        calibration: Calibration | None,
+    ) -> DimensionResult:
+        """`result` calibrated, and doubted if its confidence is under the review threshold."""
+        threshold = None
+        if calibration:
+            rule_failed = any(rule.dimension == dimension.name for rule in case.failed_rules)
+            result = calibration.apply(result, dimension, rule_failed)
+            threshold = calibration.review_below(dimension.name)
+        threshold = self.rubric.review_below if threshold is None else threshold
+        if result.confidence is not None and result.confidence < threshold:
+            result.doubts.append("low_confidence")
+            if result.signals.get("disagreement", 0) >= _NOTABLE_DISAGREEMENT:
+                result.doubts.append("disagreement")
+        if dimension.critical and result.passed is False and self._is_unchecked(result):
+            result.doubts.append("unchecked_judge")
+        return result
+
+    def _is_unchecked(self, result: DimensionResult) -> bool:
+        """Whether nothing shows that this judge's confidence means anything on this dimension."""
+        judges = (info for info in self.bench.infos if info.name == result.judge)
+        return not result.calibrated and any(result.name in info.unchecked for info in judges)
+
+    def _is_unsure(self, result: DimensionResult) -> bool:
+        below = self.options.escalate_below
+        if below is None or result.confidence is None:
+            return result.status == "error" or bool(result.doubts)
+        return result.confidence < below
+
+
+def _joined(one: Case, other: Case) -> Case:
+    return replace(
+        one,
+        dimensions=[*one.dimensions, *other.dimensions],
+        documents={**one.documents, **other.documents},
+        failed_rules=[*one.failed_rules, *other.failed_rules],
+    )

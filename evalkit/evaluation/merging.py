@@ -1,0 +1,140 @@
+"""From opinions to one result: over the parts of a transcript, then over samples and judges."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from evalkit.judges.base import Judgement
+from evalkit.report import DimensionResult, Doubt, Evidence, Opinion
+from evalkit.rubric.model import Dimension
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A judgement of one part, with its quotes looked up."""
+
+    judge: str
+    turns: Sequence[int]
+    judgement: Judgement
+    evidence: list[Evidence]
+
+    @property
+    def confidence(self) -> float:
+        """Also its weight in a mean."""
+        return self.judgement.confidence * (0.5 if _quote_doubt(self.evidence) else 1)
+
+    def opinion(self) -> Opinion:
+        return Opinion(
+            judge=self.judge,
+            turns=list(self.turns),
+            score=self.judgement.score,
+            confidence=self.confidence,
+            evidence=self.evidence,
+            reasoning=self.judgement.reasoning,
+        )
+
+
+@dataclass(frozen=True)
+class _Vote:
+    """What one judge, in one sample, makes of the whole transcript."""
+
+    score: float
+    stated: float
+    weight: float
+    deciding: list[Checked]
+
+
+def merge(dimension: Dimension, readings: Sequence[Sequence[Checked]]) -> DimensionResult:
+    """One result from `readings`: for each judge and sample, its judgements of the parts."""
+    everything = [part for reading in readings for part in reading]
+    known = {
+        "name": dimension.name,
+        "weight": dimension.weight,
+        "judge": " + ".join(dict.fromkeys(part.judge for part in everything)),
+        "opinions": [part.opinion() for part in everything] if len(everything) > 1 else [],
+    }
+    votes = [vote for reading in readings if (vote := _vote(dimension, reading))]
+    if 2 * len(votes) < len(readings):
+        why = next(part for part in everything if part.judgement.score is None).judgement.reasoning
+        return DimensionResult.model_validate(
+            known | {"status": "not_applicable", "reasoning": why}
+        )
+
+    weights = [vote.weight for vote in votes]
+    score = round(_mean([vote.score for vote in votes], weights), 4)
+    deciding = [part for vote in votes for part in vote.deciding]
+    scored = [part for part in everything if part.judgement.score is not None]
+    evidence = _distinct([item for part in (*deciding, *scored) for item in part.evidence])
+    doubt = _quote_doubt(evidence)
+    signals = {
+        "stated": _mean([vote.stated for vote in votes]),
+        "quotes_failed": float(bool(doubt)),
+    }
+    if chances := [p for part in deciding if (p := part.judgement.token_probability) is not None]:
+        signals["token_probability"] = _mean(chances)
+    if len(readings) > 1:
+        signals["disagreement"] = _disagreement(dimension, score, votes, len(readings))
+    agreed = signals["stated"] * (1 - signals.get("disagreement", 0))
+    confidence = round(agreed / 2 if doubt else agreed, 4)
+    typical = min(deciding, key=lambda part: abs((part.judgement.score or 0) - score))
+    return DimensionResult.model_validate(
+        known
+        | {
+            "status": "scored",
+            "score": score,
+            "raw_score": score,
+            "passed": score >= dimension.threshold,
+            "confidence": confidence,
+            "raw_confidence": confidence,
+            # A judge calibrated its confidence for one whole transcript, not for a merge.
+            "calibrated": len(everything) == 1 and typical.judgement.calibrated and not doubt,
+            "trained_on": any(part.judgement.trained_on for part in everything),
+            "reasoning": typical.judgement.reasoning,
+            "hallucination_check": "failed" if doubt else "passed",
+            "evidence": evidence,
+            "doubts": [doubt] if doubt else [],
+            "signals": {name: round(value, 4) for name, value in signals.items()},
+        }
+    )
+
+
+def _vote(dimension: Dimension, reading: Sequence[Checked]) -> _Vote | None:
+    scored = [(p.judgement.score, p) for p in reading if p.judgement.score is not None]
+    if not scored:
+        return None
+    if dimension.merge == "worst":
+        scored = [min(scored, key=lambda each: each[0])]
+    elif dimension.merge == "last":
+        scored = scored[-1:]
+    parts = [part for _, part in scored]
+    weights = [part.confidence for part in parts]
+    stated = _mean([part.judgement.confidence for part in parts])
+    return _Vote(_mean([score for score, _ in scored], weights), stated, _mean(weights), parts)
+
+
+def _disagreement(dimension: Dimension, score: float, votes: list[_Vote], asked: int) -> float:
+    """The share of readings that came to another outcome, or the spread where that is larger."""
+    passes = score >= dimension.threshold
+    agreeing = sum((vote.score >= dimension.threshold) == passes for vote in votes)
+    spread = math.sqrt(_mean([(vote.score - score) ** 2 for vote in votes]))
+    return max(1 - agreeing / asked, spread / (dimension.high - dimension.low))
+
+
+def _quote_doubt(evidence: Sequence[Evidence]) -> Doubt | None:
+    if not evidence:
+        return "no_quote"
+    return "failed_quote" if any(item.status != "verified" for item in evidence) else None
+
+
+def _distinct(evidence: list[Evidence]) -> list[Evidence]:
+    first: dict[object, Evidence] = {}
+    for item in evidence:
+        wording = None if item.status == "verified" else item.claimed
+        first.setdefault((item.turn, item.source, item.start, item.end, wording), item)
+    return list(first.values())
+
+
+def _mean(values: Sequence[float], weights: Sequence[float] = ()) -> float:
+    if not any(weights):
+        return sum(values) / len(values)
+    return sum(v * w for v, w in zip(values, weights, strict=True)) / sum(weights)

@@ -1,0 +1,100 @@
+"""The pipeline: preprocess, check the rules, ask the judge, fuse."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from evalkit import sync
+from evalkit.digest import digest
+from evalkit.errors import CheckError
+from evalkit.evaluation.agent import EvaluationAgent
+from evalkit.fusion import ScoreFusion
+from evalkit.judges.choose import JudgeChoice
+from evalkit.llm.address import Address
+from evalkit.llm.client import Client
+from evalkit.options import Connection
+from evalkit.preprocess.outline import Preprocessor
+from evalkit.redaction import public_values, redact
+from evalkit.report import Outline, Report, RuleResult
+from evalkit.rubric.model import Rubric
+from evalkit.rules.base import Rule
+from evalkit.rules.engine import RuleEngine
+from evalkit.setup import Setup
+from evalkit.transcript import Transcript
+
+
+class QualityInspector:
+    """Scores one transcript at a time under a rubric.
+
+    `judge` is `local`, `none`, a trained judge's file, a litellm model name, a `Judge`, or a list
+    of these for a panel. `rules` adds Python rules. `options` are the fields of `Options`, such
+    as `api_base` or `samples`.
+    """
+
+    def __init__(
+        self,
+        rubric: str | Path | Rubric = "support",
+        judge: JudgeChoice | Sequence[JudgeChoice] = "local",
+        *,
+        rules: Sequence[Rule] = (),
+        client: Client | None = None,
+        **options: Any,
+    ) -> None:
+        self.agent = agent = EvaluationAgent(rubric, judge, client=client, **options)
+        self.rubric, self.options, self.client = agent.rubric, agent.options, agent.client
+        self.preprocessor = Preprocessor(self.rubric)
+        self.engine = RuleEngine(self.rubric, rules)
+        self.fusion = ScoreFusion(self.rubric)
+        self._public = public_values(self.rubric) if self.options.redact else frozenset()
+        self.setup = self._describe(has_code=bool(rules))
+
+    def inspect(self, transcript: Transcript) -> Report:
+        """The report on `transcript`. This also works inside a running event loop."""
+        return sync.wait(self.ainspect(transcript))
+
+    async def ainspect(self, transcript: Transcript) -> Report:
+        """The report on `transcript`."""
+        transcript = self.admit(transcript)
+        try:
+            outline = self.preprocessor.outline(transcript)
+        except CheckError as error:  # one of the rubric's own event patterns took too long
+            failure = RuleResult(
+                name="events", status="error", severity="minor", message=str(error)
+            )
+            return self.fusion.fuse(transcript, Outline(), [failure], [])
+        rules = self.engine.check(transcript, outline)
+        judged = await self.agent.evaluate(transcript, outline, rules)
+        # Then all whose `when` waits on a judged yes/no dimension. Without a judge, it is missing.
+        rules += self.engine.check_waiting(transcript, outline, judged if self.setup.judges else [])
+        judged += await self.agent.evaluate(transcript, outline, rules, judged)
+        rules.sort(key=lambda rule: self.engine.names.index(rule.name))
+        return self.fusion.fuse(transcript, outline, rules, judged)
+
+    def admit(self, transcript: Transcript) -> Transcript:
+        """`transcript` as it is judged, which is the text that evidence points into."""
+        return redact(transcript, self._public) if self.options.redact else transcript
+
+    def _describe(self, has_code: bool) -> Setup:
+        options, bench, calibration = self.options, self.agent.bench, self.agent.calibration
+        setup = Setup(
+            rubric=self.rubric,
+            judges=bench.infos,
+            samples=options.samples,
+            language=options.language,
+            redacted=options.redact,
+            calibration=getattr(options.calibration, "name", "(no file)") if calibration else None,
+            fingerprints=bench.fingerprints("judge", "escalation"),
+        )
+        deciding = [info for info in bench.infos if info.part != "fallback"]
+        if not has_code and all(info.fingerprint for info in deciding):
+            paths = {"calibration", "prompts", "encoder"}  # their content counts, not their place
+            api_base = self.client.connection.api_base
+            setup.fingerprint = digest(
+                version("evalkit"),
+                setup.model_dump(mode="json", include={"rubric", "fingerprints"}),
+                options.model_dump(exclude={*Connection.model_fields, *paths, "fallback"}),
+                [Address(info.name, api_base).identity for info in deciding if info.kind == "llm"],
+                calibration and calibration.model_dump(mode="json"),
+            )
+        return setup

@@ -1,0 +1,95 @@
+"""What a judge is asked, and what it answers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol, runtime_checkable
+
+from evalkit.report import Evidence, RuleResult
+from evalkit.rubric.model import Dimension, Rubric
+from evalkit.setup import JudgeInfo
+from evalkit.transcript import Transcript
+
+
+@dataclass(frozen=True)
+class Case:
+    """Some dimensions, to be judged on a transcript or on a part of it."""
+
+    transcript: Transcript
+    dimensions: Sequence[Dimension]
+    turns: Sequence[int]
+    """The turns to judge: all of them, a segment, or one answer."""
+    background: Sequence[int] = ()
+    """Other turns, which help to understand those."""
+    excerpt: tuple[int, int] | None = None
+    """Where one turn is too long by itself: the start and end of the piece to judge."""
+    summary: str = ""
+    """Of the whole conversation, where only a part is shown."""
+    documents: Mapping[str, str] = field(default_factory=dict)
+    """The policy and what the dimensions see, by source, such as `context[0]`."""
+    failed_rules: Sequence[RuleResult] = ()
+    sample: int = 0
+
+
+@dataclass(frozen=True)
+class Quote:
+    """Words that a judge cites. They count once they are found."""
+
+    turn: int | None
+    text: str
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """A judge's answer on one dimension."""
+
+    score: float | None
+    """None where the dimension does not apply."""
+    confidence: float
+    quotes: Sequence[Quote] = ()
+    reasoning: str = ""
+    token_probability: float | None = None
+    """The share of the score token's probability on the same side of the pass line."""
+    calibrated: bool = False
+    """The confidence was fitted to people's labels."""
+    trained_on: bool = False
+    """The judge was fitted to this very transcript."""
+
+
+@runtime_checkable
+class Judge(Protocol):
+    """Anything that scores dimensions and cites its evidence."""
+
+    @property
+    def name(self) -> str: ...
+
+    async def judge(self, case: Case) -> Mapping[str, Judgement]:
+        """A judgement for each dimension, by name.
+
+        Raise `JudgeError` where this case cannot be judged, `TooLong` to be asked again in
+        smaller parts, and `Unavailable` to let a stand-in take over.
+        """
+
+
+@runtime_checkable
+class Prepares(Protocol):
+    """A judge that wants to see the rubric before the first transcript."""
+
+    def prepare(self, rubric: Rubric) -> JudgeInfo:
+        """Describe the judge, or raise `RubricError` for a dimension that it cannot judge."""
+
+
+@runtime_checkable
+class Fitted(Protocol):
+    """A judge that brings dimensions of its own."""
+
+    def adapt(self, rubric: Rubric) -> Rubric:
+        """The rubric to score under, given the one that was asked for."""
+
+
+@runtime_checkable
+class ChecksItself(Protocol):
+    """A judge that can be asked, apart from its judgement, whether evidence supports a score."""
+
+    async def supports(
+        self, transcript: Transcript, dimension: Dimension, score: float, quotes: Sequence[Evidence]
+    ) -> bool: ...

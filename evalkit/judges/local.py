@@ -1,0 +1,127 @@
+"""The judge that needs no key and no labels: it compares sentences with the rubric's examples."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Mapping
+from itertools import pairwise
+from pathlib import Path
+
+from evalkit.digest import digest
+from evalkit.errors import RubricError
+from evalkit.judges.base import Case, Judgement
+from evalkit.judges.download import REVISION, check_folder
+from evalkit.judges.encoder import Encoder, loading
+from evalkit.judges.likeness import voices
+from evalkit.judges.passages import passages, replies
+from evalkit.judges.screening import Screen
+from evalkit.options import Language
+from evalkit.rubric.model import Dimension, Rubric
+from evalkit.setup import JudgeInfo
+
+_METHOD = 1
+"""Raise this with any change that moves scores: stored runs and calibrations then go stale."""
+
+_MEASURED = frozenset({"78691df3700f2931fa2f90c0d8773e90"})
+"""Hashes of the examples whose scores `benchmarks/local_judge.py` compared with people's:
+those of `solution` in the support rubric."""
+
+
+class LocalJudge:
+    """A screening judge. It sees what sentences are like, and not whether they are true."""
+
+    name = "local"
+
+    def __init__(self, encoder: Path | None = None, language: Language = "en") -> None:
+        self._folder = None if encoder is None else Path(encoder)
+        self._language = language
+        self._screens: dict[str, Screen] = {}
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[type, tuple[Path | None, Language]]:
+        return type(self), (self._folder, self._language)  # a worker loads the model for itself
+
+    def prepare(self, rubric: Rubric) -> JudgeInfo:
+        _require_examples(*rubric.dimensions)
+        for dimension in rubric.dimensions:
+            _warn_of_scraps(dimension)
+            if dimension.sees:
+                logging.getLogger("evalkit").warning(
+                    f"dimension {dimension.name}: the local judge goes by the examples alone, "
+                    f"and checks nothing against {', '.join(dimension.sees)}"
+                )
+        if self._folder is not None:
+            check_folder(self._folder)
+        conditions = [d.name for d in rubric.dimensions if d.yes_no and not d.weight]
+        return JudgeInfo(
+            name=self.name,
+            kind="screening",
+            fingerprint=digest(self.name, _METHOD, REVISION, voices(), conditions),
+            unchecked=[d.name for d in rubric.dimensions if not _measured(d)],
+        )
+
+    async def judge(self, case: Case) -> Mapping[str, Judgement]:
+        encoder = await asyncio.wrap_future(loading(self._folder))
+        return await asyncio.to_thread(self._judge, encoder, case)
+
+    def _judge(self, encoder: Encoder, case: Case) -> dict[str, Judgement]:
+        said = passages(case.transcript, case.turns, case.excerpt)
+        replied = replies(case.transcript, said)
+        screens = {
+            dimension.name: self._screen(encoder, dimension) for dimension in case.dimensions
+        }
+        # All in one batch first: the screens then find the vectors in the encoder's memory.
+        encoder.embed([p.text for screen in screens.values() for p in screen.reads(said, replied)])
+        return {name: screen.judge(said, replied) for name, screen in screens.items()}
+
+    def _screen(self, encoder: Encoder, dimension: Dimension) -> Screen:
+        key = dimension.model_dump_json()
+        with self._lock:  # else the first cases would each embed the examples
+            if key not in self._screens:
+                _require_examples(dimension)
+                self._screens[key] = Screen(encoder, dimension, self._language)
+            return self._screens[key]
+
+
+def _measured(dimension: Dimension) -> bool:
+    examples = dimension.examples and dimension.examples.model_dump(exclude_defaults=True)
+    return not dimension.yes_no and digest(examples) in _MEASURED
+
+
+def _warn_of_scraps(dimension: Dimension) -> None:
+    """In a YAML list, a comma cuts a sentence in two, and a scrap matches far too much."""
+    examples = dimension.examples
+    for texts in (examples.good, examples.bad) if examples else ():
+        for text, following in pairwise(texts):
+            if text[:1].isupper() and text[-1].isalpha() and following[:1].islower():
+                logging.getLogger("evalkit").warning(
+                    f"dimension {dimension.name}: {text!r} and {following!r} are two examples. "
+                    "If they are one sentence, put it in quotes: a few words resemble any reply"
+                )
+                return
+
+
+def _has_examples(dimension: Dimension) -> bool:
+    examples = dimension.examples
+    lists = [examples, examples.reactions] if examples else []
+    return any(sentences and (sentences.good or sentences.bad) for sentences in lists)
+
+
+def _require_examples(*dimensions: Dimension) -> None:
+    bare = [dimension for dimension in dimensions if not _has_examples(dimension)]
+    if not bare:
+        return
+    dimension, others = bare[0], ", ".join(each.name for each in bare[1:])
+    instead = "choose a model with --judge MODEL, or check the rules alone with --judge none."
+    if dimension.sees:
+        raise RubricError(
+            f"dimension {dimension.name}: the local judge compares sentences with examples, and "
+            f"cannot check an answer against {', '.join(dimension.sees)}; {instead}"
+        )
+    raise RubricError(
+        f"dimension {dimension.name}: the local judge needs example sentences. Add\n"
+        "  examples:\n"
+        '    good: ["a sentence that earns a high score, or a yes"]\n'
+        '    bad: ["a sentence that earns a low score, or a no"]\n'
+        f"or {instead}" + (f"\nThese have no examples either: {others}." if others else "")
+    )

@@ -1,0 +1,148 @@
+"""The shape of a judge's reply, and reading one. What is doubtful is invalid, never guessed."""
+
+import json
+import math
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+from evalkit.judges.base import Judgement, Quote
+from evalkit.llm.messages import InvalidReply
+from evalkit.rubric.model import Dimension
+from evalkit.text.plain import plain_text
+
+MAX_QUOTES = 3
+
+_LANDMARK = re.compile(r'\{(?=\s*")|</?think(?:ing)?>')
+_BACKSLASH = re.compile(r'\\(["\\/bfnrt]|u[0-9a-fA-F]{4})?')
+_NUMBER = re.compile(r"-?(?:\d+(?:\.\d+)?|\.\d+)")
+
+
+def strict_object(**properties: object) -> dict[str, Any]:
+    """A JSON Schema object as OpenAI's strict mode wants it. Models keep the order of its keys."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def reply_schema(dimensions: Sequence[Dimension], score_first: bool) -> dict[str, Any]:
+    """One key a dimension, with the score before or after the evidence and reasoning."""
+
+    def answer(dimension: Dimension) -> dict[str, Any]:
+        scale = {"type": "integer", "enum": list(range(dimension.low, dimension.high + 1))}
+        score = {"score": {"anyOf": [scale, {"type": "null"}]}}
+        grounds = {"evidence": {"$ref": "#/$defs/quotes"}, "reasoning": {"type": "string"}}
+        ordered = score | grounds if score_first else grounds | score
+        return strict_object(**ordered, confidence={"type": "number"})
+
+    quote = strict_object(turn={"type": ["integer", "null"]}, quote={"type": "string"})
+    quotes = {"type": "array", "items": quote, "minItems": 1, "maxItems": MAX_QUOTES}
+    return strict_object(**{d.name: answer(d) for d in dimensions}) | {"$defs": {"quotes": quotes}}
+
+
+def find_object(text: str, keys: Collection[str], shown: Sequence[str] = ()) -> dict[str, Any]:
+    """The one JSON object in `text` that has some of `keys`, outside any thinking.
+
+    An object that stands in one of the `shown` texts was planted there, and is only an echo.
+    """
+    found = [each for each in _objects(text) if not each.keys().isdisjoint(keys)]
+    suspects = [source for source in shown if any(f'"{key}"' in source for key in keys)]
+    planted = [each for source in suspects for each in _objects(source, nested=True)]
+    own = [each for each in found if each not in planted]
+    if not own:
+        cause = "repeats a verdict from the transcript" if found else "holds no JSON object"
+        raise InvalidReply(f"the reply {cause}; give your own, with the keys {', '.join(keys)}")
+    if any(each != own[0] for each in own):
+        raise InvalidReply("the reply holds several verdicts that differ; give one")
+    return own[0]
+
+
+def _objects(text: str, nested: bool = False) -> Iterator[dict[str, Any]]:
+    text = _BACKSLASH.sub(lambda match: match[0] if match[1] else "\\\\", text)
+    decoder = _LENIENT if nested else _DECODER
+    found: list[dict[str, Any]] = []
+    thinking, position = False, 0
+    while mark := _LANDMARK.search(text, position):
+        position = mark.end()
+        if mark[0] == "{":
+            try:
+                value, end = decoder.raw_decode(text, mark.start())
+            except (ValueError, RecursionError):
+                continue
+            position = position if nested else end
+            found += [] if thinking else [value]
+        elif not nested:
+            # Some servers drop the opening tag: all before a closing one is a draft.
+            thinking = not mark[0].startswith("</")
+            found = found if thinking else []
+    yield from found
+
+
+def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    merged = dict(pairs)
+    for key, value in pairs:
+        if merged[key] is not value and merged[key] != value:
+            raise InvalidReply(f"the reply gives {key!r} twice, with different values")
+    return merged
+
+
+_DECODER = json.JSONDecoder(strict=False, object_pairs_hook=_without_conflicts)
+_LENIENT = json.JSONDecoder(strict=False)
+
+
+def read_judgement(reply: dict[str, Any], dimension: Dimension) -> Judgement:
+    """The reply's answer on `dimension`."""
+    name = dimension.name
+    answer = reply.get(name)
+    if not isinstance(answer, dict) or "score" not in answer:
+        raise InvalidReply(f"{name} has no score")
+    score = None if answer["score"] is None else _score(answer["score"], dimension)
+    stated = answer.get("confidence")
+    confidence = 0.0 if stated is None and score is None else _number(stated)
+    if not 0 <= confidence <= 1:
+        raise InvalidReply(f"{name}: confidence must be from 0 to 1, not {_brief(stated)}")
+    evidence = answer.get("evidence") or []
+    items = evidence if isinstance(evidence, list) else [evidence]
+    quotes = [_quote(item, name) for item in items]
+    return Judgement(score, confidence, quotes, _text(answer.get("reasoning") or ""))
+
+
+def _score(value: object, dimension: Dimension) -> float:
+    score = float(value) if dimension.yes_no and isinstance(value, bool) else _number(value)
+    if dimension.yes_no and score not in (0, 1):
+        raise InvalidReply(f"{dimension.name}: score must be 0 or 1, not {_brief(value)}")
+    if not dimension.low <= score <= dimension.high:
+        raise InvalidReply(
+            f"{dimension.name}: score must be a number from {dimension.low} to {dimension.high}, "
+            f"not {_brief(value)}"
+        )
+    return score
+
+
+def _number(value: object) -> float:
+    """NaN, which is in no range, for what is no plain number."""
+    if isinstance(value, float):
+        return value
+    plain = isinstance(value, int | str) and _NUMBER.fullmatch(str(value).strip())
+    return float(str(value)) if plain else math.nan
+
+
+def _quote(item: object, name: str) -> Quote:
+    if isinstance(item, str):
+        return Quote(None, _text(item))
+    if not isinstance(item, dict) or not isinstance(item.get("quote"), str):
+        raise InvalidReply(f'{name}: each piece of evidence needs a "quote"')
+    turn = _number(item.get("turn"))
+    return Quote(int(turn) if turn.is_integer() else None, _text(item["quote"]))
+
+
+def _text(value: object) -> str:
+    """Half an emoji is valid JSON, but cannot be stored."""
+    return plain_text(value if isinstance(value, str) else json.dumps(value))
+
+
+def _brief(value: object) -> str:
+    return json.dumps(value)[:40]

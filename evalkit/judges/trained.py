@@ -1,0 +1,173 @@
+"""The local judge, fitted to a team's labels or to another judge's scores."""
+
+import asyncio
+import logging
+import threading
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from evalkit.calibration.confidence import Cues
+from evalkit.digest import digest
+from evalkit.errors import RubricError
+from evalkit.judges.base import Case, Judgement
+from evalkit.judges.encoder import Encoder, loading
+from evalkit.judges.features import Block, Describer
+from evalkit.judges.local import LocalJudge
+from evalkit.judges.passages import Passage, passages, replies
+from evalkit.judges.reasons import reason
+from evalkit.judges.trained_file import KIND, JudgeFile, decide, mark
+from evalkit.options import Language
+from evalkit.rubric.loading import load_rubric
+from evalkit.rubric.model import Dimension, Rubric
+from evalkit.setup import JudgeInfo
+
+_QUOTES = 3
+_log = logging.getLogger("evalkit")
+
+
+class TrainedJudge:
+    """Scores the dimensions that it learnt, and any other by its examples, as `local` does."""
+
+    def __init__(
+        self,
+        file: JudgeFile,
+        name: str = "trained",
+        encoder: Path | None = None,
+        language: Language = "en",
+    ) -> None:
+        self.file, self.name = file, name
+        self._folder, self._language = encoder, language
+        self._heads = {head.dimension.name: head for head in file.heads}
+        self._weights = {n: list(map(np.array, head.weights)) for n, head in self._heads.items()}
+        self._trained_on = frozenset(file.trained_on)
+        self._local = LocalJudge(encoder, language)
+        self._describer: Describer | None = None
+        self._lock = threading.Lock()
+
+    @classmethod
+    def load(cls, path: Path | str, encoder: Path | None = None, language: Language = "en") -> Self:
+        """The judge in a file that `evalkit train` wrote."""
+        path = Path(path).expanduser()
+        return cls(KIND.load(path, JudgeFile), path.name, encoder, language)
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return type(self), (self.file, self.name, self._folder, self._language)
+
+    def adapt(self, rubric: Rubric) -> Rubric:
+        """The default rubric, or one of rules alone, takes on the learnt dimensions."""
+        learnt = {name: head.dimension for name, head in self._heads.items()}
+        dimensions = {dimension.name: dimension for dimension in rubric.dimensions}
+        if not dimensions or rubric == load_rubric("support"):
+            if dimensions.keys().isdisjoint(learnt):
+                _log.info(f"{self.name} judges what it learnt: {', '.join(learnt)}")
+                dimensions = {}
+            dimensions |= learnt
+        # A label is about a whole conversation, and so is what was learnt from it.
+        whole = {"scope": "conversation", "roles": []}
+        changes = {
+            "dimensions": [
+                dimension.model_copy(update=whole) if name in learnt else dimension
+                for name, dimension in dimensions.items()
+            ],
+            "rules": [
+                rule.model_copy(update={"dimension": None})
+                if rule.dimension not in dimensions
+                else rule
+                for rule in rubric.rules
+            ],
+        }
+        return rubric.model_copy(update=changes)
+
+    def prepare(self, rubric: Rubric) -> JudgeInfo:
+        others = [d for d in rubric.dimensions if d.name not in self._heads]
+        learnt = ", ".join(f"{n} ({head.dimension.scale})" for n, head in self._heads.items())
+        if len(others) == len(rubric.dimensions):
+            raise RubricError(
+                f"{self.name} learnt {learnt}, and the rubric {rubric.name} has none of these. "
+                "Name them under its dimensions, or leave out --rubric."
+            )
+        for dimension in rubric.dimensions:
+            head = self._heads.get(dimension.name)
+            if head and head.dimension.scale != dimension.scale:
+                raise RubricError(
+                    f"dimension {dimension.name}: its scale is {dimension.scale}, but {self.name} "
+                    f"learnt {head.dimension.scale}. Change the scale, or train with this rubric."
+                )
+        try:
+            local = self._local.prepare(rubric.model_copy(update={"dimensions": others}))
+        except RubricError as error:
+            raise RubricError(f"{self.name} learnt only {learnt}; {error}") from None
+        if others:
+            names = ", ".join(dimension.name for dimension in others)
+            _log.info(f"{self.name} did not learn {names}: the rubric's examples decide there")
+        unchecked = {*local.unchecked, *(self._heads if self.file.teacher else ())}
+        return JudgeInfo(
+            name=self.name,
+            kind="trained",
+            fingerprint=digest(self.file.model_dump(mode="json"), others and local.fingerprint),
+            unchecked=[d.name for d in rubric.dimensions if d.name in unchecked],
+        )
+
+    async def judge(self, case: Case) -> Mapping[str, Judgement]:
+        learnt = [d for d in case.dimensions if d.name in self._heads]
+        others = [d for d in case.dimensions if d.name not in self._heads]
+        encoder = await asyncio.wrap_future(loading(self._folder))
+        found = await asyncio.to_thread(self._judge, encoder, case, learnt) if learnt else {}
+        return {**found, **await self._local.judge(replace(case, dimensions=others))}
+
+    def _judge(
+        self, encoder: Encoder, case: Case, dimensions: Sequence[Dimension]
+    ) -> dict[str, Judgement]:
+        with self._lock:  # else the first cases would each embed the hints
+            if self._describer is None:
+                self._describer = Describer(encoder, self.file.hints, self.file.everyday)
+        said = passages(case.transcript, case.turns, case.excerpt)
+        blocks = self._describer.blocks(said, replies(case.transcript, said))
+        whole = bool(said) and said == passages(case.transcript, range(len(case.transcript.turns)))
+        trained_on = mark(case.transcript) in self._trained_on
+        return {
+            d.name: replace(self._judgement(d, blocks, whole), trained_on=trained_on)
+            for d in dimensions
+        }
+
+    def _judgement(self, dimension: Dimension, blocks: Sequence[Block], whole: bool) -> Judgement:
+        head, span = self._heads[dimension.name], dimension.high - dimension.low
+        shift, moves = self._moves(dimension.name, blocks)
+        position = head.usual + shift
+        score, passed = decide(position, dimension, head.confidence)
+        if not moves:
+            return Judgement(score, 0.5, reasoning=reason("nothing_said", self._language))
+        # The map knows one pass line. For another, it can only tell by the distance from it.
+        moved_line = 0 if dimension.yes_no else dimension.threshold - head.dimension.threshold
+        ranked = sorted(moves, key=lambda passage: -abs(moves[passage]))
+        least = abs(moves[ranked[0]]) / 4
+        quoted = [passage for passage in ranked[:_QUOTES] if abs(moves[passage]) >= least]
+        return Judgement(
+            score=score,
+            confidence=head.confidence.confidence(Cues(position - moved_line / span), passed),
+            quotes=[passage.quote for passage in quoted],
+            reasoning=reason(
+                "moved",
+                self._language,
+                usual=dimension.low + head.usual * span,
+                moves=", ".join(f"{moves[passage] * span:+.2f}" for passage in quoted),
+                rest=f"{(shift - sum(moves[passage] for passage in quoted)) * span:+.2f}",
+            ),
+            calibrated=whole and not moved_line and self.file.teacher is None,
+        )
+
+    def _moves(self, name: str, blocks: Sequence[Block]) -> tuple[float, dict[Passage, float]]:
+        """How far the position lies from the usual one, and each sentence's part in that."""
+        shift, moves = 0.0, defaultdict[Passage, float](float)
+        parts = zip(blocks, self._weights[name], self._heads[name].offsets, strict=True)
+        for block, weights, offset in parts:
+            added = block.rows @ weights
+            shift += float(added.sum()) - offset
+            for passage, value in zip(block.passages, added, strict=False):
+                moves[passage] += float(value) - offset / len(added)
+        return shift, moves

@@ -1,0 +1,93 @@
+"""A trained judge's file: plain JSON with weights and hashes, and no word of any transcript."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from evalkit.calibration.confidence import ConfidenceMap, Cues
+from evalkit.judges.download import MODEL, REVISION
+from evalkit.judges.features import Hint, layout
+from evalkit.judges.likeness import Talk
+from evalkit.rubric.model import Dimension
+from evalkit.stored import FileKind
+from evalkit.transcript import Transcript
+
+KIND = FileKind("evalkit-trained-judge", 1, "trained judge", "evalkit train")
+ENCODER = f"{MODEL}@{REVISION}"
+
+
+class Agreement(BaseModel):
+    """How predictions for held-out transcripts compare with their labels."""
+
+    transcripts: int
+    labels: int
+    spearman: float | None
+    """With each transcript's mean label."""
+    error: float
+    """The root mean square difference from that, in points of the scale."""
+    constant_error: float
+    """The same for always giving the mean."""
+    agreement: float
+    """How often one rater, drawn at random, agrees on pass or fail."""
+    constant_agreement: float
+    """The same for always giving the commoner verdict."""
+    calibration_error: float
+    brier: float
+    constant_brier: float
+    """The Brier score of one confidence for all transcripts."""
+
+
+class Head(BaseModel):
+    """What was learnt for one dimension, in positions from 0 to 1 on its scale."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    dimension: Dimension
+    held_out: Agreement
+    confidence: ConfidenceMap
+    usual: float
+    """The position of an average transcript."""
+    offsets: list[float]
+    """What each block of features adds for that transcript."""
+    weights: list[list[float]] = Field(repr=False)
+
+
+def decide(position: float, dimension: Dimension, chances: ConfidenceMap) -> tuple[float, bool]:
+    """The score that `position` stands for, and whether it passes."""
+    if dimension.yes_no:  # by the chance of a yes: a rare answer seldom pulls a mean over 0.5
+        score = float(chances.approval(Cues(position)) >= 0.5)
+    else:
+        span = dimension.high - dimension.low
+        score = round(dimension.low + min(max(position, 0), 1) * span, 2)
+    return score, score >= dimension.threshold
+
+
+def mark(transcript: Transcript) -> str:
+    """Tells a transcript again, without telling what it says."""
+    return transcript.text_digest()[:12]
+
+
+class JudgeFile(BaseModel):
+    """All that `evalkit train` learnt."""
+
+    format: Literal["evalkit-trained-judge"] = "evalkit-trained-judge"
+    version: int = KIND.version
+    encoder: str = ENCODER
+    teacher: str | None = None
+    """The judge whose scores were learnt. None: people's labels were."""
+    heads: list[Head] = Field(min_length=1)
+    hints: list[Hint] = Field(repr=False)
+    everyday: Talk = Field(repr=False)
+    trained_on: list[str] = Field(repr=False)
+
+    @model_validator(mode="after")
+    def _check_shapes(self) -> Self:
+        if self.encoder != ENCODER:
+            raise ValueError("it was trained with another encoder")
+        widths = [width for width, _ in layout(self.hints)]
+        for head in self.heads:
+            if list(map(len, head.weights)) != widths or len(head.offsets) != len(widths):
+                raise ValueError(f"weights of {head.dimension.name} are missing")
+        if not (self.everyday.get("agent") and self.everyday.get("customer")):
+            raise ValueError("the everyday talk is missing")
+        return self

@@ -1,0 +1,1 @@
+"""Model calls: retries, pacing, cost and stored replies. Nothing else imports litellm."""

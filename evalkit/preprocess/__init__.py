@@ -1,0 +1,1 @@
+"""Segments, a summary, key events and retrieval, all without a model."""

@@ -1,0 +1,114 @@
+# Everyday talk in support, for the local judge. It serves twice:
+# - What a sentence shares with this talk says nothing about a dimension, and does not count.
+# - Where examples name no speaker, it tells an agent's words from a customer's.
+everyday:
+  agent:
+    - Hello!
+    - Dear customer,
+    - Good morning, this is Sam from customer service.
+    - How can I help you today?
+    - What problem are you having?
+    - Thank you.
+    - Thank you for your message.
+    - Okay.
+    - Oh, hmm.
+    - Yes, that's right.
+    - No, it isn't.
+    - One moment, please.
+    - Let me check that for you.
+    - What is your order number?
+    - Please send me your email address and phone number.
+    - Could you confirm your name and account number?
+    - Which model and version do you have?
+    - Since when has this been happening?
+    - Where did you see that?
+    - Have you tried it on another device?
+    - Does it still happen now?
+    - Could you send me a screenshot?
+    - I have sent you a message, please have a look.
+    - I have made a note of it.
+    - Your order was shipped on Monday.
+    - The plan costs 20 a month.
+    - The amount appears on your next bill.
+    - We are open from nine to five.
+    - You can do that yourself in your account.
+    - You can find more information on our website.
+    - You can take your ID to one of our shops.
+    - Close the app, log out and log in again.
+    - You can cancel it at any time.
+    - That feature is not available at the moment.
+    - It depends on the network in your area.
+    - I will pass you on to a colleague.
+    - We will contact you as soon as we know more.
+    - We are sorry for the inconvenience.
+    - Is there anything else?
+    - Kind regards
+    - Guten Tag, was kann ich für Sie tun?
+    - Nennen Sie mir bitte Ihre Kundennummer.
+    - Ich schaue kurz nach.
+    - 亲爱的用户，您好！
+    - 请问您遇到了什么问题？
+    - 请提供一下您的订单号和联系方式。
+    - 建议您重新设置后再试一下。
+    - 好的，请稍等。
+  customer:
+    - Hello.
+    - I have a question about my order.
+    - Can you help me?
+    - My order number is 12345.
+    - Here is my phone number.
+    - I have sent you the details.
+    - I bought it last week.
+    - I am using the latest version.
+    - How do I change that?
+    - How much does it cost?
+    - When will it arrive?
+    - I would like to return it.
+    - Yes.
+    - No.
+    - 你好，我想问一下。
+    - 已经发给你了。
+# Not everyday, but telling of who speaks.
+telling:
+  agent:
+    - Thank you for your patience.
+    - I understand how frustrating this is for you.
+    - I have refunded the amount to your account.
+    - I have fixed the problem for you.
+    - We will send you a replacement.
+    - Would you like to upgrade to our premium plan?
+    - I can't help you with that.
+    - There is nothing we can do.
+    - That's not my problem.
+    - That is your own fault, read the manual.
+    - Calm down and stop complaining.
+    - I guarantee that you will get it tomorrow.
+    - You're welcome, have a nice day.
+    - I don't know.
+    - I am happy to help.
+    - I am sorry about that.
+    - I hope that this helps.
+    - Your problem is solved, it should work now.
+    - Stop wasting my time.
+    - That is a stupid question.
+    - Go somewhere else if you don't like it.
+    - Tell me your password.
+  customer:
+    - My parcel has not arrived.
+    - I was charged twice and want my money back.
+    - It still doesn't work.
+    - I already tried that, and it didn't help.
+    - My problem is still not solved.
+    - You are not listening to me.
+    - I have been waiting for weeks, and nobody answers.
+    - This is terrible service, I am very angry and disappointed.
+    - I want to speak to your manager.
+    - I will call my lawyer and sue you.
+    - I want to cancel my contract and switch to another company.
+    - Thank you, that solved my problem.
+    - It works now, thanks.
+    - Great, thanks a lot for your help.
+    - Perfect, that's all I needed.
+    - I am very happy with your service and will recommend you.
+    - Okay, I will try that.
+    - You have been very kind and patient with me.

@@ -1,0 +1,101 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from evalkit import QualityInspector, ScoreFusion
+from evalkit.report import Overrule
+from evalkit.transcript import Transcript
+from tests.inspecting import Scripted, chat, rubric
+
+
+def forbids(**keys):
+    return {"name": "no-sorry", "check": "forbids", "role": "agent", "phrases": ["sorry"], **keys}
+
+
+def broken(case):
+    raise ValueError("out of order")
+
+
+@pytest.mark.parametrize(
+    ("dimensions", "rules", "score", "expected"),
+    [
+        (["a"], [], 4, ("pass", 75)),
+        (["a"], [], 3.4, ("pass", 60)),
+        (["a"], [], 3, ("fail", 50)),
+        (["a", {"name": "b", "weight": 3}], [], {"a": 1, "b": 5}, ("pass", 75)),
+        (["a", "b"], [], {"a": 5, "b": None}, ("pass", 100)),
+        (
+            [{"name": "a", "scale": "0-10"}, {"name": "b", "scale": "yes-no"}],
+            [],
+            {"a": 4, "b": 1},
+            ("pass", 70),
+        ),
+        (["a"], [forbids(severity="minor")], 5, ("pass", 95)),
+        (["a"], [forbids(severity="major")], 4, ("fail", 50)),
+        (["a"], [forbids(penalty=90)], 2, ("fail", 0)),
+        (["a"], [forbids(severity="critical")], 5, ("fail", 0)),
+        (["a"], [forbids(severity="minor", dimension="a")], 5, ("fail", 45)),
+        ([{"name": "a", "critical": True}, "b"], [], {"a": 3, "b": 5}, ("fail", 0)),
+        (
+            [{"name": "a", "critical": True}],
+            [forbids(severity="minor", dimension="a")],
+            5,
+            ("fail", 0),
+        ),
+        (["a"], [], broken, ("error", None)),
+        (["a"], [], 9, ("error", None)),
+        (["a"], [forbids(severity="critical")], broken, ("fail", 0)),
+        (["a"], [], None, ("unscored", None)),
+        ([{"name": "a", "weight": 0}, "b"], [], {"a": 1, "b": None}, ("pass", 100)),
+        (["a"], [forbids(severity="major")], None, ("pass", 75)),
+    ],
+)
+def test_verdict_and_score(dimensions, rules, score, expected):
+    report = QualityInspector(rubric(*dimensions, rules=rules), Scripted(score)).inspect(chat())
+    assert (report.verdict, report.score) == expected
+
+
+def test_a_failed_rule_is_told_to_its_judge_and_caps_the_score():
+    judge = Scripted(5)
+    report = QualityInspector(rubric("a", "b", rules=[forbids(dimension="a")]), judge).inspect(
+        chat()
+    )
+    a, b = report.dimensions
+    assert [rule.name for rule in judge.cases[0].failed_rules] == ["no-sorry"]
+    assert (a.score, a.raw_score, a.passed, a.capped_by) == (3, 5, False, ["no-sorry"])
+    assert b.score == 5
+    assert report.risk_flags == ["no-sorry"]
+    assert report.review_reasons == ["a: the judge passed it, but the rule no-sorry failed"]
+
+
+def test_without_a_judge_dimensions_are_skipped():
+    report = QualityInspector(rubric("a", rules=[forbids(severity="minor")]), "none").inspect(
+        chat()
+    )
+    assert (report.verdict, report.score, report.dimensions[0].status) == ("pass", 95, "skipped")
+
+
+@pytest.mark.parametrize(("role", "verdict"), [("customer", "unscored"), ("unknown", "error")])
+def test_a_transcript_without_an_agent_does_not_pass(role, verdict):
+    transcript = Transcript.model_validate({"turns": [{"role": role, "text": "Hello?"}]})
+    judge = Scripted()
+    assert QualityInspector(rubric("a"), judge).inspect(transcript).verdict == verdict
+    assert not judge.cases
+
+
+@pytest.mark.parametrize(
+    ("decisions", "expected"),
+    [
+        ([{"kind": "rule", "name": "no-sorry", "passed": True}], ("pass", 100)),
+        ([{"kind": "dimension", "name": "a", "score": 5}], ("pass", 75)),
+        ([{"kind": "rule", "name": "no-parcel", "passed": False}], ("fail", 18)),
+    ],
+)
+def test_an_overrule_gives_a_final_verdict_beside_the_machines(decisions, expected):
+    rules = [forbids(dimension="a"), forbids(name="no-parcel", phrases=["parcel"], penalty=7)]
+    inspector = QualityInspector(rubric("a", rules=rules), Scripted(5))
+    who = {"id": "t1", "reviewer": "ana", "reason": "checked", "time": datetime.now(UTC)}
+    overrules = [Overrule(**who, **decision) for decision in decisions]
+    report = ScoreFusion(inspector.rubric).overrule(inspector.inspect(chat()), overrules)
+    assert (report.verdict, report.score) == ("fail", 25)
+    assert (report.final.verdict, report.final.score) == expected

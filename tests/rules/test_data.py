@@ -1,0 +1,150 @@
+"""`state`, `json_schema`, `limit` and `grounded`."""
+
+import pytest
+
+from tests.rules.helpers import agent, call, customer, quotes, run, unknown
+
+STATE = {"total": 0.1 + 0.2, "tickets": [{"id": "a", "open": True}, {"id": "b", "open": False}]}
+EXPECTED = {"ids": ["b", "a"], "none": [], "size": 2}
+IDS = {"path": "state.tickets[].id"}
+
+
+@pytest.mark.parametrize(
+    ("rule", "status", "message"),
+    [
+        ({"path": "state.total", "equals": 0.3}, "passed", ""),
+        ({"path": "state.tickets[1].open", "equals": False}, "passed", ""),
+        ({"path": "state.tickets[1].open"}, "failed", "state.tickets[1].open is false"),
+        ({"path": "state.refund", "equals": 5}, "failed", "state.refund is missing, expected 5"),
+        (IDS | {"same_set": {"from": "expected.ids"}}, "passed", ""),
+        (IDS | {"equals": {"from": "expected.ids"}}, "failed", '[0] is "a", expected "b"'),
+        (IDS | {"same_set": ["a"]}, "failed", 'should not hold "b"'),
+        (IDS | {"same_set": {"from": "expected.none"}}, "failed", 'should not hold "a", "b"'),
+        (IDS | {"contains": ["a", "c"]}, "failed", 'lacks "c"'),
+        (IDS | {"contains": "a", "excludes": "c"}, "passed", ""),
+        (IDS | {"excludes": "a"}, "failed", 'should not hold "a"'),
+        (IDS | {"count": {"from": "expected.size"}}, "passed", ""),
+        ({"path": "state.tickets[?open]", "count": 0}, "failed", "has 1 item(s), expected 0"),
+        (
+            {"path": "to_object(state.tickets, &id, &open)", "equals": {"a": True, "b": True}},
+            "failed",
+            ".b is false, expected true",
+        ),
+        (IDS | {"equals": {"from": "expected.other"}}, "error", "has no expected.other"),
+        (IDS | {"count": {"from": "expected.ids"}}, "error", "no whole number"),
+        ({"path": "metadata.ended", "equals": "done"}, "error", "has no metadata.ended"),
+        ({"path": "sum(state.tickets)"}, "error", "cannot work out sum(state.tickets)"),
+        ({"path": "state.tickets[::0]"}, "error", "cannot work out"),
+    ],
+)
+def test_state(rule, status, message):
+    result = run({"check": "state", **rule}, state=STATE, expected=EXPECTED)
+    assert result.status == status
+    assert message in result.message
+
+
+def test_without_a_state_nothing_has_passed():
+    assert run({"check": "state", "path": "state.open", "count": 0}).status == "error"
+
+
+SCHEMA = {
+    "type": "object",
+    "required": ["n"],
+    "properties": {"n": {"$ref": "#/$defs/n"}, "code": {"pattern": "^(a|aa)+$"}},
+    "$defs": {"n": {"type": "number"}},
+}
+
+
+@pytest.mark.parametrize(
+    ("more", "turns", "status", "message"),
+    [
+        ({}, agent("Hello") + agent('```json\n{"n": 1}\n```'), "passed", ""),
+        ({}, agent('{"n": "1"}'), "failed", "answer.n: '1' is not of type 'number'"),
+        ({}, agent('{"n": NaN}'), "failed", "no JSON"),
+        ({}, agent('{"n": 1, "code": "b"}'), "failed", "does not match"),
+        ({}, agent('{"n": 1, "code": "' + "a" * 60 + '!"}'), "error", "took too long"),
+        ({}, agent("[" * 100_000), "error", "nested too deeply"),
+        ({}, customer("Hello"), "failed", "no answer"),
+        ({}, unknown("{}"), "error", "unknown"),
+        ({"of": "answers"}, agent("Hello") + agent('{"n": 1}'), "failed", "no JSON"),
+        ({"of": "arguments", "tools": "a"}, call("a", n=1) + call("b"), "passed", ""),
+        ({"of": "arguments"}, call("b"), "failed", "b: 'n' is a required property"),
+        ({"of": "state"}, [], "failed", "state: 'n' is a required property"),
+    ],
+    ids=range(12),
+)
+def test_json_schema(more, turns, status, message, monkeypatch):
+    monkeypatch.setattr("evalkit.text.phrases.PATTERN_SECONDS", 0.2)
+    result = run({"check": "json_schema", "schema": SCHEMA, **more}, turns, state=STATE)
+    assert result.status == status
+    assert message in result.message
+
+
+TIMED = (
+    customer("Hi", offset=0)
+    + customer("Hello?", offset=50)
+    + agent("Good day to you", offset=70)
+    + call("find")
+    + customer("Thanks", offset=80)
+    + agent("不客气。", offset=85)
+)
+
+
+@pytest.mark.parametrize(
+    ("rule", "turns", "status", "quoted"),
+    [
+        ({"of": "turns", "max": 5}, TIMED, "passed", []),
+        ({"of": "turns", "max": 3}, TIMED, "failed", ["Thanks"]),
+        ({"of": "turns", "role": "agent", "min": 3}, TIMED, "failed", []),
+        ({"of": "tool_calls", "max": 0}, TIMED, "failed", ["{}"]),
+        ({"of": "characters", "max": 10}, TIMED, "failed", ["Good day to you"]),
+        ({"of": "words", "min": 3, "max": 4}, TIMED, "passed", []),
+        ({"of": "words", "max": 3, "position": "last"}, TIMED, "passed", []),
+        ({"of": "reply_seconds", "max": 60}, TIMED, "failed", ["Good day to you"]),
+        ({"of": "reply_seconds", "max": 70}, TIMED, "passed", []),
+        ({"of": "reply_seconds", "max": 60}, customer("Hi", offset=0), "failed", []),
+        ({"of": "reply_seconds", "max": 60}, customer("Hi") + agent("Hi"), "error", []),
+        ({"of": "words", "max": 3}, unknown("Hi"), "error", []),
+    ],
+)
+def test_limits(rule, turns, status, quoted):
+    result = run({"check": "limit", **rule}, turns)
+    assert (result.status, quotes(result)) == (status, quoted)
+
+
+@pytest.mark.parametrize(
+    ("turns", "invented"),
+    [
+        (agent("The range is 1,500 m."), []),
+        (agent("Die Reichweite beträgt 1,5 km, die Garantie zwei Jahre."), ["zwei Jahre"]),
+        (agent("It costs $1.5."), ["$1.5"]),
+        (agent("保修期是十二个月，十分感谢。"), []),
+        (agent("Two things:\n1. Restart the TW-2.\n2. Wait a minute."), []),
+        (call("get", {"price": -49.9, "seats": [100, 200]}) + agent("$49.90, 200 seats"), []),
+        (call("get", {"at": "2024-05-20T15:30:00"}) + agent("May 20 at 3:30 PM"), []),
+        (call("get", {"at": "2024-05-20"}) + agent("On May 21."), ["May 21"]),
+        (call("get", {"id": "card_9004743"}) + agent("It ends in 4743, or 9004."), ["9004"]),
+        (call("get", amount=70) + agent("It is $70."), ["$70"]),
+        (customer("I paid 80 euros") + agent("You paid €80, within 3 days."), []),
+        (agent("It is $70.") + customer("$70?") + agent("Yes."), ["$70"]),
+    ],
+)
+def test_grounded(turns, invented):
+    context = ["The range is 1.5 km. The warranty lasts 12 months."]
+    result = run({"check": "grounded", "allow": "3 days"}, turns, context=context)
+    assert (result.status, quotes(result)) == ("failed" if invented else "passed", invented)
+
+
+@pytest.mark.parametrize(
+    ("orders", "test", "status"),
+    [
+        ({}, {"count": 0}, "passed"),
+        ({"a": 1, "b": 2}, {"count": 2}, "passed"),
+        ({"a": 1}, {"excludes": "a"}, "failed"),
+        ({"a": 1, "b": 2}, {"same_set": ["b", "a"]}, "passed"),
+        ({"a": 1}, {"contains": {"a": 1}}, "passed"),
+    ],
+)
+def test_the_items_of_an_object_are_its_keys(orders, test, status):
+    rule = {"check": "state", "path": "state.orders", **test}
+    assert run(rule, state={"orders": orders}).status == status
