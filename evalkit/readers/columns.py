@@ -1,0 +1,107 @@
+"""What columns and keys are called in English, German and Chinese."""
+
+import re
+from functools import lru_cache
+
+from evalkit.readers.hints import Hints, name_key
+
+CONVERSATION_IDS = """conversation_id conv_id chat_id dialog_id dialogue_id transcript_id ticket_id
+    session_id thread_id interaction_id contact_id case_id conversation_number ticket_number
+    ticket_no case_number gesprächs_id gespräch_id gesprächsnummer gesprächsnr konversations_id
+    konversation_id unterhaltungs_id sitzungs_id ticketnummer ticketnr vorgangs_id vorgangsnummer
+    vorgangsnr anfrage_nr anfrage_id anfragenummer
+    fall_id fallnummer chatnummer chatnr anruf_id 会话id 对话id 会话编号 对话编号 会话号
+    工单id 工单号 工单编号 通话id 聊天id"""
+
+_NAMES = {
+    "id": f"""id {CONVERSATION_IDS} custom_id test_id question_id uuid ticket vorgang fall
+        编号 工单""",
+    "task": "task task_id aufgabe 任务",
+    "trial": "trial versuch",
+    "role": """role speaker_role sender_role author_role participant_role sender_type author_type
+        speaker_type user_type from_type rolle absendertyp 角色 身份 发送方 发言方 发送者类型""",
+    "speaker": """speaker speaker_name sender sender_name author author_name from participant who
+        sprecher absender autor verfasser von wer teilnehmer
+        说话人 发言人 发言者 发送者 发送人 说话者""",
+    "text": """text message content utterance body message_text message_body message_content msg
+        comment nachricht nachrichtentext text_der_nachricht artikeltext
+        inhalt äußerung aussage beitrag mitteilung kommentar
+        内容 消息 消息内容 文本 发言内容 发言 正文 话语""",
+    "time": """timestamp datetime date_time sent_at created_at time message_time created sent date
+        zeitstempel zeitpunkt datum_uhrzeit datum_zeit uhrzeit zeit gesendet gesendet_am erstellt_am
+        erstellt datum 时间戳 发送时间 消息时间 时间 创建时间 日期""",
+    "offset": "offset start start_time",
+    "order": """turn turn_index turn_idx turn_number turn_no turn_id message_index sequence seq
+        reihenfolge 轮次 顺序""",
+    "tool": "tool tool_name werkzeug 工具",
+    "call_id": "call_id tool_call_id",
+    "arguments": "arguments args argumente 参数",
+    "is_error": "is_error",
+    "chat": """turns messages conversations transcript conversation dialogue dialog chat chat_log
+        chat_history chat_transcript conversation_text transcription history utterances transkript
+        gesprächsverlauf chatverlauf verlauf gespräch konversation unterhaltung protokoll
+        chatprotokoll gesprächsprotokoll nachrichten 对话 对话内容 对话记录 聊天记录 聊天内容
+        会话内容 会话记录 通话内容 会话""",
+    "question": """user_input question input query prompt instruction user_message customer_message
+        customer_text user_text kundentext 客户消息 用户消息
+        user_query request frage kundenfrage anfrage
+        kundenanfrage kundennachricht eingabe 问题 提问 用户问题 客户问题 用户输入 输入""",
+    "answer": """actual_output answer response output reply completion agent_response agent_reply
+        agent_message agent_text bot_text bot_message agententext 客服消息
+        bot_response assistant_response model_output generated_answer prediction
+        antwort agentenantwort ausgabe 回答 答案 回复 客服回复 客服回答 输出""",
+    "context": """retrieval_context retrieved_contexts contexts context documents
+        kontext dokumente 上下文 参考资料 文档""",
+    "expected": """expected expected_output expected_answer ground_truth ground_truths reference
+        reference_answer ideal target erwartet erwartete_antwort musterantwort referenz sollantwort
+        标准答案 参考答案 期望答案 预期答案 期望输出""",
+    "state": "state",
+}
+_KEYS = {field: [name_key(name) for name in names.split()] for field, names in _NAMES.items()}
+_CONVERSATION_IDS = [name_key(name) for name in CONVERSATION_IDS.split()]
+ROW_NUMBERS = ("nr", "no", "nummer", "number", "序号")
+"""Beside a role and a text, these tell the conversations apart if they repeat."""
+GROUPS = ("session", "thread", "call", "case", "sitzung", "anruf")
+
+
+def column_key(name: str) -> str:
+    """Without a remark in brackets, as in `Zeit (UTC)`."""
+    return name_key(re.sub(r"(?<=\S)\s*[(（\[][^()（）\[\]]*[)）\]]\s*$", "", name))
+
+
+def candidates(field: str, names: tuple[str, ...], hints: Hints) -> tuple[str, ...]:
+    """The columns that may hold `field`, the likeliest first. A mapped column is the only one."""
+    if not hints.columns:
+        return _known(names).get(field, ())
+    if wanted := hints.columns.get(field):
+        found = named(wanted, names)
+        if found or wanted.split(".")[0] in names:
+            return (found or wanted,)
+    shares = "task" if field == "question" else None  # a question may also pair the runs
+    taken = {named(name, names) for other, name in hints.columns.items() if other != shares}
+    return tuple(name for name in _known(names).get(field, ()) if name not in taken)
+
+
+def column(field: str, names: tuple[str, ...], hints: Hints) -> str | None:
+    return next(iter(candidates(field, names, hints)), None)
+
+
+def named(wanted: str, names: tuple[str, ...]) -> str | None:
+    """The column that the user means, whatever its case and spacing."""
+    if wanted in names:
+        return wanted
+    return next((name for name in names if name_key(name) == name_key(wanted)), None)
+
+
+def names_a_conversation(name: str) -> bool:
+    """`ticket_id` does; a bare `id` may as well number the rows."""
+    return column_key(name) in _CONVERSATION_IDS
+
+
+@lru_cache(maxsize=256)
+def _known(names: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
+    by_key = {column_key(name): name for name in reversed(names)}
+    return {
+        field: tuple(dict.fromkeys(by_key[key] for key in keys if key in by_key))
+        for field, keys in _KEYS.items()
+    }

@@ -1,0 +1,62 @@
+"""Amazon Connect: Contact Lens analyses of calls and chats, and its plain chat transcripts."""
+
+from collections.abc import Iterator
+
+from evalkit.readers.base import Item, Json, Record
+from evalkit.readers.messages import to_turns
+from evalkit.readers.parsing.markup import with_attachments
+from evalkit.readers.shapes import dig, filled, first, objects
+from evalkit.text.plain import as_text
+from evalkit.transcript import Transcript
+
+_ROLES = {
+    "CUSTOMER": "customer",
+    "SYSTEM": "system",
+    **dict.fromkeys(("AGENT", "SUPERVISOR", "BOT", "CUSTOM_BOT"), "agent"),
+}
+
+
+def is_contact_lens(value: Json) -> bool:
+    items = _items(value)[:1] if "Transcript" in value or "Segments" in value else []
+    return any(item.keys() & {"ParticipantId", "ParticipantRole", "AbsoluteTime"} for item in items)
+
+
+def read_contact_lens(record: Record) -> Iterator[Item]:
+    _, contact, origin = record
+    roles = {
+        person.get("ParticipantId"): person.get("ParticipantRole")
+        for person in objects(contact.get("Participants"))
+    }
+    messages = []
+    for item in _items(contact):
+        files = [file.get("AttachmentName") for file in objects(item.get("Attachments"))]
+        text = with_attachments(as_text(item.get("Content")), files)
+        if not text or item.get("Type") in ("EVENT", "MESSAGE_METADATA"):
+            continue
+        person = item.get("ParticipantId")
+        role = _ROLES.get(item.get("ParticipantRole") or roles.get(person) or as_text(person))
+        millis = first(item, "BeginOffsetMillis")
+        message = filled(
+            speaker=item.get("DisplayName") or (None if role else person),
+            time=first(item, "AbsoluteTime", "Time.AbsoluteTime"),
+            offset=None if millis is None else millis / 1000,
+        )
+        messages.append({"role": role or "unknown", "content": text, **message})
+    turns = to_turns(messages, origin)
+    if not turns:
+        raise ValueError("the contact has no messages")
+    agents = [turn.speaker for turn in turns if turn.role == "agent" and turn.speaker]
+    name = first(contact, "CustomerMetadata.ContactId", "ContactId", "InitialContactId", "JobName")
+    metadata = filled(
+        channel=as_text(contact.get("Channel")).lower(),
+        language=contact.get("LanguageCode"),
+        agent=agents[-1] if agents else None,
+        categories=dig(contact, "Categories.MatchedCategories"),
+    )
+    yield Transcript(id=name or origin.stem, turns=turns, metadata=metadata)
+
+
+def _items(contact: Json) -> list[Json]:
+    """The real-time API wraps each utterance in a segment."""
+    segments = [segment.get("Transcript") for segment in objects(contact.get("Segments"))]
+    return objects(contact.get("Transcript")) or objects(segments)

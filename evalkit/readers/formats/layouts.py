@@ -1,0 +1,179 @@
+"""Tables of conversations: a row a turn, a row a conversation, or a row a single answer."""
+
+from collections.abc import Iterator
+from datetime import UTC
+from itertools import chain, islice
+
+from evalkit.errors import InputError
+from evalkit.readers.base import Item, Json, Record, Unrecognised, attempt
+from evalkit.readers.columns import candidates, column, named, names_a_conversation
+from evalkit.readers.formats.chats import is_chat
+from evalkit.readers.formats.conversations import answer_keys, chat_key, to_transcript
+from evalkit.readers.formats.records import RecordReader
+from evalkit.readers.formats.turn_rows import Layout, TurnRows, layout_of
+from evalkit.readers.hints import Hints
+from evalkit.readers.parsing.times import AmbiguousDate, moment
+from evalkit.readers.parsing.workbooks import is_workbook
+from evalkit.readers.shapes import is_empty
+from evalkit.readers.source import Origin, Source
+from evalkit.readers.speakers import is_role_word, looks_like_name
+from evalkit.readers.tables import Row, Table, tables
+from evalkit.readers.traces.spans import spans_in
+
+_SAMPLE = 50
+_FIX = (
+    "name them with --map: role= and text= for a row a turn, chat= for a chat in one cell, "
+    "or question= and answer="
+)
+
+
+class TableReader:
+    def __init__(self, records: RecordReader) -> None:
+        self._records = records
+
+    def recognises(self, source: Source) -> bool:
+        if is_workbook(source):
+            return True
+        table = next(tables(source, lambda names: _is_header(names, source.hints)), None)
+        if table is None or not _is_header(table.columns, source.hints):
+            return False
+        # A plain chat's title may be a column's name, but its lines do not fill the columns.
+        rows = [[*filter(None, row.cells.values())] for row in islice(table.rows, _SAMPLE)]
+        full = sum(len(cells) > 1 or any(is_chat(c, source.hints) for c in cells) for cells in rows)
+        return 2 * full >= len(rows)
+
+    def read(self, source: Source) -> Iterator[Item]:
+        passed_over = []
+        read = False
+        for table in tables(source, lambda names: _is_header(names, source.hints)):
+            try:
+                yield from self.transcripts(table, source)
+                read = True
+            except Unrecognised as error:
+                passed_over.append(error)
+        if not read:
+            raise passed_over[0] if passed_over else Unrecognised(source.name, "is empty")
+        for sheet in passed_over:
+            name = sheet.place.removeprefix(f"{source.name}, ")
+            source.warn(name, f"{name} was passed over: {sheet.cause}")
+
+    def transcripts(self, table: Table, origin: Origin) -> Iterator[Item]:
+        """Raises `Unrecognised` if the columns are not those of conversations."""
+        start = list(islice(table.rows, _SAMPLE))
+        if not start:
+            raise Unrecognised(table.place, "has no rows below its header")
+        if spans_in(start[0].cells) is None or origin.hints.columns:
+            return _by_layout(table, start, origin)
+        spans = (
+            InputError(row.place, row.fault) if row.fault else Record(row.place, row.cells, origin)
+            for row in chain(start, table.rows)
+        )
+        return self._records.convert(spans, origin)
+
+
+def _is_header(names: tuple[str, ...], hints: Hints) -> bool:
+    """Names of columns are short; a line of a chat that holds a comma is not a header."""
+    if any(len(name) > 200 for name in names) or ":" in names[0] or "：" in names[0]:
+        return False
+    several = sum(not name.startswith("column ") for name in names) > 1
+    question = hints.columns.get("question")
+    if "context.trace_id" in names or (question and named(question, names)):
+        return True
+    return (several and all(answer_keys(names, hints))) or bool(
+        (several or len(names) == 1)
+        and (column("chat", names, hints) or column("text", names, hints))
+    )
+
+
+def _by_layout(table: Table, start: list[Row], origin: Origin) -> Iterator[Item]:
+    hints = origin.hints
+    shown = ", ".join(repr(name[:40]) for name in table.columns[:30])
+    for field, name in hints.columns.items():
+        if not named(name, table.columns):
+            origin.warn(name, f"--map {field}={name}: there is no such column among {shown}")
+    rows = chain(start, table.rows)
+    sample: list[Json] = [dict(row.cells) for row in start]
+    layout = layout_of(sample, hints)
+    chats = [key for row in sample if (key := chat_key(row, hints)) and row[key]]
+    questions, answers = answer_keys(table.columns, hints)
+    if _hold_names((*questions[:1], *answers[:1]), sample, hints):
+        questions = answers = ()
+    mapped = {"question", "answer", "chat"} & hints.columns.keys()
+    by_turn = layout.is_turn and not mapped
+    if by_turn and (layout.roles or not (chats or (questions and answers))):
+        yield from _by_turn(rows, layout, origin)
+    elif chats and not {"question", "answer"} & mapped:
+        yield from _by_row(rows, origin, max(chats, key=chats.count))
+    elif (questions and answers) or mapped & {"question", "answer"}:
+        if _are_exchanges(layout, sample, hints):
+            yield from _by_exchange(rows, layout, (questions[0], answers[0]), origin)
+        else:
+            yield from _by_row(rows, origin, None)
+    else:
+        raise Unrecognised(table.place, f"its columns {shown} are not those of a chat; {_FIX}")
+
+
+def _hold_names(columns: tuple[str, ...], sample: list[Json], hints: Hints) -> bool:
+    """The columns `Customer` and `Agent` may hold what the two said, or who they are."""
+    return any(
+        is_role_word(name)
+        and name not in hints.columns.values()
+        and all(looks_like_name(str(row[name])) for row in sample if row[name])
+        for name in columns
+    )
+
+
+def _by_turn(rows: Iterator[Row], layout: Layout, origin: Origin) -> Iterator[Item]:
+    gathered = TurnRows(origin)
+    text = layout.fields["text"]
+    speaking = (*layout.roles, *layout.flags, layout.fields.get("speaker", ""), text)
+    for place, cells, fault, overflow in rows:
+        if overflow and text == next(reversed(cells)):
+            cells[text], fault = overflow, ""
+            origin.warn("overflow", f"at {place}, cells beyond the last column were read as text")
+        if all(is_empty(cells.get(name)) for name in speaking) and not fault:
+            origin.warn("no turn", f"{place} has no speaker and no text, and was passed over")
+        else:
+            gathered.add(place, cells, layout, fault)
+    return gathered.transcripts()
+
+
+def _by_row(rows: Iterator[Row], origin: Origin, chat: str | None) -> Iterator[Item]:
+    for place, cells, fault, _ in rows:
+        if fault or (chat and is_empty(cells[chat])):
+            yield InputError(place, fault or f"its cell {chat!r} is empty")
+        else:
+            yield attempt(place, to_transcript, cells, origin, chat)
+
+
+def _are_exchanges(layout: Layout, sample: list[Json], hints: Hints) -> bool:
+    """Whether the rows are the steps of longer conversations, and no test cases of their own."""
+    names = tuple(sample[0])
+    if not layout.id or not all(answer_keys(names, hints)):
+        return False
+    own = any(candidates(field, names, hints) for field in ("expected", "context"))
+    return names_a_conversation(layout.id) and not own
+
+
+def _timestamp(cell: object, hints: Hints) -> float | None:
+    try:
+        found = moment(cell, hints.day_first)
+    except AmbiguousDate:
+        return None
+    return found.replace(tzinfo=found.tzinfo or UTC).timestamp() if found else None
+
+
+def _by_exchange(
+    rows: Iterator[Row], layout: Layout, columns: tuple[str, str], origin: Origin
+) -> Iterator[Item]:
+    gathered = TurnRows(origin)
+    order, time = layout.fields.get("order"), layout.fields.get("time")
+    layout = Layout(layout.id, ("role",), (), None, {"order": order or "order", "text": "text"})
+    for place, cells, fault, _ in rows:
+        rest: Json = {name: value for name, value in cells.items() if name not in columns}
+        if time and not order:  # one time for both turns orders the rows, but gives no wait
+            rest["order"] = _timestamp(cells[time], origin.hints)
+        for role, name in zip(("customer", "agent"), columns, strict=True):
+            if fault or not is_empty(cells[name]):
+                gathered.add(place, rest | {"role": role, "text": cells[name]}, layout, fault)
+    return gathered.transcripts()

@@ -1,0 +1,243 @@
+"""A row a turn: the rows of a table, or JSON records, gathered into conversations."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from evalkit.errors import InputError
+from evalkit.readers.base import MALFORMED, Item, Json, attempt, broken
+from evalkit.readers.columns import (
+    GROUPS,
+    ROW_NUMBERS,
+    candidates,
+    column,
+    column_key,
+    names_a_conversation,
+)
+from evalkit.readers.formats.row_marks import FLAGS, flagged_roles, is_note, truth
+from evalkit.readers.hints import Hints, name_key
+from evalkit.readers.messages import MESSAGE_KEYS, finished, message_turns
+from evalkit.readers.parsing.times import clock, day_comes_first, when
+from evalkit.readers.scratch import Groups
+from evalkit.readers.shapes import dig, is_empty
+from evalkit.readers.source import Origin
+from evalkit.readers.speakers import is_role_word, named_in, role_of
+from evalkit.readers.surroundings import id_text, surroundings
+from evalkit.text.plain import as_text
+from evalkit.transcript import Transcript, Turn
+
+_MAYBE_ROLES = ("type", "typ", "direction", "richtung", "source", "side", "name", "类型", "方向")
+_OF_TOOLS = ("tool", "call_id", "arguments", "is_error")
+_DAYS = ("date", "datum", "日期")
+
+
+class Layout(NamedTuple):
+    """Which column holds what."""
+
+    id: str | None
+    roles: tuple[str, ...]
+    flags: tuple[str, ...]
+    day: str | None
+    """A date that stands apart from the time."""
+    fields: dict[str, str]
+
+    @property
+    def is_turn(self) -> bool:
+        sides = any("agent" in FLAGS[name_key(flag)] for flag in self.flags)
+        return "text" in self.fields and bool(self.roles or sides or "speaker" in self.fields)
+
+
+def layout_of(sample: Sequence[Json], hints: Hints) -> Layout:
+    """From the first rows, since a column such as `type` is told by its values."""
+    names = tuple(sample[0])
+    wanted = ("text", "speaker", "time", "offset", "order", *_OF_TOOLS)
+    fields = {f: name for f in wanted if (name := column(f, names, hints))}
+    roles = candidates("role", names, hints)
+    for name in names:
+        values = [value for row in sample if isinstance(value := row.get(name), str) and value]
+        if name_key(name) in _MAYBE_ROLES and "role" not in hints.columns:
+            if 2 * sum(bool(role_of(value, hints)) for value in values) > len(values):
+                roles += (name,)
+            elif name_key(name) == "name" and (len(sample) > 1 or "role" not in names):
+                fields.setdefault("speaker", name)
+    ids = candidates("id", names, hints)
+    # Beside a role and a text, these name the conversation and do not hold it.
+    others = (*candidates("chat", names, hints), *candidates("task", names, hints))
+    if "text" not in fields and roles and others:
+        fields["text"], *rest = others
+        others = tuple(rest)
+    call = fields.get("call_id")
+    if call and column_key(call) == "callid" and not {"tool", "arguments"} & fields.keys():
+        others += () if {"type", "output"} & set(names) else (fields.pop("call_id"),)
+    ranked = [*filter(names_a_conversation, ids), *others]
+    ranked += [name for name in names if column_key(name) in GROUPS] + list(ids)
+    ranked += [name for name in names if column_key(name) in ROW_NUMBERS]
+    days = [name for name in candidates("time", names, hints) if column_key(name) in _DAYS]
+    return Layout(
+        id=ids[0] if ids and "id" in hints.columns else next(iter(ranked), None),
+        roles=roles,
+        flags=tuple(name for name in names if name_key(name) in FLAGS),
+        day=next((name for name in days if name != fields.get("time")), None),
+        fields=fields,
+    )
+
+
+class _Row(NamedTuple):
+    place: str
+    message: Json
+    rest: Json
+    fault: str = ""
+
+
+class TurnRows:
+    """One file's rows. Those of one conversation need not stand together."""
+
+    def __init__(self, origin: Origin, *, table: bool = True) -> None:
+        self._origin = origin
+        self._table = table
+        self._all_named = True
+        self._groups = Groups()
+        self._id = ""
+        self._bare_ids = True
+        self._sides: set[str | None] = set()
+        self._day_first: bool | None = None
+
+    def add(self, place: str, row: Json, layout: Layout, fault: str = "") -> None:
+        message = self._message(row, layout)
+        used = {layout.id, layout.day, *layout.roles, *layout.fields.values(), *message}
+        rest = {key: value for key, value in row.items() if key not in used}
+        name = dig(row, layout.id) if layout.id else None
+        name = "" if isinstance(name, list | dict) else id_text(name)
+        # Merged cells, and people, write the id on a conversation's first row only.
+        self._id = name or self._id
+        self._all_named &= bool(name) or self._table
+        if layout.id:
+            self._bare_ids &= column_key(layout.id) in ("id", "uuid", "编号", *ROW_NUMBERS)
+        if self._day_first is None:
+            self._day_first = day_comes_first([message.get("time")])
+        self._sides.add(role_of(as_text(message.get("role")), self._origin.hints))
+        self._groups.add(self._id, _Row(place, message, rest, fault))
+
+    def transcripts(self) -> Iterator[Item]:
+        groups: Any = self._groups
+        numbered = self._bare_ids and "id" not in self._origin.hints.columns
+        # A bare `id` that never repeats, or that some messages lack, is the message's own.
+        if numbered and not (groups.repeats and self._all_named) and len(self._sides) > 1:
+            groups = [("", [row for _, rows in groups for row in rows])]
+        for name, rows in groups:
+            if not name and self._table:
+                fix = "if it holds several, name the column of their ids with --map id=COLUMN"
+                self._origin.warn("ids", f"no ids part its rows, so it is one conversation; {fix}")
+            trials = _by_trial(rows, self._origin.hints)
+            for trial, own in trials.items():
+                item = self._transcript(name or self._origin.stem, own)
+                if len(trials) > 1 and isinstance(item, Transcript):
+                    item.id = f"{item.id}-{trial}"
+                yield item
+
+    def _message(self, row: Json, layout: Layout) -> Json:
+        message = {key: value for key, value in row.items() if _is_structure(key, value, layout)}
+        message |= {field: dig(row, name) for field, name in layout.fields.items()}
+        if clock(message.get("offset"), recording=True) is None:  # `start_time` may hold dates
+            start = message.pop("offset", None)
+            message["time"] = message.get("time") or start
+        if layout.day and clock(message.get("time")) is not None:
+            message["time"] = f"{as_text(row.get(layout.day))[:10]} {message['time']}".strip()
+        if (failed := truth(message.get("is_error"))) is not None:
+            message["is_error"] = failed
+        labels = [as_text(dig(row, name)).strip() for name in layout.roles]
+        labels += (flagged := flagged_roles(row, layout.flags))
+        if "note" in flagged or is_note(row, layout.fields.get("text"), self._origin.hints):
+            labels.insert(0, "note")
+        if layout.is_turn or any(labels):
+            hints = self._origin.hints
+            speaker = message.get("speaker")
+            labels.append(as_text(speaker).strip() if not isinstance(speaker, dict) else "")
+            known = next((label for label in labels if label and role_of(label, hints)), None)
+            message["role"] = (known and role_of(known, hints)) or "unknown"
+            if not known:
+                message["role"] = named_in(row, hints).get(labels[-1], "unknown")
+            if is_empty(speaker):
+                message["speaker"] = next((n for n in labels if n and not is_role_word(n)), None)
+        # A table cannot leave a cell out, so the columns of tools stand empty in a spoken turn.
+        return {
+            key: value
+            for key, value in message.items()
+            if value is not None and (value != "" or key not in _OF_TOOLS)
+        }
+
+    def _transcript(self, name: str, rows: list[_Row]) -> Item:
+        timed = []
+        for row in rows:
+            if row.fault:
+                return InputError(row.place, f"{row.fault}; conversation {name} was left out")
+            try:
+                stamp = when(row.message.pop("time", None), self._origin, self._day_first)
+                turns = list(message_turns(row.message | stamp, self._origin))
+            except MALFORMED as error:
+                return broken(row.place, error)
+            order = row.message.get("order")
+            timed.append((order if isinstance(order, float) else clock(order), turns))
+        return attempt(rows[0].place, self._assemble, name, _in_order(timed), rows)
+
+    def _assemble(self, name: str, turns: list[Turn], rows: list[_Row]) -> Transcript:
+        seen: dict[str, dict[str, Any]] = {}
+        for row in rows:
+            for key, value in row.rest.items():
+                if not is_empty(value):
+                    seen.setdefault(key, {})[as_text(value)] = value
+        rest = {k: [*v.values()] if len(v) > 1 else next(iter(v.values())) for k, v in seen.items()}
+        if not self._table:  # a log keeps much about each message that says nothing of the whole
+            rest = {key: value for key, value in rest.items() if _is_general(key, seen[key])}
+        ids = candidates("id", tuple(rest), Hints())
+        fields = surroundings(rest, ids, self._origin.hints, answers=False)
+        fields["id"] = name
+        fields["metadata"] |= {key: rest[key] for key in ids if len(seen[key]) == 1}
+        if not turns:
+            raise ValueError("it has no text")
+        return Transcript(turns=finished(turns, self._origin), **fields)
+
+
+def _by_trial(rows: list[_Row], hints: Hints) -> dict[str, list[_Row]]:
+    """The trials of one task share its id. A row without a number continues the one above."""
+    name = column("trial", tuple(rows[0].rest), hints)
+    if name is None:
+        return {"": rows}
+    numbers = [id_text(dig(row.rest, name)) for row in rows]
+    trial = next(filter(str.isdecimal, numbers), "")
+    trials: dict[str, list[_Row]] = {}
+    for number, row in zip(numbers, rows, strict=True):
+        trial = number if number.isdecimal() else trial
+        trials.setdefault(trial, []).append(row)
+    return trials
+
+
+def _is_general(key: str, values: dict[str, Any]) -> bool:
+    nested = any(isinstance(value, dict) for value in values.values())
+    return key in Transcript.model_fields or (len(values) == 1 and not nested)
+
+
+def _is_structure(key: str, value: Any, layout: Layout) -> bool:
+    """Whether a key is left for the normaliser: a model's message has more than a table's row."""
+    if not layout.is_turn:
+        return key in MESSAGE_KEYS or key in ("name", "data", "lc", "id", "kwargs", "summary")
+    return (key in MESSAGE_KEYS and isinstance(value, list | dict)) or key in (
+        ("tool_calls", "refusal")
+        if "speaker" in layout.fields
+        else ("tool_calls", "refusal", "name")
+    )
+
+
+def _in_order(rows: list[tuple[float | None, list[Turn]]]) -> list[Turn]:
+    """By the column that numbers the turns, else by time, else as they stand."""
+    rows = [(number, turns) for number, turns in rows if turns]
+    keys = [number for number, _ in rows]
+    if by_time := None in keys:
+        keys = [turns[0].seconds if turns[0].time else None for _, turns in rows]
+    known = [key for key in keys if key is not None]
+    order = list(range(len(rows)))
+    if len(known) == len(rows) and len(set(known)) > 1:
+        if by_time and all(earlier >= later for earlier, later in pairwise(known)):
+            order.reverse()  # newest first, where equal times are reversed too
+        order.sort(key=known.__getitem__)
+    return [turn for index in order for turn in rows[index][1]]

@@ -1,0 +1,111 @@
+"""Scores and ids as people type them, and as spreadsheets change them."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection
+from decimal import Decimal
+
+from evalkit.rubric.model import Dimension
+
+_YES = "yes y true pass passed ja j wahr bestanden erfüllt 是 对 真 通过 合格 ✓ ✔ √ ✅"
+_NO = """no n false fail failed nein falsch nichtbestanden nichterfüllt durchgefallen 否 不是 错 假
+    不通过 未通过 不合格 ✗ ✘ × ❌"""
+_ANSWERS = dict.fromkeys(_YES.split(), 1.0) | dict.fromkeys(_NO.split(), 0.0)
+_BLANKS = """- -- – — / ? n/a #n/a na nan null none notapplicable not_applicable k.a. n.v. #nv
+    entfällt 不适用 无"""
+_NO_LABEL = {"", *_BLANKS.split()}
+
+# "4", "4,5", "4/5", "4 von 5", "4 - good", "4 (gut)", "4分", "80%"; but not "3-4" or "4 or 5".
+_SCORE = re.compile(
+    r"(?P<number>[+-]?(?:\d+(?:[.,]\d+)?|[.,]\d+)(?:e[+-]?\d\d?)?)"
+    r"(?:(?:/|of|outof|von)(?P<top>\d+)|(?P<percent>%))?"
+    r"(?:points?|punkte?|stars?|sterne?|分|星|[-–:=(]\D+)?"
+)
+_NUMBER = re.compile(r"\d{1,30}(?:[.,]0{1,2})?|\d[.,]?\d{0,20}e\+?\d\d?")
+_GROUPED = re.compile(r"\d{1,3}([.,' ])\d{3}(?:\1\d{3})*")
+_EXCEL_DIGITS = 15
+
+
+class OffScale(ValueError):
+    """A score that can be read, but does not lie on the dimension's scale."""
+
+
+def score_in(cell: str, dimension: Dimension | None) -> float | None:
+    """The score in `cell`, or None where it holds no label. Raises `ValueError`."""
+    text = "".join(_plain(cell).split()) if not re.search(r"\d\s+\d", cell) else cell
+    if text in _NO_LABEL:
+        return None
+    text = text.rstrip(".。!")
+    if text in _ANSWERS:
+        if dimension and not dimension.yes_no:
+            raise OffScale(f"{cell!r} is not on the scale {dimension.scale} of {dimension.name}")
+        return _ANSWERS[text]
+    if re.fullmatch("[★⭐]+☆*", text):
+        text = str(len(text.rstrip("☆")))
+    found = _SCORE.fullmatch(text)
+    if not found:
+        wanted = "yes or no" if dimension and dimension.yes_no else "one number"
+        raise ValueError(f"{cell[:60]!r} is not a score; write {wanted}")
+    score = float(found["number"].replace(",", "."))
+    top = "100" if found["percent"] else found["top"]
+    if dimension and (
+        not dimension.low <= score <= dimension.high or (top and float(top) != dimension.high)
+    ):
+        raise OffScale(f"{cell[:60]!r} is not on the scale {dimension.scale} of {dimension.name}")
+    return score
+
+
+class Ids:
+    """Finds the transcript that a cell means, though `007` became `7` or `7.0` on the way."""
+
+    def __init__(self, known: Collection[str]) -> None:
+        self._known = set(known)
+        self._alike: dict[str, set[str]] = defaultdict(set)
+        for id in self._known:
+            key = _key(id)
+            self._alike[key].add(id)
+            if key.isascii() and key.isdigit() and _EXCEL_DIGITS < len(key) <= 30:
+                for stored in _as_numbers(key):
+                    self._alike[stored].add(id)
+
+    def __contains__(self, cell: str) -> bool:
+        return cell in self._known or _key(cell) in self._alike
+
+    def find(self, cell: str) -> str | None:
+        """None where there is no such transcript. Raises `ValueError` where it is unclear."""
+        if cell in self._known:
+            return cell
+        found = sorted(self._alike.get(_key(cell), ()))
+        shortened = re.fullmatch(r"\d[.,]\d{1,6}E\+\d\d", cell)
+        if len(found) > 1 or (shortened and not found):
+            which = f"may be {found[0]!r} or {found[1]!r}" if found else "has lost digits"
+            raise ValueError(f"the id {cell!r} {which}; format the column as text and fill it anew")
+        return found[0] if found else None
+
+
+def _as_numbers(digits: str) -> set[str]:
+    """What spreadsheets make of a long number: Excel cuts it after 15 digits, others round."""
+    rounded = [round(int(digits), kept - len(digits)) for kept in (15, 16, 17)]
+    forms = [int(digits[:_EXCEL_DIGITS].ljust(len(digits), "0")), *rounded]
+    return {_key(text) for n in forms for text in (str(n), str(int(float(n))), repr(float(n)))}
+
+
+def _key(id: str) -> str:
+    text = _plain(id).removeprefix("'")
+    if _GROUPED.fullmatch(text):
+        text = re.sub(r"\D", "", text)
+    return str(int(Decimal(text.replace(",", ".")))) if _whole(text) else text
+
+
+def _whole(text: str) -> bool:
+    if not _NUMBER.fullmatch(text):
+        return False
+    number = Decimal(text.replace(",", "."))
+    return number == number.to_integral_value()
+
+
+def _plain(text: str) -> str:
+    """Without case, width, invisible marks and the typographic minus."""
+    text = re.sub("[\u200b-\u200f\ufe0f\ufeff]", "", unicodedata.normalize("NFKC", text))
+    return text.replace("−", "-").casefold().strip()

@@ -1,0 +1,232 @@
+"""The one normaliser from messages to turns.
+
+It takes evalkit's own turns, and the messages of OpenAI (chat and Responses), Anthropic, Gemini,
+Bedrock, ShareGPT, LangChain and the Vercel AI SDK.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from pydantic import ValidationError
+
+from evalkit.readers import parts
+from evalkit.readers.base import Json, broken
+from evalkit.readers.columns import column
+from evalkit.readers.hints import Hints
+from evalkit.readers.parsing.times import carry_past_midnight, clock, when
+from evalkit.readers.shapes import dig, first, is_empty, listed
+from evalkit.readers.source import Origin
+from evalkit.readers.speakers import is_role_word, role_of, settle_roles
+from evalkit.text.plain import as_text, decoded
+from evalkit.transcript import Role, Turn, tool_results
+
+_ROLE_KEYS = ("role", "from", "sender_type", "author_type", "sender", "author", "speaker", "type")
+_NAME_KEYS = ("speaker", "name", "author", "sender", "from")
+_TEXT_KEYS = ("content", "text", "value", "parts", "message", "body", "utterance", "msg")
+_CALL_KEYS = ("tool_calls", "toolCalls", "function_call", "tools_called", "toolsCalled")
+_TIME_KEYS = ("time", "timestamp", "created_at", "createdAt", "create_time", "created", "ts")
+_SAYS_SOMETHING = frozenset((*_TEXT_KEYS, *_CALL_KEYS, "refusal", "audio", "arguments", "tool"))
+MESSAGE_KEYS = _SAYS_SOMETHING | {"role", "tool_call_id", "call_id", "is_error", "type", "output"}
+"""Keys that belong to a message, and so are no metadata of its conversation."""
+
+_NO_HINTS = Hints()
+_OWN_KEYS = frozenset(Turn.model_fields)
+_OPENAI: dict[str, Role] = {"user": "customer", "assistant": "agent", "system": "system"}
+_TEXT_ROLES = ("customer", "agent", "system", "note", "unknown")
+
+
+def to_turns(messages: Iterable[Any], origin: Origin | None = None) -> list[Turn]:
+    """The turns of one conversation. A broken message raises a `ValueError` that names it."""
+    origin = origin or Origin("<messages>")
+    turns: list[Turn] = []
+    for index, message in enumerate(messages):
+        try:
+            turns.extend(message_turns(message, origin))
+        except ValueError as error:
+            cause = broken("", error).cause if isinstance(error, ValidationError) else error
+            raise ValueError(f"turn {index}: {cause}") from None
+    return finished(turns, origin)
+
+
+def finished(turns: list[Turn], origin: Origin) -> list[Turn]:
+    """`turns` with their roles and clocks settled, and each call and result naming the other."""
+    settle_roles(turns, origin)
+    carry_past_midnight(turns)
+    for call_index, result_index in tool_results(turns).items():
+        call, result = turns[call_index], turns[result_index]
+        call.tool = result.tool = call.tool or result.tool
+        call.call_id = result.call_id = call.call_id or result.call_id or f"call-{call_index}"
+    return turns
+
+
+def is_message(value: Any) -> bool:
+    """Whether `value` is one message, and not a conversation or something else."""
+    if not isinstance(value, dict):
+        return False
+    value = _unwrapped(value)
+    if _is_item(value):
+        return True
+    label = first(value, *_ROLE_KEYS[:-1])
+    typed = isinstance(value.get("type"), str) and is_role_word(value["type"])
+    return (label is not None or typed) and not _SAYS_SOMETHING.isdisjoint(value)
+
+
+def message_turns(message: Any, origin: Origin) -> Iterator[Turn]:
+    """The turns in one message: its text, and each call, result and thought apart."""
+    if isinstance(message, list | tuple) and len(message) == 2 and isinstance(message[0], str):
+        message = {"role": message[0], "content": message[1]}
+    if not isinstance(message, dict):
+        raise ValueError(f"a turn is an object with a role and a text, not {as_text(message):.40}")
+    if not origin.hints.roles and (turn := _simple_turn(message)):
+        yield turn
+        return
+    mapped = {field: dig(message, path) for field, path in origin.hints.columns.items()}
+    message = _unwrapped(message) | {
+        "content" if field == "text" else field: value
+        for field, value in mapped.items()
+        if field in _OWN_KEYS and value is not None
+    }
+    stamp = when(first(message, *_TIME_KEYS), origin)
+    if (offset := first(message, "offset", "start")) is not None:
+        stamp["offset"] = clock(offset, recording=True)
+    for fields in _fields(message, origin):
+        yield Turn(**fields, **stamp)
+
+
+def _simple_turn(message: Json) -> Turn | None:
+    """The hot path: spoken text in evalkit's or OpenAI's format needs no translating."""
+    role, text = message.get("role"), message.get("content")
+    if (
+        role in _TEXT_ROLES
+        and isinstance(message.get("text"), str)
+        and _OWN_KEYS.issuperset(message)
+    ):
+        stamps = (message.get("time"), message.get("offset"))
+        return Turn(**message) if all(map(_is_strict, stamps)) else None
+    if len(message) == 2 and isinstance(role, str) and role in _OPENAI and isinstance(text, str):
+        return None if "<tool_call>" in text else Turn(role=_OPENAI[role], text=text)
+    return None
+
+
+def _is_strict(stamp: Any) -> bool:
+    """ISO 8601, or no time at all. `09:30`, `02.03.2026` and an empty one take the longer way."""
+    return (
+        not isinstance(stamp, str) or stamp[4:5] == "-" or not any(map(str.isdigit, stamp or "0"))
+    )
+
+
+def _is_item(message: Json) -> bool:
+    """A call, a result or reasoning that stands between messages, as in the Responses API."""
+    kind = message.get("type")
+    if "role" in message or not isinstance(kind, str):
+        return False
+    return kind.endswith(("_call", "_call_output")) or kind in ("reasoning", "mcp_list_tools")
+
+
+def _unwrapped(message: Json) -> Json:
+    """The message itself, out of LangChain's two serialisations or a session log's envelope."""
+    if "lc" in message and isinstance(message.get("kwargs"), dict):
+        kind = str((listed(message.get("id")) or [""])[-1])
+        return {"type": kind.removesuffix("Chunk").removesuffix("Message"), **message["kwargs"]}
+    if "role" not in message and _SAYS_SOMETHING.isdisjoint(message):  # keys named as columns are
+        names = tuple(map(str, message))
+        fields = {f: column(f, names, _NO_HINTS) for f in ("role", "speaker", "text", "time")}
+        if fields["text"]:
+            return message | {field: message[key] for field, key in fields.items() if key}
+    for key in ("data", "message"):
+        inner = message.get(key)
+        if isinstance(inner, dict) and ("content" in inner or "role" in inner):
+            outer = {name: value for name, value in message.items() if name != key}
+            return (
+                outer
+                | {name: value for name, value in inner.items() if value is not None}
+                | {"content": inner.get("content")}
+            )
+    return message
+
+
+def _fields(message: Json, origin: Origin) -> Iterator[Json]:
+    if _is_item(message):
+        yield from (part for part in parts.parts([message]) if isinstance(part, dict))
+        return
+    role, speaker = _who(message, origin)
+    if _SAYS_SOMETHING.isdisjoint(message) and (odd := sorted(message.keys() - _OWN_KEYS)):
+        raise ValueError(f"it has no text; if that is in {odd[0]!r}, say --map text={odd[0]}")
+    content = first(message, "content.parts", *_TEXT_KEYS, "refusal", "audio.transcript")
+    if role == "tool_call":
+        yield from _calls(message, content)
+    elif role == "tool_result" and not _holds_results(content):
+        yield parts.result(message, message.get("content") if content is None else content)
+    else:
+        if thought := first(message, "reasoning_content"):
+            yield {"role": "note", "text": parts.flattened(thought)}
+        if isinstance(content, dict) and not content.keys() & {"type", "text"}:
+            content = as_text(content)  # a structured answer
+        if role == "agent" and isinstance(content, str) and "<tool_call>" in content:
+            content = parts.tagged_calls(content)
+        found = list(parts.parts(content))
+        seen = {part.get("call_id") for part in found if isinstance(part, dict)} - {None}
+        made = first(message, *_CALL_KEYS, *(f"additional_kwargs.{key}" for key in _CALL_KEYS))
+        called = [call for call in parts.calls(made) if call["call_id"] not in seen]
+        # DeepEval lists the tools that led to an answer; the others, what follows the text.
+        before = "tools_called" in message or "toolsCalled" in message
+        yield from _joined(called + found if before else found + called, role, speaker)
+
+
+def _who(message: Json, origin: Origin) -> tuple[Role, str | None]:
+    labels = [
+        str(label).strip()
+        for key in _ROLE_KEYS
+        if (label := _label(message.get(key), "role", "type", "name")) is not None
+    ]
+    names = (_label(message.get(key), "name", "id") for key in _NAME_KEYS)
+    name = next((str(n).strip() for n in names if n is not None and not is_role_word(str(n))), None)
+    named = role_of(name, origin.hints) if name and origin.hints.roles else None
+    for label in labels:
+        role = role_of(label.removesuffix("MessageChunk"), origin.hints)
+        if role and role != "unknown":
+            return role, name or (None if is_role_word(label) or "type" in message else label)
+    role = message.get("role")
+    if is_empty(role) and not name and "role" not in message:
+        raise ValueError("it has no role; say which field has it with --map role=FIELD")
+    if not is_empty(role) and not is_role_word(str(role)) and not origin.hints.roles:
+        raise ValueError(
+            f"the role {as_text(role):.40} is not known; use customer, agent, tool_call, "
+            "tool_result, system, note or unknown, or name it with --agent or --map customer=NAME"
+        )
+    return named or "unknown", name or (None if is_role_word(str(role)) else as_text(role) or None)
+
+
+def _label(value: Any, *keys: str) -> Any:
+    value = first(value, *keys) if isinstance(value, dict) else value
+    return value if isinstance(value, str | int) and value != "" else None
+
+
+def _calls(message: Json, content: Any) -> Iterator[Json]:
+    """A message that is a call: evalkit's own, or ShareGPT's with the call as JSON text."""
+    if first(message, "tool", "name") is None and first(decoded(content), "name", "0.name"):
+        yield from parts.calls(content)
+    else:
+        fields = {"arguments": message.get("arguments"), "text": as_text(content)}
+        yield parts.call(message) | fields
+
+
+def _holds_results(content: Any) -> bool:
+    if not isinstance(content, list) or not content or not isinstance(content[0], dict):
+        return False
+    part = next(parts.parts(content[:1]), None)
+    return isinstance(part, dict) and part["role"] == "tool_result"
+
+
+def _joined(found: list[Any], role: Role, speaker: str | None) -> Iterator[Json]:
+    """Text that stands together becomes one turn."""
+    texts: list[str] = []
+    for part in [*found, None]:
+        if isinstance(part, str):
+            texts.append(part)
+            continue
+        if any(text.strip() for text in texts) or not found:
+            yield {"role": role, "speaker": speaker, "text": "\n".join(filter(None, texts))}
+        texts = []
+        if part:
+            yield part

@@ -1,0 +1,1 @@
+"""The syntax that formats are written in: CSV, workbooks, JSON, HTML and times."""

@@ -1,0 +1,142 @@
+"""The parts of one message, in any provider's spelling: text, tool calls, results, thoughts."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from evalkit.readers.base import Json
+from evalkit.readers.hints import name_key
+from evalkit.readers.shapes import first, listed
+from evalkit.text.failures import reports_failure
+from evalkit.text.plain import as_text, decoded
+
+_TEXT = {"text", "inputtext", "outputtext", "summarytext", "refusal", "reasoningtext"}
+_THOUGHT = {"thinking", "reasoning", "redactedthinking", "reasoningcontent"}
+_CALL = {"tooluse", "toolcall", "functioncall", "servertooluse", "mcptooluse", "customtoolcall"}
+_RESULT = ("toolresult", "toolcallresponse", "functionresponse", "calloutput")
+_UNSPOKEN = {"stepstart", "cachepoint", "itemreference", "mcplisttools"}
+# Gemini and Bedrock have no `type`: the one key says what a part is.
+_KEYED = (
+    *("functionCall", "function_call", "functionResponse", "function_response"),
+    *("toolUse", "toolResult", "reasoningContent"),
+)
+_MEDIA = {"image": "image", "audio": "audio", "video": "video", "file": "file", "document": "file"}
+
+
+def parts(content: Any) -> Iterator[str | Json]:
+    """Spoken text as strings, and the fields of a turn for everything else."""
+    for part in listed(content):
+        if not isinstance(part, dict):
+            yield as_text(part)
+            continue
+        kind = name_key(str(part.get("type") or ""))
+        if not kind and (key := next((k for k in _KEYED if part.get(k)), None)):
+            kind, part = name_key(key), part[key]
+        if kind in _THOUGHT or part.get("thought") is True:
+            thought = first(part, "thinking", "text", "summary", "content", "reasoningText.text")
+            if text := flattened(thought or part.get("reasoning")):
+                yield {"role": "note", "text": text}
+        elif kind in _TEXT or (not kind and part.get("text") is not None):
+            yield as_text(first(part, "text.value", "text", "content", "refusal"))
+        elif kind in _CALL:
+            yield call(part)
+        elif kind.endswith(_RESULT):
+            yield result(part, first(part, "content", "output", "response", "result"))
+        elif kind.endswith("call"):  # a tool that the provider ran: the call holds its result
+            yield from calls({"name": part["type"].removesuffix("_call"), **part})
+        elif kind not in _UNSPOKEN:
+            yield placeholder(part)
+
+
+def tagged_calls(text: str) -> list[Any]:
+    """The parts of a reply in which an open model wrote its calls between tags."""
+    before, *pieces = text.split("<tool_call>")
+    found: list[Any] = [before.strip()]
+    for piece in pieces:
+        written, _, after = piece.partition("</tool_call>")
+        if not first(made := decoded(written), "name"):
+            return [text]
+        found += [made | {"type": "tool_call"}, after.strip()]
+    return found
+
+
+def call(part: Json) -> Json:
+    arguments = first(
+        part,
+        *("function.arguments", "arguments", "args", "input", "input_parameters"),
+        *("inputParameters", "parameters", "kwargs", "action", "queries", "code"),
+    )
+    return {
+        "role": "tool_call",
+        "tool": first(part, "function.name", "name", "toolName", "tool", "custom.name"),
+        "call_id": first(part, "call_id", "toolCallId", "toolUseId", "tool_call_id", "id"),
+        "arguments": first(part, "custom.input") or arguments or {},
+    }
+
+
+def calls(value: Any) -> Iterator[Json]:
+    """A message's tool calls, each followed by its result where it holds one."""
+    for part in listed(decoded(value)):
+        if isinstance(part, str):
+            part = {"name": part}
+        yield (made := call(part))
+        output = first(part, "output", "results", "outputs", "result", "error")
+        if output is not None:
+            yield result(part, output) | {"tool": made["tool"], "call_id": made["call_id"]}
+
+
+def result(part: Json, content: Any) -> Json:
+    if isinstance(content, dict) and content.keys() == {"type", "value"}:  # the Vercel AI SDK
+        part = {"is_error": str(content["type"]).startswith("error"), **part}
+        content = content["value"]
+    text = flattened(content)
+    ids = ("call_id", "tool_call_id", "tool_use_id", "toolCallId", "toolUseId", "id")
+    return {
+        "role": "tool_result",
+        "text": text,
+        "tool": first(part, "tool", "name", "toolName", "tool_name"),
+        "call_id": first(part, *ids),
+        "is_error": _failed(part, text),
+    }
+
+
+def _failed(part: Json, text: str) -> Any:
+    if (flag := first(part, "is_error", "isError")) is not None:
+        return flag
+    if part.get("error") is not None:
+        return bool(part["error"])
+    return part.get("status") in ("error", "failed") or reports_failure(text)
+
+
+def flattened(content: Any) -> str:
+    """A tool's result as text: its blocks joined if it is made of blocks, else its JSON."""
+    if isinstance(content, list) and content and all(map(_is_block, content)):
+        return "\n".join(
+            as_text(first(block, "text", "json"))
+            if "text" in block or "json" in block
+            else placeholder(block)
+            for block in content
+        )
+    return as_text(content)
+
+
+def _is_block(value: Any) -> bool:
+    if not isinstance(value, dict):
+        return False
+    kind = name_key(str(value.get("type")))
+    if kind in _TEXT:
+        return "text" in value
+    media = kind.removeprefix("input").removesuffix("url") in _MEDIA
+    holds_data = bool(value.keys() & {"source", "data", "image_url", "file_data"})
+    return (media and holds_data) or list(value) in (["text"], ["json"])
+
+
+def placeholder(part: Json) -> str:
+    """Stands for what cannot be read as text, so that a judge knows that it was there."""
+    kind = str(part.get("type") or next((k for k, v in part.items() if v is not None), "part"))
+    mime = first(
+        part, "modality", "mime_type", "mediaType", f"{kind}.mimeType", f"{kind}.mime_type"
+    )
+    about = f"{mime} {kind}".lower()
+    label = next((label for word, label in _MEDIA.items() if word in about), kind[:40])
+    name = first(part, "filename", "file.filename", "title")
+    return f"[{label}: {name}]" if isinstance(name, str) else f"[{label}]"

@@ -1,0 +1,183 @@
+"""`read`: any input, as a stream of transcripts."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from evalkit.errors import InputError
+from evalkit.readers import limits
+from evalkit.readers.base import MALFORMED, Item, Reader, Record, Unrecognised, broken
+from evalkit.readers.files import File, find, opened
+from evalkit.readers.formats.chats import ChatReader
+from evalkit.readers.formats.layouts import TableReader
+from evalkit.readers.formats.records import RecordReader
+from evalkit.readers.formats.speech import SubtitleReader
+from evalkit.readers.hints import Hints
+from evalkit.readers.parsing.workbooks import is_workbook
+from evalkit.readers.roster import Roster
+from evalkit.readers.scratch import Tally
+from evalkit.readers.source import Origin, Source
+from evalkit.readers.tables import Row, Table
+from evalkit.text.plain import plain, plain_text
+from evalkit.transcript import Transcript
+
+log = logging.getLogger("evalkit")
+
+_REPEATS_SHOWN = 5
+_NOT_TEXT = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"ID3", b"PAR1", b"SQLite")
+
+
+def read(
+    *inputs: Any,
+    map: Mapping[str, str] | Iterable[str] | None = None,
+    metadata: str | PathLike[str] | None = None,
+    agent: str | Iterable[str] | None = None,
+    on_error: Callable[[InputError], object] | None = None,
+    readers: Sequence[Reader] = (),
+) -> Iterator[Transcript]:
+    """The transcripts in files, folders, globs, `-`, DataFrames, or iterables of dicts.
+
+    `map` names columns and speakers, `metadata` is a table to join by id, and `agent` names the
+    speakers who are agents. A broken record goes to `on_error`, and raises without one. A path that
+    is not there raises at once. `readers` are asked before the built-in ones.
+    """
+    hints = Hints.of(map, agent)
+    roster = Roster(metadata, hints) if metadata is not None else None
+    found = [part for given in inputs for part in _expand(given)]
+    if metadata is not None:
+        table = Path(metadata).resolve()
+        found = [
+            f for f in found if not isinstance(f, File) or f.named or f.path.resolve() != table
+        ]
+    return _deliver(_items(found, hints, readers), roster, on_error)
+
+
+def _expand(given: Any) -> list[Any]:
+    if isinstance(given, str | PathLike):
+        return list(find(given))
+    if isinstance(given, Transcript | Mapping):
+        return [[given]]
+    if (
+        isinstance(given, list | tuple)
+        and given
+        and all(isinstance(g, str | PathLike) for g in given)
+    ):
+        return [file for path in given for file in find(path)]
+    if not isinstance(given, Iterable) or isinstance(given, bytes):
+        raise InputError(f"<{type(given).__name__}>", "give paths, a DataFrame, or a list of dicts")
+    return [given]
+
+
+def _items(found: list[Any], hints: Hints, own: Sequence[Reader]) -> Iterator[Item]:
+    records = RecordReader()
+    for given in found:
+        try:
+            if isinstance(given, File):
+                with opened(given.path, hints) as source:
+                    yield from _reader(source, own, records).read(source)
+            elif hasattr(given, "columns") and hasattr(given, "itertuples"):
+                yield from TableReader(records).transcripts(
+                    _frame(given), Origin("<DataFrame>", hints)
+                )
+            else:
+                origin = Origin("<records>", hints)
+                yield from records.convert(_records(given, origin), origin)
+        except InputError as error:
+            if isinstance(error, Unrecognised) and isinstance(given, File) and not given.named:
+                log.warning("passed over %s", error)
+            elif isinstance(given, File) or error.cause != "holds no records":
+                yield error
+    yield from records.rest()
+
+
+def _reader(source: Source, own: Sequence[Reader], records: RecordReader) -> Reader:
+    tables = TableReader(records)
+    for reader in own:
+        if reader.recognises(source):
+            return reader
+    if is_workbook(source):
+        return tables
+    if records.recognises(source):
+        return records
+    binary = source.head.count("\0") > max(len(source.head) / 50, 8)
+    if binary or source.magic.startswith(_NOT_TEXT):
+        raise Unrecognised(source.name, "is neither text nor a workbook")
+    if not source.head.strip():
+        if not any(piece.strip() for piece in source.pieces()):
+            raise Unrecognised(source.name, "is empty")
+        return records
+    named_table = source.name.lower().removesuffix(".gz").endswith((".csv", ".tsv"))
+    built_in: tuple[Reader, ...] = (SubtitleReader(), tables, ChatReader())
+    for reader in built_in:
+        if reader.recognises(source):
+            return reader
+    if named_table or source.hints.columns:
+        return tables  # which lists the columns that it found
+    raise Unrecognised(
+        source.name,
+        "is in no known format; for a table name its columns with --map, "
+        "and for a chat its speakers with --agent",
+    )
+
+
+def _records(values: Iterable[Any], origin: Origin) -> Iterator[Record | InputError]:
+    for index, value in enumerate(values):
+        place = f"{origin.name}[{index}]"
+        try:
+            record = Record(place, value if isinstance(value, Transcript) else plain(value), origin)
+        except MALFORMED as error:
+            yield broken(place, error)
+        else:
+            yield record
+
+
+def _frame(frame: Any) -> Table:
+    if any(name is not None for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    names = tuple(str(name).strip() for name in frame.columns)
+
+    def rows() -> Iterator[Row]:
+        for index, values in enumerate(frame.itertuples(index=False, name=None)):
+            place = f"<DataFrame>, row {index}"
+            try:
+                cells = dict(zip(names, plain(values), strict=True))
+            except MALFORMED as error:
+                yield Row(place, dict.fromkeys(names, ""), broken(place, error).cause)
+            else:
+                if any(value is not None for value in cells.values()):
+                    yield Row(place, cells)
+
+    return Table("<DataFrame>", names, rows())
+
+
+def _deliver(
+    items: Iterator[Item], roster: Roster | None, on_error: Callable[[InputError], object] | None
+) -> Iterator[Transcript]:
+    ids = Tally()
+    repeats = 0
+    for item in items:
+        if isinstance(item, Transcript) and sum(len(t.text) for t in item.turns) > limits.RECORD:
+            item = InputError(f"transcript {item.id}", limits.too_large("its text", limits.RECORD))
+        if isinstance(item, InputError):
+            item = InputError(plain_text(item.place), plain_text(item.cause))
+            if on_error is None:
+                raise item
+            on_error(item)
+            continue
+        item = roster.join(item) if roster else item
+        name = item.id
+        if (count := ids.add(name)) > 1:
+            while ids.add(name := f"{item.id}#{count}") > 1:
+                count = ids.add(item.id)
+        if name != item.id:
+            if (repeats := repeats + 1) <= _REPEATS_SHOWN:
+                log.warning("the id %r is repeated; this one is now %r", item.id, name)
+            task = name if item.task == item.id else item.task
+            item = item.model_copy(update={"id": name, "task": task})
+        yield item
+    if repeats > _REPEATS_SHOWN:
+        log.warning("%d repeated ids in all were numbered", repeats)
+    if roster:
+        roster.report()

@@ -1,0 +1,141 @@
+"""From the name that a file gives a speaker to a role. Who the agent is, is never guessed."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+from evalkit.readers.hints import Hints, name_key
+from evalkit.readers.source import Origin
+from evalkit.transcript import Role, Turn
+
+_TITLES: dict[Role, str] = {
+    "customer": """customer user client caller visitor guest buyer shopper consumer requester
+        enduser end-user kunde kundin anrufer anruferin nutzer nutzerin benutzer benutzerin
+        besucher besucherin käufer käuferin gast klient klientin endkunde
+        客户 顾客 用户 访客 买家 客人 消费者 来电者 客戶 顧客 用戶 訪客 買家""",
+    "agent": """agent assistant support bot chatbot operator representative rep csr advisor adviser
+        staff helpdesk seller supervisor customer-service customer-support customer-care
+        agentin mitarbeiter mitarbeiterin berater beraterin kundenberater kundenberaterin
+        kundenservice kundendienst kundenbetreuer kundenbetreuerin kundenbetreuung kundensupport
+        servicemitarbeiter servicemitarbeiterin supportmitarbeiter sachbearbeiter sachbearbeiterin
+        assistent assistentin hotline verkäufer verkäuferin
+        客服 坐席 座席 机器人 助手 卖家 商家 话务员 機器人 賣家""",
+}
+"""These also tell the role within a name: `Agent Maria`, `Call-Center-Mitarbeiter`."""
+_WORDS: dict[Role, str] = {
+    "customer": "human usr cust contact lead member patient inbound incoming eingehend 呼入 接收",
+    "agent": """ai gpt chatgpt bard bing claude model admin teammate service employee ki outbound
+        outgoing ausgehend 人工 店员 员工 呼出 发送""",
+    "system": "system developer system-message systemnachricht 系统 系统消息 系統",
+    "note": """note internal internal-note private-note notiz intern interne-notiz
+        备注 内部备注 内部""",
+    "tool_call": "tool-call function-call tool-use werkzeugaufruf 工具调用",
+    "tool_result": """tool-result tool function observation ipython tool-response tool-output
+        function-response function-result werkzeug 工具 工具结果""",
+    "unknown": "unknown unbekannt 未知",
+}
+_BY_TITLE = {name_key(word): role for role, words in _TITLES.items() for word in words.split()}
+_BY_WORD = _BY_TITLE | {name_key(w): role for role, words in _WORDS.items() for w in words.split()}
+_ASSIGNEES = """assignee assigned-to bearbeiter bearbeiterin bearbeitet-von zugewiesen-an
+    处理人 受理人"""
+_BY_FIELD: dict[str, Role] = _BY_TITLE | dict.fromkeys(map(name_key, _ASSIGNEES.split()), "agent")
+_GREETINGS = ("hi", "hello", "hey", "hallo", "gutentag", "gutenmorgen", "你好", "您好", "在吗")
+_CHINESE = [(title, role) for title, role in _BY_TITLE.items() if not title.isascii()]
+
+
+def is_role_word(label: str) -> bool:
+    """Whether `label` is only a role, and so names nobody."""
+    return name_key(label) in _BY_WORD
+
+
+def role_of(label: str, hints: Hints) -> Role | None:
+    """The role that the user gave this speaker, or that the label states."""
+    for name, role in hints.roles.items():
+        if "*" in name:
+            if fnmatchcase(label.casefold(), name.casefold()):
+                return role
+        elif name_key(name) in (name_key(label), name_key(re.sub(r"[(（].*", "", label))):
+            return role
+    return _stated(label) if len(label) <= 80 else None
+
+
+@lru_cache(maxsize=4096)
+def _stated(label: str) -> Role | None:
+    if role := _BY_WORD.get(name_key(label)):
+        return role
+    if "@" in label:  # support@ may as well be the customer's own department
+        return None
+    text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", label))
+    text = re.sub(
+        r"(?i)customer[\s_-]*(service|support|care|success)|客户(服务|经理)", " agent ", text
+    )
+    found = {_BY_TITLE.get(name_key(word)) for word in re.findall(r"[^\W\d_]+", text)}
+    found |= {role for title, role in _CHINESE if title in text}
+    found.discard(None)
+    return found.pop() if len(found) == 1 else None
+
+
+def looks_like_name(text: str) -> bool:
+    """A person's name or id, and nothing that somebody said."""
+    words = text.split()
+    if name_key(text) in _GREETINGS:
+        return False
+    if re.search("[\u4e00-\u9fff]", text):
+        return len(text) <= 4 and text.isalnum()
+    spoken = re.search(r"[?!]|\w\w\.$", text) or any(word.islower() for word in words[1:])
+    return 0 < len(words) <= 3 and not spoken
+
+
+def named_in(record: Mapping[str, object], hints: Hints) -> dict[str, Role]:
+    """Who is who by fields such as `Agent name: Ben Ott`. A speaker may go by the first name.
+
+    `--agent` and `--map customer=` may name such a field in place of a speaker.
+    """
+    roles: dict[str, Role] = {}
+    given = {name_key(name): role for name, role in hints.roles.items()}
+    for key, value in record.items():
+        title = re.sub("(name|姓名|名称|昵称)$", "", name_key(key))
+        # A helpdesk's "user" may be whoever was logged in.
+        role = None if title in ("user", "nutzer", "benutzer") else _BY_FIELD.get(title)
+        role = given.get(name_key(key), role)
+        if role and isinstance(value, str) and looks_like_name(value):
+            for name in (value.strip(), value.split()[0]):
+                roles[name] = role if roles.get(name, role) == role else "unknown"
+    return roles
+
+
+def _unknown_speakers(names: list[str], has_agent: bool, hints: Hints) -> str:
+    agents = [repr(name) for name, role in hints.roles.items() if role == "agent"]
+    unmatched = f"; none of them is {' or '.join(agents[:6])}" if agents and not has_agent else ""
+    return (
+        f"the role of {', '.join(map(repr, names[:6]))} is not known; name the agent with --agent "
+        "NAME (once for each agent, or the column of their names), and others with "
+        f"--map customer=NAME{unmatched}. "
+        "Later conversations may have more such speakers"
+    )
+
+
+def settle_roles(turns: list[Turn], origin: Origin) -> None:
+    """Give a role to the speakers whom the others leave no doubt about, and warn of the rest."""
+    unknown = [turn for turn in turns if turn.role == "unknown"]
+    if not unknown:
+        return
+    names = list(dict.fromkeys(turn.speaker for turn in unknown if turn.speaker))
+    present = {turn.role for turn in turns}
+    named = set(origin.hints.roles.values())
+    rest: Role = "unknown"
+    if "agent" in present and "customer" not in present and ("agent" in named or len(names) == 1):
+        rest = "customer"
+    elif "customer" in present and "customer" in named:
+        rest = "agent"
+    for turn in unknown:
+        turn.role = rest if turn.speaker else origin.hints.roles.get("*", "unknown")
+    if names and rest == "unknown":
+        origin.warn("speakers", _unknown_speakers(names, "agent" in present, origin.hints))
+    elif not names and all(turn.role not in ("agent", "customer") for turn in turns):
+        fix = (
+            "export it with speakers and name one with --agent, or say --agent '*' if all is theirs"
+        )
+        origin.warn("speakers", f"no speakers are named, so the agent is not known; {fix}")

@@ -1,0 +1,124 @@
+"""The rows of any CSV, TSV or workbook, by the names in its header."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+from evalkit.errors import InputError
+from evalkit.readers.parsing.delimited import Cells, delimited_rows, separator
+from evalkit.readers.parsing.workbooks import is_workbook, sheets
+from evalkit.readers.source import Source
+from evalkit.text.plain import plain_text
+
+_TITLE_ROWS = 30
+_NUMBER = re.compile(r"\s*-?\d[\d.,]*\s*")
+Fits = Callable[[tuple[str, ...]], bool]
+
+
+class Row(NamedTuple):
+    place: str
+    """For a message: `labels.csv:12`, or `labels.xlsx, sheet June, row 12`."""
+    cells: dict[str, str]
+    """Every column of the header, with its text stripped; empty where the cell is."""
+    fault: str = ""
+    overflow: str = ""
+    """In a row with too many cells: all that stands from the last column on."""
+
+
+class Table(NamedTuple):
+    place: str
+    columns: tuple[str, ...]
+    rows: Iterator[Row]
+
+
+def read_table(path: str | PathLike[str], fits: Fits | None = None) -> Iterator[Row]:
+    """The rows of the file's first table, or of each whose header `fits`.
+
+    Titles, empty rows and repeated headers are left out. A broken row raises an `InputError`.
+    """
+    found = list(tables(Source(Path(path)), fits))
+    for table in [table for table in found if fits and fits(table.columns)] or found[:1]:
+        for row in table.rows:
+            if row.fault:
+                raise InputError(row.place, row.fault)
+            yield row
+
+
+def tables(source: Source, fits: Fits | None = None) -> Iterator[Table]:
+    """Each sheet that holds anything. Its header is the first row that `fits`, if one does."""
+    if is_workbook(source):
+        delimiter = ""
+        found = ((f"{source.name}, sheet {name}", rows) for name, rows in sheets(source))
+    else:
+        delimiter = separator(source)
+        found = (pair for pair in [(source.name, delimited_rows(source, delimiter))])
+    for place, lines in found:
+        lines = (line for line in lines if any(map(str.strip, line.values)))
+        if start := list(islice(lines, _TITLE_ROWS)):
+            at = _header(start, fits)
+            rows = _rows(chain(start[at + 1 :], lines), start[at], delimiter)
+            yield Table(place, _names(start[at].values), rows)
+
+
+def _header(start: list[Cells], fits: Fits | None) -> int:
+    by_shape = _first_row_of_names(start)
+    for index, line in enumerate(start):
+        fitting = fits and fits(_names(line.values))
+        if fitting and not (index > by_shape and _is_data(line, start[by_shape:])):
+            return index
+    return by_shape
+
+
+def _first_row_of_names(start: list[Cells]) -> int:
+    """The first without numbers that reaches as far to the right as most rows do."""
+    widths = [max(i for i, value in enumerate(line.values) if value.strip()) for line in start]
+    if len(set(widths)) == 1:
+        return 0
+    usual = max(widths, key=lambda width: (bool(width), widths.count(width), width))
+    return max(
+        range(len(start)),
+        key=lambda i: (not any(map(_NUMBER.fullmatch, start[i].values)), min(widths[i], usual)),
+    )
+
+
+def _is_data(line: Cells, table: list[Cells]) -> bool:
+    """A cell such as `Chat`, in a column of channels, only looks like the name of a column."""
+
+    def filled(row: Cells) -> set[tuple[int, str]]:
+        return {(at, value) for at, value in enumerate(row.values) if value.strip()}
+
+    cells = filled(line)
+    if len(filled(table[0])) < len(cells):
+        return False
+    recurs = any(cells & filled(other) for other in table[1:] if other.values != line.values)
+    return recurs or any(value.strip()[0].isdigit() for _, value in cells)
+
+
+def _names(values: list[str]) -> tuple[str, ...]:
+    names: dict[str, None] = {}
+    for number, value in enumerate(values, 1):
+        name = " ".join(plain_text(value).replace("\u200b", "").split()) or f"column {number}"
+        names[f"{name} ({number})" if name in names else name] = None
+    return tuple(names)
+
+
+def _rows(lines: Iterator[Cells], header: Cells, delimiter: str) -> Iterator[Row]:
+    names = _names(header.values)
+    heading = [value.strip() for value in header.values]
+    for place, values, fault, line in lines:
+        cells = [plain_text(value.strip()) for value in values]
+        if cells == heading or all(re.fullmatch(r":?-{3,}:?|", cell) for cell in cells):
+            continue
+        overflow = ""
+        if any(cells[len(names) :]) and not fault:
+            if '"' not in line:
+                overflow = line.split(delimiter, len(names) - 1)[-1].strip()
+            fault = (
+                f"the row has {len(cells)} cells and the header {len(names)}; "
+                f"put a text that holds {delimiter!r} in quotation marks"
+            )
+        cells += [""] * (len(names) - len(cells))
+        yield Row(place, dict(zip(names, cells, strict=False)), fault, overflow)

@@ -1,0 +1,1 @@
+"""Spans become steps, which are woven into one conversation for each session."""

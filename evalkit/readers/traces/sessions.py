@@ -1,0 +1,108 @@
+"""Traces as transcripts: one for each session, or for each trace that names none."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from evalkit.readers.base import Item, Record, attempt
+from evalkit.readers.hints import Hints
+from evalkit.readers.messages import finished
+from evalkit.readers.scratch import Groups
+from evalkit.readers.shapes import filled, first
+from evalkit.readers.source import Origin, log
+from evalkit.readers.traces.spans import Span, spans_in
+from evalkit.readers.traces.steps import step_of
+from evalkit.readers.traces.weaving import Weaver
+from evalkit.text.plain import as_text, decoded, plain
+from evalkit.transcript import Transcript
+
+_SESSION = (
+    *("gen_ai.conversation.id", "session.id", "langfuse.session.id", "gcp.vertex.agent.session_id"),
+    *("traceloop.association.properties.session_id", "ai.telemetry.metadata.sessionId"),
+)
+_METADATA = {
+    "model": ("gen_ai.request.model", "llm.model_name", "ai.model.id"),
+    "agent": ("gen_ai.agent.name", "agent.name"),
+    "user": ("user.id", "langfuse.user.id", "enduser.id"),
+    "tags": ("tag.tags", "langfuse.trace.tags"),
+}
+_ABOUT_MODELS = ("gen_ai", "llm", "openinference", "langfuse", "ai.", "input", "traceloop")
+
+
+class Traces:
+    """A trace's spans may come in any order and in several files, so they wait on disk."""
+
+    def __init__(self) -> None:
+        self._hints = Hints()
+
+    @cached_property
+    def _spans(self) -> Groups:
+        return Groups()
+
+    def takes(self, record: Record) -> bool:
+        spans = spans_in(record.value)
+        if spans is None:
+            return False
+        self._hints = record.origin.hints
+        for span in spans:
+            span = span._replace(attributes=plain(span.attributes))
+            self._spans.add(span.trace, (record.origin.name, span))
+        return True
+
+    def transcripts(self) -> Iterator[Item]:
+        sessions = Groups()
+        unrelated = 0
+        for trace, found in self._spans:
+            spans = _merged([span for _, span in found])
+            if any(map(_is_about_models, spans)):
+                session = next(filter(None, (first(s.attributes, *_SESSION) for s in spans)), trace)
+                sessions.add(as_text(session), (found[0][0], spans))
+            else:
+                unrelated += 1
+        if unrelated:
+            log.warning("%d traces hold no call of a model, and were passed over", unrelated)
+        for name, traces in sessions:
+            origin = Origin(traces[0][0], self._hints)
+            place = f"{origin.name}, trace {traces[0][1][0].trace}"
+            yield attempt(place, _transcript, name, [spans for _, spans in traces], origin)
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    """Each span once, with the events that were logged apart from it."""
+    by_id: dict[str, Span] = {}
+    for index, span in enumerate(spans):
+        known = by_id.setdefault(span.id or str(index), span)
+        if known is not span and not (known.attributes and span.attributes):
+            fuller = span if span.attributes else known
+            by_id[span.id] = fuller._replace(events=known.events + span.events)
+    return list(by_id.values())
+
+
+def _is_about_models(span: Span) -> bool:
+    names = (*span.attributes, *(name for name, _ in span.events))
+    return any(name.startswith(_ABOUT_MODELS) for name in names)
+
+
+def _transcript(name: str, traces: list[list[Span]], origin: Origin) -> Transcript:
+    weaver = Weaver(origin)
+    documents: list[str] = []
+    traces.sort(key=lambda spans: min((s.start.timestamp() for s in spans if s.start), default=0))
+    for spans in traces:
+        steps = [step_of(span) for span in spans]
+        weaver.add_trace(steps)
+        documents += [document for step in steps for document in step.documents]
+    if not weaver.turns:
+        raise ValueError(
+            "its spans hold no messages; turn on the capture of content where it was recorded "
+            "(for OpenTelemetry, OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT)"
+        )
+    attributes = [span.attributes for spans in traces for span in spans]
+    metadata = {
+        key: decoded(next(filter(None, (first(found, *names) for found in attributes)), None))
+        for key, names in _METADATA.items()
+    }
+    return Transcript(
+        id=name,
+        turns=finished(weaver.turns, origin),
+        context=list(dict.fromkeys(documents)),
+        metadata=filled(**metadata, traces=[spans[0].trace for spans in traces]),
+    )
