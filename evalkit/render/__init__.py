@@ -1,0 +1,1 @@
+"""A run as HTML, CSV, JUnit and Markdown."""

@@ -1,0 +1,1 @@
+"""What `evalkit calibrate` found, as text and as a page."""

@@ -1,0 +1,51 @@
+"""Why a transcript got its verdict, in plain English lines for a CI log or a pull request."""
+
+from evalkit.render.language import Words
+from evalkit.report import Evidence, Report
+
+
+def headline(report: Report) -> str:
+    """The verdict with its main cause, on one line."""
+    if report.critical:
+        return f"critical: {', '.join(report.critical)}"
+    if report.verdict == "error":
+        broken = [rule.name for rule in report.rules if rule.status == "error"]
+        broken += [result.name for result in report.dimensions if result.status == "error"]
+        return f"not checked: {', '.join(broken)}"
+    if report.verdict == "unscored":
+        return "no rule or dimension applied"
+    failed = [
+        *report.risk_flags,
+        *(each.name for each in report.dimensions if each.passed is False),
+    ]
+    score = f"score {Words().number(report.score, 1)}"
+    return f"{score}; failed: {', '.join(failed)}" if failed else score
+
+
+def reasons(report: Report) -> list[str]:
+    """Each rule and dimension that failed or went unchecked, with its quotes beneath it."""
+    lines = []
+    for rule in report.rules:
+        if rule.status in ("failed", "error"):
+            lines.append(f"rule {rule.name} ({rule.severity}) {rule.status}: {rule.message}")
+            lines += map(_quote, rule.evidence)
+    for result in report.dimensions:
+        if result.status == "error":
+            lines.append(f"dimension {result.name} error: {result.error}")
+        elif result.passed is False:
+            judge = f"{result.judge} as a stand-in" if result.fallback else result.judge
+            score = Words().number(result.score)
+            lines.append(f"dimension {result.name} scored {score} ({judge}): {result.reasoning}")
+            lines += map(_quote, result.evidence)
+    if report.final:
+        lines.append(f"final verdict after review: {report.final.verdict}")
+        lines += [f"  {o.name}, by {o.reviewer}: {o.reason}" for o in report.final.overrules]
+    return lines
+
+
+def _quote(evidence: Evidence) -> str:
+    if evidence.status == "not_found":
+        return f'  not found in the transcript: "{evidence.claimed}"'
+    place = evidence.source or f"turn {evidence.turn}"
+    altered = f' (the judge wrote "{evidence.claimed}")' if evidence.status == "altered" else ""
+    return f'  {place}: "{evidence.quote}"{altered}'

@@ -1,0 +1,71 @@
+"""A run's summary as Markdown, short enough for a comment on a pull request."""
+
+import heapq
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from evalkit.render import overview
+from evalkit.render.explain import headline, reasons
+from evalkit.render.files import replacing
+from evalkit.render.language import Words
+from evalkit.render.results import Results
+
+_MOST_ROWS = 10
+_WORST = 5
+
+
+def escaped(text: object, limit: int = 300) -> str:
+    """`text` on one line, where it can be no markup, link, mention or end of a table cell."""
+    line = " ".join(str(text).split())
+    line = line if len(line) <= limit else line[:limit] + "…"
+    line = re.sub(r"[\\`*_\[\]<>|~&$#]", r"\\\g<0>", line)
+    # A backslash does not stop GitHub from notifying a user or linking an address; this does.
+    return re.sub(r"@(?=\w)|:(?=//)|www(?=\.)", "\\g<0>&#8203;", line)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """A table whose cells are all text."""
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(f"| {' | '.join(map(escaped, line))} |" for line in lines)
+
+
+def write_markdown(run: Results, path: Path) -> None:
+    with replacing(path) as file:
+        file.write("\n\n".join(filter(None, _paragraphs(run, Words()))) + "\n")
+
+
+def _paragraphs(run: Results, words: Words) -> Iterator[str]:
+    summary = run.summary
+    rate = summary.pass_rate
+    if rate.value is None:
+        yield f"## evalkit: nothing was scored under {escaped(summary.rubric)}"
+    else:
+        yield f"## evalkit: {words.percent(rate.value)} pass under {escaped(summary.rubric)}"
+        span = words.span(rate.low, rate.high)
+        yield f"{rate.count:,} of {rate.total:,} scored transcripts pass (95% interval {span})."
+    yield "\n".join(
+        f"- {'✅ **Gate passed' if gate.passed else '❌ **Gate failed'}:** {escaped(gate.message)}"
+        for gate in summary.gates
+    )
+    yield "\n\n".join(f"> {escaped(warning)}" for warning in overview.warnings(summary, words))
+    counts = {words(f"state.{verdict}"): count for verdict, count in summary.verdicts.items()}
+    counts |= {"Not read": summary.unread, "Need review": summary.needs_review}
+    yield table(list(counts), [[f"{count:,}" for count in counts.values()]])
+
+    facts = overview.other_rates(summary, words)
+    facts += [("Judge", f"{j.name}. {overview.judge_text(j, words)}") for j in run.setup.judges]
+    facts.append(("Cost", overview.cost_text(summary, words)))
+    yield "\n".join(f"- {escaped(name)}: {escaped(text)}" for name, text in facts)
+
+    if problems := overview.problems(summary)[:_MOST_ROWS]:
+        yield "### What goes wrong most"
+        rows = [(p.name, p.kind, f"{p.count:,} of {p.total:,}") for p in problems]
+        yield table(["Name", "Kind", "Failed"], rows)
+    if summary.verdicts["fail"]:
+        yield "### The worst failures"
+        failed = (report for _, report in run.records() if report.verdict == "fail")
+        for report in heapq.nsmallest(_WORST, failed, lambda r: (not r.critical, r.score or 0)):
+            yield f"**{escaped(report.id, 80)}**: {escaped(headline(report))}"
+            lines = reasons(report)[:_MOST_ROWS]
+            yield "\n".join(f"{'  ' * line.startswith(' ')}- {escaped(line)}" for line in lines)

@@ -1,0 +1,25 @@
+"""Runs and reports as a notebook shows them: no script, and no style that leaks out."""
+
+from evalkit.render import overview
+from evalkit.render.explain import headline
+from evalkit.render.pages import render_page
+from evalkit.render.results import Results
+from evalkit.report import Report
+
+
+def run_html(run: Results) -> str:
+    """The totals of a run."""
+    setup = run.setup
+    return render_page(
+        "notebook_run.html",
+        language=setup.language,
+        setup=setup,
+        summary=run.summary,
+        page=run.folder / "report.html",
+        overview=overview,
+    )
+
+
+def report_html(report: Report) -> str:
+    """A verdict, with each rule and dimension and their quotes."""
+    return render_page("notebook_report.html", report=report, headline=headline(report))

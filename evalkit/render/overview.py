@@ -1,0 +1,83 @@
+"""A run's totals in words, for the page, the Markdown summary and a notebook."""
+
+from dataclasses import dataclass
+
+from evalkit.correction import CorrectedRate
+from evalkit.render.language import Words
+from evalkit.setup import JudgeInfo
+from evalkit.stats.intervals import Rate
+from evalkit.summary import Summary
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A rule or a dimension that failed `count` times of `total`."""
+
+    kind: str
+    name: str
+    count: int
+    total: int
+
+
+def problems(summary: Summary) -> list[Problem]:
+    """What went wrong, the most frequent first."""
+    found = [Problem("rule", rule.name, rule.failed, rule.applied) for rule in summary.rules]
+    found += [
+        Problem("dimension", each.name, each.scored - each.passed, each.scored)
+        for each in summary.dimensions
+    ]
+    return sorted((problem for problem in found if problem.count), key=lambda p: -p.count)
+
+
+def rate_text(rate: Rate | CorrectedRate, words: Words) -> str:
+    """Such as `62% (47–76%)`."""
+    if rate.value is None:
+        return "–"
+    span = words.span(rate.low, rate.high)
+    return words("rate.with_span", rate=words.percent(rate.value), span=span)
+
+
+def other_rates(summary: Summary, words: Words) -> list[tuple[str, str]]:
+    """The other ways to count passes that this run calls for, each with its name."""
+    rates = [
+        ("rate.final", summary.final.pass_rate if summary.final else None),
+        ("rate.errors_failing", summary.pass_rate_errors_failing),
+        ("rate.errors_passing", summary.pass_rate_errors_passing),
+    ]
+    found = [(words(key), rate_text(rate, words)) for key, rate in rates if rate]
+    for corrected in summary.corrected:
+        if corrected.dimension is None:
+            name = words("rate.corrected", n=corrected.labelled)
+            found.append((name, rate_text(corrected, words)))
+    if summary.pass_k:
+        k = len(summary.pass_k)
+        found.append((words("rate.pass_k", k=k), words.percent(summary.pass_k[-1])))
+    return found
+
+
+def judge_text(judge: JudgeInfo, words: Words) -> str:
+    """What kind of judge this is, and where it was never checked against people."""
+    parts = [words(f"judge.{judge.kind}")]
+    if judge.part != "judge":
+        parts.insert(0, words(f"judge.{judge.part}"))
+    if judge.unchecked:
+        parts.append(words("judge.unchecked", names=words.join(judge.unchecked)))
+    return ("" if words.language == "zh" else " ").join(parts)
+
+
+def cost_text(summary: Summary, words: Words) -> str:
+    """All that was spent on this folder. An unknown price is never shown as 0."""
+    usd = summary.usage_total.cost_usd
+    return words("cost.unknown") if usd is None else words.usd(usd)
+
+
+def warnings(summary: Summary, words: Words) -> list[str]:
+    """What a reader must know before trusting the totals."""
+    found = []
+    if summary.partial:
+        found.append(words("notice.partial"))
+    if summary.stopped:
+        found.append(words("notice.stopped", reason=summary.stopped))
+    if summary.fallback:
+        found.append(words("notice.fallback", n=summary.fallback))
+    return found

@@ -1,0 +1,87 @@
+"""`report.html`: the totals, the charts, and the transcripts with their evidence."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any
+
+from evalkit.labels import Label
+from evalkit.options import Language
+from evalkit.render import cases, overview
+from evalkit.render.agreement import Agreement
+from evalkit.render.facets import day_of, facets, findings
+from evalkit.render.pages import write_page
+from evalkit.render.results import Results
+from evalkit.render.tally import Tally
+from evalkit.report import Report
+from evalkit.setup import Setup
+from evalkit.transcript import Transcript
+
+Where = Mapping[str, Sequence[str]]
+"""For each key, the values of which a transcript must have one."""
+
+
+@dataclass(frozen=True)
+class View:
+    """What a page is to show."""
+
+    language: Language
+    where: Where = field(default_factory=dict)
+    summary_only: bool = False
+
+
+class ReportPage:
+    """Takes a run's transcripts one at a time, and then writes the page."""
+
+    def __init__(self, run: Results, view: View, spool: IO[bytes]) -> None:
+        self._run, self._view = run, view
+        self._tally, self._cases = Tally(), cases.Cases(spool)
+        self._agreement = Agreement(run.setup.rubric)
+        self._labels: defaultdict[str, list[Label]] = defaultdict(list)
+        for label in run.labels():
+            self._labels[label.id].append(label)
+
+    def add(self, transcript: Transcript, report: Report) -> None:
+        about = facets(transcript), findings(report), day_of(transcript)
+        labels = self._labels.get(report.id, [])
+        self._tally.add(report, *about)
+        self._agreement.add(report, labels)
+        if not self._view.summary_only:
+            self._cases.add(transcript, report, labels, about)
+
+    def write(self, path: Path) -> None:
+        from evalkit.render import plots  # This imports matplotlib.
+
+        write_page(
+            path,
+            "report.html",
+            language=self._view.language,
+            view=self._view,
+            selected=[f"{key}: {' / '.join(values)}" for key, values in self._view.where.items()],
+            title=self._run.folder.resolve().name,
+            setup=self._run.setup,
+            rubric=rubric_data(self._run.setup),
+            summary=self._run.summary,
+            tally=self._tally,
+            breakdowns=self._tally.breakdowns(),
+            agreement=self._agreement.rows(),
+            packs=self._cases.packs(),
+            limits={"cases": cases.MOST_CASES, "megabytes": 15},
+            overview=overview,
+            plots=plots,
+        )
+
+
+def rubric_data(setup: Setup) -> dict[str, Any]:
+    """What `assets/chain.js` needs to explain a report."""
+    fields = ("name", "question", "low", "high", "threshold", "yes_no", "critical", "levels")
+    return {
+        "pass_mark": setup.rubric.pass_mark,
+        "policy": setup.rubric.policy_text,
+        "dimensions": [
+            {name: getattr(dimension, name) for name in fields}
+            for dimension in setup.rubric.dimensions
+        ],
+        "screening": {j.name: j.unchecked for j in setup.judges if j.kind == "screening"},
+    }

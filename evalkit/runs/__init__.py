@@ -1,0 +1,1 @@
+"""Score a batch into a run folder, and open that folder again."""

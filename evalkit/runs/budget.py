@@ -1,0 +1,103 @@
+"""Spending limits that hold with calls in flight: the most that a call can cost is taken first."""
+
+import math
+import os
+import weakref
+from collections import defaultdict
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+
+from platformdirs import user_state_path
+
+from evalkit.errors import BudgetSpent
+from evalkit.runs.database import Database, Layout
+
+_LEDGER = Layout(
+    "spending ledger",
+    mark=0x45564B53,
+    version=1,
+    tables=["CREATE TABLE IF NOT EXISTS spending (day TEXT PRIMARY KEY, usd REAL NOT NULL)"],
+)
+_ROUNDING = 1e-12
+
+
+class Allowance:
+    """The `Budget` of a command: a limit of its own, a daily one that processes share, or both.
+
+    What a killed process had reserved for the day stays spent, as it may have been.
+    """
+
+    def __init__(
+        self, limit: float | None = None, daily: float | None = None, ledger: Path | None = None
+    ) -> None:
+        self.limit = limit
+        self.daily = daily
+        self.taken = 0.0
+        """Spent, or reserved by calls in flight."""
+        self.refused = False
+        self._path = ledger
+        self._days: defaultdict[float, list[str]] = defaultdict(list)  # of open reservations
+
+    def left(self) -> float:
+        """What could be reserved now."""
+        left = math.inf if self.limit is None else self.limit - self.taken
+        if self.daily is not None:
+            left = min(left, self.daily - self._spent(_today()))
+        return max(left, 0.0)
+
+    def reserve(self, usd: float) -> None:
+        if usd and self.limit is not None and self.taken + usd > self.limit + _ROUNDING:
+            self.refused = True
+            raise self.refusal()
+        if self.daily is not None:
+            day = _today()
+            self._book(day, usd, limit=self.daily)
+            self._days[usd].append(day)
+        self.taken += usd
+
+    def take(self, usd: float) -> float:
+        """Reserve `usd`, or all that is left if that is less, and say how much it was."""
+        while True:
+            with suppress(BudgetSpent):  # another process drew on the day's budget meanwhile
+                self.reserve(part := min(usd, self.left()))
+                return part
+
+    def refusal(self) -> BudgetSpent:
+        """The error that names the tighter limit."""
+        if self.limit is not None and self.limit - self.taken <= self.left():
+            return BudgetSpent(f"the budget of ${self.limit:g} does not cover another call")
+        return BudgetSpent(f"the daily budget of ${self.daily:g} does not cover another call")
+
+    def settle(self, reserved: float, spent: float) -> None:
+        self.taken += spent - reserved
+        if self.daily is not None:
+            # A call that runs past midnight is settled on the day that it was reserved.
+            day = self._days[reserved].pop(0)
+            if not self._days[reserved]:
+                del self._days[reserved]
+            self._book(day, spent - reserved)
+
+    def _book(self, day: str, usd: float, limit: float = math.inf) -> None:
+        with self._ledger.writing() as sql:
+            total = self._spent(day) + usd
+            if usd and total > limit + _ROUNDING:
+                raise self.refusal()
+            sql.execute("INSERT OR REPLACE INTO spending VALUES (?, ?)", (day, total))
+
+    def _spent(self, day: str) -> float:
+        return float(self._ledger.read("SELECT total(usd) FROM spending WHERE day = ?", day)[0][0])
+
+    @cached_property
+    def _ledger(self) -> Database:
+        named = self._path or os.environ.get("EVALKIT_LEDGER")
+        path = Path(named) if named else user_state_path("evalkit") / "spending.db"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        ledger = Database(path, _LEDGER)
+        weakref.finalize(self, ledger.close)
+        return ledger
+
+
+def _today() -> str:
+    return datetime.now(UTC).date().isoformat()

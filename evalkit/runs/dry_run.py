@@ -1,0 +1,60 @@
+"""What a batch would take, without sending or storing anything."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+
+from evalkit.llm.estimate import Estimator
+from evalkit.llm.usage import Usage
+from evalkit.runs.engine import InProcess
+from evalkit.runs.job import Scorer, calls_model
+from evalkit.runs.plan import Plan
+from evalkit.runs.recorder import replies_behind, result_key
+from evalkit.runs.replies import Replies, open_cache
+from evalkit.runs.store import FILE, Scoring, open_store
+from evalkit.transcript import Transcript
+
+
+@dataclass
+class Estimate:
+    """The likely bill. Retries, and calls that depend on a reply, come on top."""
+
+    transcripts: int = 0
+    reused: int = 0
+    unread: int = 0
+    usage: Usage = field(default_factory=Usage)
+    most_usd: float | None = 0.0
+    """The cost if every reply filled its room."""
+
+
+def estimate(plan: Plan) -> Estimate:
+    """Build each prompt that `plan` would send, less those whose replies are stored."""
+    replies, found = _Peeking(), Estimate()
+    client = Estimator(plan.job.options, cache=replies)
+    scorer = Scorer(plan.job, client)
+    setup, state = scorer.inspector.setup, Scoring(time=datetime.now(UTC))
+    with ExitStack() as stack:
+        store = None
+        if (plan.folder / FILE).is_file():
+            replies.attach(store := stack.enter_context(open_store(plan.folder)))
+        if plan.options.cache and plan.options.cache.is_file():
+            replies.attach(stack.enter_context(open_cache(plan.options.cache)))
+
+        def unknown() -> Iterator[Transcript]:
+            for transcript, stored in plan.intake.open(scorer.inspector.admit, state):
+                found.transcripts += 1
+                key = result_key(setup.fingerprint or "", stored)
+                if store and replies_behind(store, key) is not None:
+                    found.reused += 1
+                elif calls_model(setup):
+                    yield transcript
+
+        for _ in InProcess(scorer).run(unknown()):
+            pass
+    return replace(found, unread=state.unread, usage=client.usage, most_usd=client.most_usd)
+
+
+class _Peeking(Replies):
+    def get(self, key: str, subjects: Sequence[str] = ()) -> str | None:
+        return self.peek(key)

@@ -1,0 +1,84 @@
+"""Erase transcripts from a run, for a customer's deletion request."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from evalkit.errors import SetupError
+from evalkit.render.tables import GERMAN_TABLES
+from evalkit.runs import copies
+from evalkit.runs.database import Database
+from evalkit.runs.replies import Replies, open_cache
+from evalkit.runs.run import Run
+from evalkit.runs.store import REPORTS, SHOWN, locked, open_store
+
+log = logging.getLogger("evalkit")
+
+_TABLES = ("members", "results", "labels", "overrules")
+
+
+def forget(folder: Path, ids: Sequence[str], caches: Sequence[Path] = ()) -> None:
+    """Erase `ids` from the store, from each cache that the run used, and from `caches`.
+
+    The store's own rows go last, so an attempt that fails on the way can be repeated.
+    """
+    with open_store(folder) as store, locked(folder), ExitStack() as stack:
+        _check(store, ids)
+        shared = [stack.enter_context(open_cache(path)) for path in _caches(store, caches)]
+        for cache in shared:
+            Replies(cache).erase(ids)
+            cache.scrub()
+        exports = copies.exports(store)
+        _remove_reports(folder)
+        for kind, path in exports:
+            path.unlink()
+            if kind == copies.DERIVED:
+                log.info("Removed %s, which was made from this run.", path)
+        Replies(store).erase(ids)
+        with store.writing() as sql:
+            for table in _TABLES:
+                sql.executemany(f"DELETE FROM {table} WHERE id = ?", [(id,) for id in ids])
+        store.scrub()
+        if store.read(f"SELECT {SHOWN}") != [(None,)]:
+            run = Run(folder)
+            run.write_reports()
+            for kind, path in exports:
+                if kind != copies.DERIVED:
+                    copies.export(run, **{kind: path})
+
+
+def _check(store: Database, ids: Sequence[str]) -> None:
+    everyone = " UNION ".join(f"SELECT id FROM {table}" for table in (*_TABLES, "subjects"))
+    known = {id for (id,) in store.read(everyone)}
+    if unknown := [id for id in ids if id not in known]:
+        store.scrub()  # in case an earlier attempt got no further than deleting the rows
+        raise SetupError(
+            f"{store.path.parent} holds nothing under the id {', '.join(map(repr, unknown))}. "
+            "Nothing was changed"
+        )
+    asked = set(ids)
+    for id in sorted(known - asked):
+        original, _, number = id.rpartition("#")
+        if original in asked and number.isdigit():
+            log.warning("%s had the same id in the input, and stays unless you name it too", id)
+
+
+def _caches(store: Database, named: Sequence[Path]) -> list[Path]:
+    for path in named:
+        if not path.is_file():
+            raise SetupError(f"{path}: there is no such cache. Nothing was erased")
+    used = copies.caches(store)
+    for path in used:
+        if not path.is_file() and not named:
+            log.warning("the cache %s is gone; if it was moved, its replies were not erased", path)
+    return [*named, *(path for path in used if path.is_file())]
+
+
+def _remove_reports(folder: Path) -> None:
+    """Remove selections, and the drafts that a killed process left, as well as the reports."""
+    for pattern in (*REPORTS, *GERMAN_TABLES, "report-*.html", ".*.tmp"):
+        for path in folder.glob(pattern):
+            path.unlink()
+            if pattern == "report-*.html":
+                log.info("Removed %s; `evalkit report` writes it again.", path)

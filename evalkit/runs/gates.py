@@ -1,0 +1,56 @@
+"""Conditions that a run must meet, for CI."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from evalkit.summary import Gate, Summary
+
+
+class Gates(BaseModel):
+    """The gates that were asked for."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    fail_under: float | None = Field(default=None, ge=0, le=1)
+    """The lowest pass rate that will do."""
+    fail_on: Literal["critical"] | None = None
+    max_errors: int | None = Field(default=None, ge=0)
+    """The most records that may go unread or not fully judged."""
+
+    def check(self, summary: Summary) -> list[Gate]:
+        """Each gate's outcome. What was not checked has not passed."""
+        gates = []
+        if self.fail_under is not None:
+            gates.append(_pass_rate(summary, self.fail_under))
+        if self.fail_on is not None:
+            gates.append(_critical(summary))
+        if self.max_errors is not None:
+            gates.append(_errors(summary, self.max_errors))
+        if summary.pass_rate.total and not summary.partial:
+            return gates
+        cause = "the run did not finish" if summary.partial else "nothing was scored"
+        return [gate.model_copy(update={"passed": False, "message": cause}) for gate in gates]
+
+
+def _pass_rate(summary: Summary, limit: float) -> Gate:
+    rate = summary.pass_rate
+    passed = rate.value is not None and rate.value >= limit
+    side = "reaches" if passed else "is under"
+    message = (
+        f"the pass rate, {rate.value or 0:.1%} ({rate.count} of {rate.total}), "
+        f"{side} {100 * limit:g}%"
+    )
+    return Gate(name="fail_under", limit=limit, value=rate.value, passed=passed, message=message)
+
+
+def _critical(summary: Summary) -> Gate:
+    count = summary.critical
+    message = f"{count} of {summary.transcripts} failed a critical rule or dimension"
+    return Gate(name="fail_on", limit=0, value=count, passed=not count, message=message)
+
+
+def _errors(summary: Summary, limit: int) -> Gate:
+    count = summary.incomplete + summary.unread
+    message = f"{count} not read or not fully judged, with {limit} allowed"
+    return Gate(name="max_errors", limit=limit, value=count, passed=count <= limit, message=message)

@@ -1,0 +1,108 @@
+"""A batch's input: its transcripts as they will be stored, its size and its default folder."""
+
+import logging
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import PydanticSerializationError
+
+from evalkit.errors import InputError, SetupError
+from evalkit.readers.read import read
+from evalkit.runs.quiet import quietly
+from evalkit.runs.store import Scoring
+from evalkit.transcript import Transcript
+
+log = logging.getLogger("evalkit")
+
+READING = ("map", "metadata", "agent", "readers")
+"""The keywords of `score` that go to `read`."""
+
+_UNREAD_KEPT = 50
+
+Admit = Callable[[Transcript], Transcript]
+
+
+@dataclass(frozen=True)
+class Intake:
+    """What was given to read, and how."""
+
+    inputs: Sequence[Any]
+    reading: Mapping[str, Any]
+    missing: Sequence[str] = ()
+    """What should have been in the input and is not. Each counts as a record that was not read."""
+
+    def open(self, admit: Admit, state: Scoring) -> Iterator[tuple[Transcript, str]]:
+        """Each transcript with its JSON. Broken records are counted in `state`.
+
+        This reads up to the first transcript at once, so that wrong input touches no folder.
+        """
+        state.unread, state.unread_records = len(self.missing), list(self.missing[:_UNREAD_KEPT])
+        stream = self._stream(admit, state)
+        for first in stream:
+            return chain([first], stream)
+        broken = f": {state.unread} could not be read" if state.unread else " in the input"
+        raise SetupError(f"no transcript to score{broken}")
+
+    def count(self) -> int | None:
+        """The number of transcripts, where the input can be read twice."""
+        if not all(map(_can_be_read_twice, self.inputs)):
+            return None
+        with quietly():
+            return sum(1 for _ in read(*self.inputs, on_error=lambda _: None, **self.reading))
+
+    def default_folder(self) -> Path:
+        """`reports/<name of the first input>`."""
+        first = self.inputs[0] if self.inputs else None
+        if not isinstance(first, str | os.PathLike):
+            return Path("reports", "transcripts")
+        path = Path(os.path.normpath(Path(first).absolute()))
+        if first == "-":
+            return Path("reports", "stdin")
+        if path.is_file():
+            return Path("reports", Path(path.name.removesuffix(".gz")).stem or "transcripts")
+        while not path.exists() and re.search(r"[*?\[]", str(path)):
+            path = path.parent
+        return Path("reports", path.name or "transcripts")
+
+    def protect(self, outputs: Iterable[Path]) -> None:
+        """Refuse to write over the input."""
+        inputs: list[Any] = [*self.inputs, self.reading.get("metadata")]
+        places = {Path(each).resolve() for each in inputs if _on_disk(each)}
+        for output in outputs:
+            if output.resolve() in places:
+                raise SetupError(
+                    f"{output} is both input and output; choose another place to write"
+                )
+
+    def _stream(self, admit: Admit, state: Scoring) -> Iterator[tuple[Transcript, str]]:
+        def unread(error: InputError) -> None:
+            log.warning("%s", error)
+            state.unread += 1
+            if state.unread <= _UNREAD_KEPT:
+                state.unread_records.append(str(error).encode(errors="replace").decode())
+
+        for given in read(*self.inputs, on_error=unread, **self.reading):
+            transcript = admit(given)
+            try:
+                stored = transcript.model_dump_json(exclude_defaults=True)
+            except PydanticSerializationError as error:
+                unread(InputError(f"transcript {transcript.id!r}", f"it is not JSON: {error}"))
+            else:
+                yield transcript, stored
+
+
+def _can_be_read_twice(given: object) -> bool:
+    if isinstance(given, str | os.PathLike):
+        return given != "-" and (_on_disk(given) or not Path(given).exists())  # the last: a glob
+    return isinstance(given, Sized)
+
+
+def _on_disk(given: object) -> bool:
+    if not isinstance(given, str | os.PathLike):
+        return False
+    return Path(given).is_file() or Path(given).is_dir()

@@ -1,0 +1,69 @@
+"""What people add to a run: labels and overrules. Each remembers the text that it was given on."""
+
+from collections.abc import Iterable
+
+from evalkit.errors import SetupError
+from evalkit.labels import Label
+from evalkit.report import Overrule
+from evalkit.runs.database import Database
+from evalkit.runs.store import SHOWN
+from evalkit.transcript import Transcript
+
+
+def labels(store: Database) -> list[Label]:
+    """The labels of the transcripts that the run shows, oldest first."""
+    rows = store.read("SELECT id, said, label FROM labels ORDER BY rowid")
+    texts = _texts(store, (id for id, _, _ in rows))
+    return [
+        Label.model_validate_json(label).model_copy(update={"stale": said != texts[id]})
+        for id, said, label in rows
+        if id in texts
+    ]
+
+
+def add_labels(store: Database, new: list[Label]) -> None:
+    texts = _required_texts(store, [label.id for label in new])
+    rows = [
+        (label.id, label.dimension, label.rater, texts[label.id], label.model_dump_json())
+        for label in new
+    ]
+    with store.writing() as sql:
+        sql.executemany("INSERT OR REPLACE INTO labels VALUES (?, ?, ?, ?, ?)", rows)
+
+
+def overrules(store: Database, id: str | None = None) -> list[Overrule]:
+    """The overrules in force, of one transcript or of all: those whose text has not changed."""
+    rows = store.read(
+        "SELECT id, said, overrule FROM overrules WHERE ifnull(?, id) = id ORDER BY rowid", id
+    )
+    texts = _texts(store, (id for id, _, _ in rows))
+    return [Overrule.model_validate_json(row) for id, said, row in rows if texts.get(id) == said]
+
+
+def add_overrule(store: Database, new: Overrule) -> None:
+    said = _required_texts(store, [new.id])[new.id]
+    with store.writing() as sql:
+        sql.execute(
+            "INSERT OR REPLACE INTO overrules VALUES (?, ?, ?, ?, ?)",
+            (new.id, new.kind, new.name, said, new.model_dump_json()),
+        )
+
+
+def _texts(store: Database, ids: Iterable[str]) -> dict[str, str]:
+    query = (
+        "SELECT transcript FROM members JOIN results USING (key) "
+        f"WHERE members.id = ? AND scoring = {SHOWN}"
+    )
+    return {
+        id: Transcript.model_validate_json(transcript).text_digest()
+        for id in set(ids)
+        for (transcript,) in store.read(query, id)
+    }
+
+
+def _required_texts(store: Database, ids: list[str]) -> dict[str, str]:
+    texts = _texts(store, ids)
+    for id in ids:
+        if id not in texts:
+            raise SetupError(f"{store.path.parent} has no transcript with the id {id!r}")
+    return texts

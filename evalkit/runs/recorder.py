@@ -1,0 +1,114 @@
+"""Write one scoring into the store as it goes, and tell which transcripts need no judging."""
+
+import hashlib
+import secrets
+import time
+
+from evalkit.llm.usage import Usage
+from evalkit.report import Report
+from evalkit.runs.database import Database
+from evalkit.runs.replies import Replies
+from evalkit.runs.store import SHOWN, Scoring
+from evalkit.setup import Setup
+from evalkit.summary import has_error
+from evalkit.transcript import Transcript
+
+_SAVE_EVERY = 0.5  # seconds; replies do not wait for this, so a kill costs no call
+
+
+def settled(report: Report) -> bool:
+    """Whether a rerun may keep this: errors and stand-in scores are tried again."""
+    return not has_error(report) and not any(result.fallback for result in report.dimensions)
+
+
+def result_key(fingerprint: str, stored_transcript: str) -> str:
+    return hashlib.sha256(f"{fingerprint}\n{stored_transcript}".encode()).hexdigest()[:32]
+
+
+def replies_behind(store: Database, key: str) -> int | None:
+    """How many model replies a kept result rests on, or None if there is none to keep."""
+    rows = store.read("SELECT replies FROM results WHERE key = ? AND settled", key)
+    return rows[0][0] if rows else None
+
+
+class Recorder:
+    """One scoring. Into a folder with results, it changes no report until it is told to `show`."""
+
+    def __init__(self, store: Database, replies: Replies, setup: Setup, state: Scoring) -> None:
+        self.state = state
+        self.done = 0
+        self.judged = 0
+        """The new results with a judge's score, or of a run that needs none."""
+        self.first = store.read(f"SELECT {SHOWN}") == [(None,)]
+        self._store = store
+        self._replies = replies
+        self._rules_only = not (setup.judges and setup.rubric.dimensions)
+        self._fingerprint = setup.fingerprint or secrets.token_hex()
+        self._position = 0
+        self._cached = 0
+        self._waiting: dict[str, tuple[int, str, str]] = {}
+        self._members: list[tuple[object, ...]] = []
+        self._results: list[tuple[object, ...]] = []
+        self._saved = time.monotonic()
+        with store.writing() as sql:
+            self._number = sql.execute(
+                "INSERT INTO scorings (shown, setup, state) VALUES (0, ?, ?)",
+                (setup.model_dump_json(), state.model_dump_json()),
+            ).lastrowid
+
+    def enter(self, transcript: Transcript, stored: str) -> bool:
+        """Take the next transcript, also as JSON, and say whether it must be judged."""
+        key = result_key(self._fingerprint, stored)
+        self._position += 1
+        replies = replies_behind(self._store, key)
+        if replies is None:
+            self._waiting[transcript.id] = self._position, key, stored
+            return True
+        self._members.append((self._number, self._position, transcript.id, key))
+        self._cached += replies
+        self.state.reused += 1
+        self.done += 1
+        return False
+
+    def add(self, report: Report) -> None:
+        position, key, stored = self._waiting.pop(report.id)
+        replies = self._replies.used.pop(report.id, 0)
+        row = (key, report.id, settled(report), replies, stored, report.model_dump_json())
+        self._results.append(row)
+        self._members.append((self._number, position, report.id, key))
+        self.done += 1
+        self.judged += self._rules_only or any(
+            each.judge and not each.error for each in report.dimensions
+        )
+
+    @property
+    def has_results(self) -> bool:
+        """Whether anything has been judged, now or before."""
+        return bool(self.judged or self.state.reused)
+
+    @property
+    def due(self) -> bool:
+        """Whether it is time to `save`."""
+        return len(self._members) >= 500 or time.monotonic() - self._saved > _SAVE_EVERY
+
+    def save(self, usage: Usage, *, show: bool = False) -> bool:
+        """Write what has gathered, and say whether reports now show this scoring."""
+        self.state.usage = usage + Usage(cached=self._cached)
+        shown = self.done > 0 and (show or self.first)
+        with self._store.writing() as sql:
+            sql.executemany("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?)", self._results)
+            sql.executemany("REPLACE INTO members VALUES (?, ?, ?, ?)", self._members)
+            sql.execute(
+                "UPDATE scorings SET shown = ?, state = ? WHERE number = ?",
+                (shown, self.state.model_dump_json(), self._number),
+            )
+        self._results.clear()
+        self._members.clear()
+        self._saved = time.monotonic()
+        return shown
+
+    def prune(self) -> None:
+        """Drop the results of earlier scorings. Paid replies, labels and overrules stay."""
+        with self._store.writing() as sql:
+            if sql.execute("DELETE FROM members WHERE scoring != ?", (self._number,)).rowcount:
+                sql.execute("DELETE FROM results WHERE key NOT IN (SELECT key FROM members)")

@@ -1,0 +1,156 @@
+"""Score a batch into a run's folder: read, skip what is known, judge, store, report."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from evalkit.errors import EvalkitError, Unreachable
+from evalkit.judges.choose import JudgeChoice
+from evalkit.llm.client import Client
+from evalkit.rubric.model import Rubric
+from evalkit.rules.base import Rule
+from evalkit.rules.idle import ToolsSeen
+from evalkit.runs import copies
+from evalkit.runs.cluster import connect
+from evalkit.runs.database import Database
+from evalkit.runs.engine import Engine, InProcess
+from evalkit.runs.job import Scorer
+from evalkit.runs.plan import Plan
+from evalkit.runs.progress import Show, progress
+from evalkit.runs.recorder import Recorder
+from evalkit.runs.replies import Replies, open_cache
+from evalkit.runs.run import Run
+from evalkit.runs.store import Scoring, locked, open_store
+from evalkit.setup import Setup
+from evalkit.transcript import Transcript
+
+log = logging.getLogger("evalkit")
+
+
+def score(
+    *inputs: Any,
+    rubric: str | Path | Rubric = "support",
+    judge: JudgeChoice | Sequence[JudgeChoice] = "local",
+    out: str | Path | None = None,
+    rules: Sequence[Rule] = (),
+    **options: Any,
+) -> Run:
+    """Score `inputs`, which are whatever `read` takes, into the folder `out`.
+
+    `options` are the flags of `evalkit score`, such as `api_base` or `fail_under`. Calling this
+    again resumes. After Ctrl-C, the folder holds a partial report.
+    """
+    return carry_out(Plan.of(inputs, rubric, judge, out, rules, options))
+
+
+def carry_out(plan: Plan) -> Run:
+    options, allowance, replies = plan.options, plan.options.allowance(), Replies()
+    scorer = Scorer(plan.job, Client(plan.job.options, cache=replies, budget=allowance))
+    setup = scorer.inspector.setup
+    state = Scoring(time=datetime.now(UTC), gates=options.gates())
+    stream = plan.intake.open(scorer.inspector.admit, state)
+    with ExitStack() as stack:
+        stack.enter_context(locked(plan.folder))
+        store = stack.enter_context(open_store(plan.folder, create=True))
+        replies.attach(store)
+        if options.cache:
+            replies.attach(stack.enter_context(open_cache(options.cache)))
+            copies.note(store, "cache", options.cache)
+        engine: Engine = InProcess(scorer)
+        if options.workers or options.scheduler:
+            cluster = stack.enter_context(connect(options.workers, options.scheduler))
+            from evalkit.runs.driver import OnCluster
+
+            engine = OnCluster(cluster, plan.job, setup, replies, allowance)
+        if setup.redacted:
+            _warn_of_unmasked(store)
+        recorder, tools = Recorder(store, replies, setup, state), ToolsSeen()
+        try:
+            # With rules alone, counting would take a good part of the whole run.
+            count = plan.intake.count if setup.judges else lambda: None
+            with progress(count, late=_may_download(setup)) as show:
+                _judge(stream, engine, recorder, tools, show)
+        except BaseException as stop:
+            # Stored replies can give a few results even under a wrong key. That is no reason
+            # to put a stump in place of an earlier run's report.
+            interrupted = isinstance(stop, KeyboardInterrupt)
+            state.stopped = "interrupted" if interrupted else _cause(stop)
+            worth_showing = recorder.judged > 0 and (interrupted or replies.bought > 0)
+            with suppress(EvalkitError):  # on a full disk, the first error says it all
+                _leave(plan, recorder, recorder.save(engine.usage, show=worth_showing))
+            raise
+        state.partial, state.stopped = False, str(engine.halt) if engine.halt else None
+        recorder.save(engine.usage, show=True)
+        tools.warn_of_idle_rules(setup.rubric)
+        if recorder.has_results and not engine.halt:
+            recorder.prune()
+        return _report(plan)
+
+
+def _may_download(setup: Setup) -> bool:
+    first = (judge for judge in setup.judges if judge.part == "judge")
+    return any(judge.kind in ("screening", "trained") for judge in first)
+
+
+def _warn_of_unmasked(store: Database) -> None:
+    earlier = store.read("SELECT 1 FROM scorings WHERE NOT json_extract(setup, '$.redacted')")
+    if earlier and store.read("SELECT 1 FROM replies LIMIT 1"):
+        log.warning(
+            "%s keeps model replies about unmasked text from an earlier run; "
+            "for a folder without any, choose a new --out",
+            store.path.parent,
+        )
+
+
+def _judge(
+    stream: Iterator[tuple[Transcript, str]],
+    engine: Engine,
+    recorder: Recorder,
+    tools: ToolsSeen,
+    show: Show,
+) -> None:
+    def tick() -> None:
+        if recorder.due:
+            recorder.save(engine.usage)
+        show(recorder.done, engine.usage)
+
+    def unknown() -> Iterator[Transcript]:
+        for transcript, stored in stream:
+            tools.add(transcript)
+            if recorder.enter(transcript, stored):
+                yield transcript
+            tick()
+
+    with closing(engine.run(unknown())) as reports:
+        for report in reports:
+            if isinstance(engine.halt, Unreachable) and not recorder.has_results:
+                raise engine.halt
+            recorder.add(report)
+            tick()
+    if engine.halt and not recorder.has_results and not recorder.first:
+        raise engine.halt
+
+
+def _leave(plan: Plan, recorder: Recorder, shown: bool) -> None:
+    """Say what an unfinished scoring leaves behind."""
+    if shown:
+        log.info("Stopped after %s transcripts. Writing their report...", f"{recorder.done:,}")
+        _report(plan)
+        log.info("Partial report: %s. The same command resumes.", plan.folder / "report.html")
+    elif not recorder.first:
+        log.info("%s still shows the earlier results.", plan.folder)
+
+
+def _report(plan: Plan) -> Run:
+    run = Run(plan.folder)
+    run.write_reports()
+    copies.export(run, junit=plan.options.junit, markdown=plan.options.markdown)
+    return run
+
+
+def _cause(error: BaseException) -> str:
+    """Only evalkit's own messages are known to hold no key."""
+    return str(error) if isinstance(error, EvalkitError) else type(error).__name__

@@ -1,0 +1,173 @@
+"""What a Dask worker does: judge one small batch, with no store and no shared disk."""
+
+import asyncio
+import tempfile
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from evalkit.errors import EvalkitError, SetupError, Unavailable
+from evalkit.llm.client import Client
+from evalkit.llm.stored import MemoryCache
+from evalkit.llm.usage import Usage
+from evalkit.options import Options
+from evalkit.report import Report
+from evalkit.runs.budget import Allowance
+from evalkit.runs.job import Job, Scorer
+from evalkit.sync import wait
+from evalkit.transcript import Transcript
+
+E = TypeVar("E", bound=EvalkitError)
+
+_unpacked = threading.local()  # the latest parcel of each of a worker's threads
+
+
+@dataclass(frozen=True)
+class Parcel:
+    """A job with the files that it names: a calibration, prompts, trained judges."""
+
+    token: str
+    job: Job
+    files: dict[str, bytes]
+    fingerprint: str | None
+
+    @classmethod
+    def pack(cls, token: str, job: Job, fingerprint: str | None) -> "Parcel":
+        files = {}
+        for name, path in _paths(job).items():
+            for file in sorted(path.iterdir()) if path.is_dir() else [path]:
+                if file.is_file():
+                    files[f"{name}/{file.name}"] = file.read_bytes()
+        return cls(token, job, files, fingerprint)
+
+    def unpack(self, folder: Path) -> Job:
+        """The job, with its files written under `folder`."""
+        moved: dict[str, Path] = {}
+        for name, content in self.files.items():
+            file = folder / name
+            file.parent.mkdir(exist_ok=True)
+            file.write_bytes(content)
+            moved[file.parent.name] = file.parent if file.parent.name == "prompts" else file
+        changes: dict[str, Any] = {n: moved[n] for n in ("calibration", "prompts") if n in moved}
+        if "escalate_to" in moved:
+            changes["escalate_to"] = str(moved["escalate_to"])
+        judges = [moved.get(f"judge{n}", judge) for n, judge in enumerate(self.job.judges)]
+        options = Options(**{**dict(self.job.options), **changes})
+        return replace(self.job, judges=judges, options=options)
+
+
+def _paths(job: Job) -> dict[str, Path]:
+    options = job.options
+    judges = {f"judge{n}": judge for n, judge in enumerate(job.judges)}
+    named = {**judges, "escalate_to": options.escalate_to, "calibration": options.calibration}
+    paths = {
+        name: Path(path)
+        for name, path in named.items()
+        if isinstance(path, str | Path) and path not in ("local", "none") and Path(path).is_file()
+    }
+    return paths | ({"prompts": options.prompts} if options.prompts else {})
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Transcripts, the replies that are stored about them, and the dollars that they may take."""
+
+    transcripts: Sequence[Transcript]
+    replies: dict[str, str]
+    usd: float | None
+    claim: str | None
+    """With a budget, the name of an event that marks this batch as begun."""
+
+
+@dataclass
+class Outcome:
+    """All that the driver must store, also of a batch that failed half-way."""
+
+    reports: list[Report] = field(default_factory=list)
+    replies: list[tuple[str, str, Sequence[str]]] = field(default_factory=list)
+    """Each that was bought: its key, itself, and the transcripts that it is about."""
+    found: list[tuple[str, Sequence[str]]] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
+    spent: float = 0.0
+    short: bool = False
+    """The batch's dollars did not cover a call."""
+    halt: Unavailable | None = None
+    error: EvalkitError | None = None
+
+
+def judge_batch(parcel: Parcel, batch: Batch) -> Outcome | None:
+    """The batch's outcome, or None if a worker that has died began it, and spent its dollars."""
+    if batch.claim:
+        from distributed import Event
+
+        if (begun := Event(batch.claim)).is_set():
+            return None
+        begun.set()
+    outcome = Outcome()
+    job, shared = _unpack(parcel)
+    allowance = None if batch.usd is None else Allowance(batch.usd)
+    client = shared.branch(cache=_Cache(batch.replies, outcome), budget=allowance)
+    scorer = Scorer(job, client)
+    if scorer.inspector.setup.fingerprint != parcel.fingerprint:
+        raise SetupError(
+            "a Dask worker would judge otherwise than this machine: give both the same evalkit, "
+            "and name the model's server with --api-base"
+        )
+    try:
+        wait(_inspect(scorer, batch.transcripts, outcome))
+    except EvalkitError as error:
+        outcome.error = _bare(error)
+    outcome.usage, outcome.halt = client.usage, scorer.halt and _bare(scorer.halt)
+    if allowance:
+        outcome.spent = allowance.taken
+        outcome.short = allowance.refused and not all(map(_paid_for, outcome.reports))
+    return outcome
+
+
+def _bare(error: E) -> E:
+    """`error` without its causes, which may not pickle."""
+    return type(error)(*error.args)
+
+
+def _paid_for(report: Report) -> bool:
+    return not any(result.fallback or result.error for result in report.dimensions)
+
+
+async def _inspect(scorer: Scorer, transcripts: Sequence[Transcript], outcome: Outcome) -> None:
+    rest = iter(transcripts)
+
+    async def lane() -> None:
+        for transcript in rest:
+            outcome.reports.append(await scorer.inspect(transcript))
+
+    lanes = [lane() for _ in range(min(scorer.window, len(transcripts)))]
+    for failure in await asyncio.gather(*lanes, return_exceptions=True):
+        if failure:
+            raise failure
+
+
+def _unpack(parcel: Parcel) -> tuple[Job, Client]:
+    """One client serves a job's batches, so that its pace and an endpoint's health carry over."""
+    if getattr(_unpacked, "token", None) != parcel.token:
+        _unpacked.folder = tempfile.TemporaryDirectory(prefix="evalkit-")
+        _unpacked.job = parcel.unpack(Path(_unpacked.folder.name))
+        _unpacked.client = Client(parcel.job.options)
+        _unpacked.token = parcel.token
+    return _unpacked.job, _unpacked.client
+
+
+class _Cache(MemoryCache):
+    def __init__(self, replies: dict[str, str], outcome: Outcome) -> None:
+        self.replies = dict(replies)
+        self._outcome = outcome
+
+    def get(self, key: str, subjects: Sequence[str]) -> str | None:
+        if key in self.replies:
+            self._outcome.found.append((key, subjects))
+        return super().get(key, subjects)
+
+    def put(self, key: str, reply: str, subjects: Sequence[str]) -> None:
+        self._outcome.replies.append((key, reply, subjects))
+        super().put(key, reply, subjects)
