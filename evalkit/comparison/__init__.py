@@ -1,0 +1,1 @@
+"""Compare runs, judge pairs and run experiments."""

@@ -1,0 +1,117 @@
+"""Compare runs: each candidate against the first."""
+
+import logging
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from evalkit.comparison import wording
+from evalkit.comparison.batch import attached
+from evalkit.comparison.contender import Contender, names_for
+from evalkit.comparison.metrics import Sample, conclude
+from evalkit.comparison.model import Comparison, Comparisons, RegressionGate
+from evalkit.comparison.options import CompareOptions
+from evalkit.comparison.pairing import check_pairs, set_against
+from evalkit.comparison.pairwise import PairJudge
+from evalkit.comparison.writing import check_outputs, note_replies, write_comparisons
+from evalkit.errors import SetupError
+from evalkit.judges.prompt import Prompts
+from evalkit.llm.client import Client
+from evalkit.llm.usage import Usage
+from evalkit.runs.replies import Replies
+from evalkit.runs.run import Run
+
+log = logging.getLogger("evalkit")
+
+DEFAULT_FOLDER = Path("reports", "comparison")
+
+
+def compare(
+    *runs: Run | str | os.PathLike[str], out: str | os.PathLike[str] | None = None, **options: Any
+) -> Comparisons:
+    """Compare each run with the first, and write the reports into the folder `out`.
+
+    `options` are the flags of `evalkit compare`, such as `unpaired` or `pairwise`.
+    """
+    chosen = CompareOptions.of(**options)
+    if len(runs) < 2:
+        raise SetupError("give two runs or more to compare; the first is the baseline")
+    if chosen.pairwise and chosen.unpaired:
+        raise SetupError("--pairwise needs pairs, so it does not go with --unpaired")
+    if chosen.judge and not chosen.pairwise:
+        raise SetupError("--judge names the model for --pairwise; the scores are the runs' own")
+    folder = DEFAULT_FOLDER if out is None else Path(out).expanduser()
+    opened = [run if isinstance(run, Run) else Run(run) for run in runs]
+    check_outputs(folder, [run.folder for run in opened], chosen)
+    sides = [
+        Contender(*side, chosen.pair_by) for side in zip(opened, names_for(opened), strict=True)
+    ]
+    found = weigh(sides, folder, chosen)
+    write_comparisons(found, sides, folder, chosen)
+    return found
+
+
+def weigh(sides: Sequence[Contender], folder: Path, options: CompareOptions) -> Comparisons:
+    """Test each candidate against the first side, and draw the conclusions."""
+    baseline, *candidates = sides
+    if not options.unpaired:
+        for candidate in candidates:
+            check_pairs(baseline, candidate)
+    drafts = [set_against(baseline, candidate, not options.unpaired) for candidate in candidates]
+    comparisons = [comparison for comparison, _ in drafts]
+    samples = [each for _, own in drafts for each in own]
+    for warning in dict.fromkeys(w for each in comparisons for w in each.warnings):
+        log.warning("%s", warning)
+    usage = (
+        _add_pairwise(sides, comparisons, samples, folder, options) if options.pairwise else None
+    )
+    conclude([each for each in samples if each.metric.kind == "pass_rate"])
+    conclude([each for each in samples if each.metric.kind != "pass_rate"])
+    for comparison in comparisons:
+        comparison.summary = wording.sentence(comparison)
+    return Comparisons(
+        comparisons=comparisons,
+        runs=[side.entrant() for side in sides],
+        gates=[_gate(comparisons, sides)] if options.fail_on_regression else [],
+        usage=usage or Usage(),
+    )
+
+
+def _add_pairwise(
+    sides: Sequence[Contender],
+    comparisons: Sequence[Comparison],
+    samples: list[Sample],
+    folder: Path,
+    options: CompareOptions,
+) -> Usage:
+    baseline, *candidates = sides
+    models = [judge.name for judge in baseline.setup.judges if judge.kind == "llm"]
+    model = options.judge or next(iter(models), None)
+    if model is None or model in ("local", "none"):
+        raise SetupError("--pairwise needs a language model: add --judge openai/gpt-4o-mini, say")
+    with attached(replies := Replies(), folder, options.cache):
+        note_replies(sides, folder, options)
+        client = Client(options, cache=replies, budget=options.allowance())
+        chooser = PairJudge(model, client, baseline.setup.rubric, Prompts(options.prompts))
+        for candidate, comparison in zip(candidates, comparisons, strict=True):
+            comparison.pairwise, wins = chooser.judge(baseline, candidate)
+            if wins:
+                samples.append(wins)
+                comparison.metrics.append(wins.metric)
+    return client.usage
+
+
+def _gate(comparisons: Sequence[Comparison], sides: Sequence[Contender]) -> RegressionGate:
+    """What was not compared has not passed."""
+    causes = [f"{side.name} did not finish" for side in sides if side.summary.partial]
+    runs = [side.entrant() for side in sides]
+    causes += [wording.lost(run) for run in runs if run.lost > run.pass_rate.total]
+    for each in comparisons:
+        if each.primary is None:
+            causes.append(f"nothing of {each.candidate} could be compared")
+        if worse := [wording.label(m) for m in each.metrics if m.conclusion == "worse"]:
+            causes.append(f"{each.candidate} is worse than {each.baseline} in {', '.join(worse)}")
+    caveats = [wording.lost(run) for run in runs if run.lost]
+    message = "; ".join(causes) or ", but ".join(["no measure is significantly worse", *caveats])
+    return RegressionGate(passed=not causes, message=message)

@@ -1,0 +1,1 @@
+"""Experiments: agents or judges in several variants, on the same cases."""

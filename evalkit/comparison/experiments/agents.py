@@ -1,0 +1,82 @@
+"""An experiment on agents: generate, score, compare."""
+
+import logging
+from collections.abc import Mapping, Sequence
+
+from evalkit.comparison.batch import REPLIES, attached
+from evalkit.comparison.comparing import weigh
+from evalkit.comparison.contender import Contender
+from evalkit.comparison.experiments.cases import Opening, read_cases
+from evalkit.comparison.experiments.generating import Harvest, Stage
+from evalkit.comparison.experiments.settings import Settings
+from evalkit.comparison.model import Comparisons
+from evalkit.comparison.options import CompareOptions
+from evalkit.comparison.writing import note_replies, write_comparisons
+from evalkit.errors import SetupError, Unavailable
+from evalkit.render.files import replacing
+from evalkit.rubric.call_checks import CallSpec
+from evalkit.runs import copies
+from evalkit.runs.store import locked
+
+log = logging.getLogger("evalkit")
+
+
+def compare_agents(settings: Settings) -> tuple[Comparisons, bool]:
+    """The comparison, and whether every case was read and judged in full."""
+    experiment, folder, flags = settings.experiment, settings.folder, settings.flags
+    inspector = settings.inspector(experiment.variants[0])
+    openings, unread = read_cases(settings.file, experiment.cases)
+    _warn_of_tools(settings, openings)
+    stage = Stage(settings.file, experiment, openings, inspector, settings.allowance)
+    with locked(folder):
+        with attached(stage.replies, folder, flags.cache):
+            harvests = stage.play()
+        _check(harvests)
+        sides = []
+        for variant in experiment.variants:
+            harvest = harvests[variant.name]
+            missing = [f"case {start.id}: the conversation failed" for start, _ in harvest.failures]
+            cache = flags.cache or folder / REPLIES
+            run = settings.score(variant, harvest.transcripts, cache, missing)
+            with replacing(path := run.folder / "transcripts.jsonl") as file:
+                for transcript, _ in run.records():
+                    file.write(transcript.model_dump_json(exclude_defaults=True) + "\n")
+            copies.note_derived(run.folder, path)
+            sides.append(side := Contender(run, variant.name))
+            note_replies([side], folder, flags)
+            for start, _ in harvest.failures:
+                side.add_failure(start.id, start.task, start.trial)
+        options = CompareOptions(fail_on_regression=flags.fail_on_regression)
+        found = weigh(sides, folder, options)
+        found.usage = sum((side.summary.usage for side in sides), stage.usage)
+        write_comparisons(found, sides, folder, flags)
+    return found, not (unread or any(side.summary.incomplete for side in sides))
+
+
+def _warn_of_tools(settings: Settings, openings: Sequence[Opening]) -> None:
+    """A prompted variant has no tools, so a rule on calls would say nothing about it."""
+    prompted = [variant.name for variant in settings.experiment.variants if not variant.agent]
+    rules = [rule.name for rule in settings.rubric.rules if isinstance(rule, CallSpec)]
+    if prompted and (rules or any(opening.had_tools for opening in openings)):
+        sign = f"these rules check calls: {', '.join(rules)}" if rules else "the cases have calls"
+        log.warning(
+            "a variant that is a prompt gets no tools and calls none (%s), but %s."
+            " To test the use of tools, wrap your agent in a function and name it under `agent`",
+            ", ".join(prompted),
+            sign,
+        )
+
+
+def _check(harvests: Mapping[str, Harvest]) -> None:
+    for name, harvest in harvests.items():
+        if not harvest.failures:
+            continue
+        start, cause = harvest.failures[0]
+        if not harvest.transcripts:
+            if isinstance(cause, Unavailable):
+                raise cause
+            raise SetupError(f"{name} had no conversation to score. Case {start.id}: {cause}")
+        log.warning(
+            "%s: %s of its conversations failed; the same command tries them again. Case %s: %s",
+            *(name, f"{len(harvest.failures):,}", start.id, cause),
+        )

@@ -1,0 +1,160 @@
+"""What a comparison found: `comparison.json`."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from evalkit.llm.usage import Usage
+from evalkit.stats.intervals import Rate
+from evalkit.stats.preference import Choices, Preference, Side
+
+Kind = Literal["pass_rate", "score", "dimension", "rule", "preference", "agreement"]
+Conclusion = Literal["better", "worse", "unclear"]
+
+
+class Metric(BaseModel):
+    """One measure on both sides, as a mean over tasks. Higher is always better."""
+
+    name: str
+    kind: Kind
+    baseline: float
+    candidate: float
+    difference: float
+    low: float | None
+    high: float | None
+    """With `low`, the difference's 95% interval, which is not corrected."""
+    p_value: float
+    p_adjusted: float = 1
+    conclusion: Conclusion = "unclear"
+    detectable: float | None = None
+    """If unclear, the smallest difference that would be found at 80% power; None if none would."""
+    tasks: tuple[int, int]
+    """The tasks with a value in the baseline and in the candidate."""
+    span: float = 1
+    """The width of the scale."""
+    test: str
+
+    @property
+    def is_rate(self) -> bool:
+        return self.span == 1 and max(self.baseline, self.candidate) <= 1
+
+
+class Change(BaseModel):
+    """A task that went differently, with the two trials that show it best."""
+
+    task: str
+    baseline_id: str
+    candidate_id: str
+    passes: float
+    """The change in the share of its trials that pass."""
+    score: float
+    """The change in its mean score."""
+    causes: list[str]
+    """The rules and dimensions that fail on the worse side alone."""
+
+
+class Duel(BaseModel):
+    """A judge's choice between two transcripts of one task."""
+
+    task: str
+    baseline_id: str
+    candidate_id: str
+    choices: Choices
+    winner: Side
+    reasoning: str
+
+
+class Pairwise(Preference):
+    """A judge's choices over all pairs."""
+
+    judge: str
+    identical: int
+    """The pairs that needed no judge, and are counted nowhere else here."""
+    errors: int
+    first_error: str | None = None
+    duels: list[Duel]
+
+
+class Comparison(BaseModel):
+    """One candidate against the baseline."""
+
+    baseline: str
+    candidate: str
+    summary: str = ""
+    """The conclusion in one sentence."""
+    observational: bool = False
+    """The two sides have different tasks, so a difference may have any cause."""
+    pairs: int
+    """The tasks with a verdict on both sides."""
+    unpaired: int
+    """The tasks that only one side has."""
+    errored: int = 0
+    """The tasks left out because a side has only errors."""
+    unscored: int = 0
+    """The tasks left out because nothing applied on a side."""
+    left_out: dict[str, list[str]] = Field(default_factory=dict)
+    """The first tasks of each of those three kinds."""
+    metrics: list[Metric]
+    warnings: list[str] = Field(default_factory=list)
+    regressions: list[Change] = Field(default_factory=list)
+    improvements: list[Change] = Field(default_factory=list)
+    pairwise: Pairwise | None = None
+
+    def metric(self, name: str) -> Metric:
+        """The first metric of this name: `pass_rate`, `score`, a dimension or a rule."""
+        for metric in self.metrics:
+            if metric.name == name:
+                return metric
+        raise KeyError(name)
+
+    @property
+    def primary(self) -> Metric | None:
+        """The pass rate; None if no task has a verdict to compare."""
+        return next((metric for metric in self.metrics if metric.kind == "pass_rate"), None)
+
+    @property
+    def conclusion(self) -> Conclusion:
+        """That of the pass rate."""
+        return self.primary.conclusion if self.primary else "unclear"
+
+
+class Entrant(BaseModel):
+    """One run as a whole, paired or not."""
+
+    name: str
+    rubric: str
+    judge: str
+    screening: bool
+    """The local judge gave its scores, which are a first look."""
+    transcripts: int
+    errors: int
+    unread: int
+    pass_rate: Rate
+    pass_k: list[float]
+
+    @property
+    def lost(self) -> int:
+        """The records that should have had a verdict, and have none."""
+        return self.errors + self.unread
+
+
+class RegressionGate(BaseModel):
+    """The outcome of `--fail-on-regression`."""
+
+    name: Literal["fail_on_regression"] = "fail_on_regression"
+    passed: bool
+    message: str
+
+
+class Comparisons(BaseModel):
+    """Each candidate against the baseline."""
+
+    format: int = 1
+    comparisons: list[Comparison]
+    runs: list[Entrant]
+    gates: list[RegressionGate] = Field(default_factory=list)
+    usage: Usage = Field(default_factory=Usage)
+    """Of this command: pairwise judging, or all of an experiment."""
+
+    def __str__(self) -> str:
+        return "\n".join(comparison.summary for comparison in self.comparisons)

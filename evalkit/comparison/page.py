@@ -1,0 +1,117 @@
+"""`comparison.html`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from markupsafe import Markup
+
+from evalkit.comparison import wording
+from evalkit.comparison.contender import Contender
+from evalkit.comparison.model import Change, Comparison, Comparisons, Duel, Metric
+from evalkit.render import charts
+from evalkit.render.explain import reasons
+from evalkit.render.pages import render_page
+from evalkit.report import Report
+from evalkit.transcript import Transcript
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_REGRESSIONS = 50
+MOST_IMPROVEMENTS = 20
+_ROW = 38
+_COLOURS = {"better": charts.PASS, "worse": charts.FAIL, "unclear": charts.MUTED}
+
+
+@dataclass(frozen=True)
+class _Case:
+    task: str
+    what: str
+    sides: list[tuple[str, Transcript, Report]]
+    duel: Duel | None
+
+
+def comparison_page(found: Comparisons, sides: Sequence[Contender]) -> str:
+    baseline, *candidates = sides
+    sections = [
+        {
+            "comparison": comparison,
+            "forest": forest([(wording.label(m), m) for m in wording.shown(comparison)]),
+            "lists": _lists(comparison, baseline, candidate),
+        }
+        for comparison, candidate in zip(found.comparisons, candidates, strict=True)
+    ]
+    return render_page(
+        "comparison.html",
+        package="evalkit.comparison",
+        found=found,
+        sections=sections,
+        say=wording,
+        reasons=reasons,
+    )
+
+
+def forest(rows: Sequence[tuple[str, Metric]]) -> Markup:
+    """Each difference with its interval, as a share of its scale so that all fit one axis."""
+
+    def draw(figure: "Figure") -> None:
+        height = _ROW * len(rows) + 50
+        axes = figure.add_axes((0.02, 46 / height, 0.96, 1 - 50 / height))
+        reach = 5.0
+        for place, (name, metric) in enumerate(rows):
+            middle = 100 * metric.difference / metric.span
+            ends = [100 * end / metric.span for end in (metric.low, metric.high) if end is not None]
+            colour, primary = _COLOURS[metric.conclusion], metric.kind == "pass_rate"
+            axes.plot(ends, [place] * len(ends), color=colour, linewidth=3 if primary else 2)
+            fill = charts.CARD if metric.conclusion == "unclear" else colour
+            axes.plot(middle, place, "D" if primary else "o", color=colour, markerfacecolor=fill)
+            # Over its line, a name has the whole width.
+            backing = {"facecolor": charts.CARD, "linewidth": 0, "pad": 1}
+            where = axes.get_yaxis_transform()
+            axes.text(0, place - 0.26, _short(name), transform=where, bbox=backing)
+            reach = max(reach, abs(middle), *map(abs, ends))
+        axes.axvline(0, color=charts.MUTED, linewidth=1, zorder=1)
+        axes.set_yticks(range(len(rows)), [])
+        axes.set(xlim=(-1.1 * reach, 1.1 * reach), ylim=(len(rows) - 0.6, -0.65))
+        axes.set_xlabel("← worse · % of the scale · better →")
+        axes.locator_params(axis="x", nbins=5)
+        axes.tick_params(axis="y", length=0)
+        axes.spines["left"].set_visible(False)
+        axes.grid(axis="y")
+
+    if not rows:
+        return Markup()
+    label = "; ".join(f"{name}: {metric.conclusion}" for name, metric in rows)
+    return charts.chart(draw, 300, _ROW * len(rows) + 50, f"Differences with intervals. {label}")
+
+
+def _short(name: str) -> str:
+    most = 44 if name.isascii() else 24
+    return name if len(name) <= most else name[: most - 1] + "…"
+
+
+def _lists(
+    comparison: Comparison, baseline: Contender, candidate: Contender
+) -> list[tuple[str, int, list[_Case]]]:
+    """Each list's title, its length, and its first cases."""
+    duels = comparison.pairwise.duels if comparison.pairwise else []
+    by_ids = {(duel.baseline_id, duel.candidate_id): duel for duel in duels}
+
+    def case(item: Change | Duel) -> _Case:
+        ids = item.baseline_id, item.candidate_id
+        sides = [
+            (side.name, *record)
+            for side, id in zip((baseline, candidate), ids, strict=True)
+            if (record := side.run.get(id))
+        ]
+        what = wording.change(item) if isinstance(item, Change) else "lost in both orders"
+        return _Case(item.task, what, sides, by_ids.get(ids))
+
+    lost = [duel for duel in duels if duel.winner == "baseline"]
+    lists: list[tuple[str, Sequence[Change | Duel], int]] = [
+        ("Regressions", comparison.regressions, MOST_REGRESSIONS),
+        *([("Pairs that the candidate lost", lost, MOST_IMPROVEMENTS)] if duels else []),
+        ("Improvements", comparison.improvements, MOST_IMPROVEMENTS),
+    ]
+    return [(title, len(items), list(map(case, items[:most]))) for title, items, most in lists]

@@ -1,0 +1,153 @@
+"""One candidate against the baseline: what pairs, what changed, and what to beware of."""
+
+from collections.abc import Iterator
+from statistics import fmean
+
+from evalkit.comparison.contender import PASS_RATE, SCORE, Contender, Trial
+from evalkit.comparison.metrics import Sample, sample
+from evalkit.comparison.model import Change, Comparison
+from evalkit.errors import SetupError
+
+NOTABLE_POINTS = 10
+"""A task whose verdicts stay the same counts as changed if its score moves this far."""
+_NAMED = 100
+
+
+def check_pairs(baseline: Contender, candidate: Contender) -> None:
+    if baseline.tasks.keys().isdisjoint(candidate.tasks):
+        one, other = (next(iter(side.tasks), "") for side in (baseline, candidate))
+        raise SetupError(
+            f"{baseline.name} and {candidate.name} have no task in common (such as {one!r} and"
+            f" {other!r}). Score with --map task=KEY where a key names the case, pair by the"
+            " customer's first message with --pair-by question, or compare two periods of different"
+            " conversations with --unpaired"
+        )
+
+
+def set_against(
+    baseline: Contender, candidate: Contender, paired: bool
+) -> tuple[Comparison, list[Sample]]:
+    """The comparison, still without conclusions, and the values behind its metrics."""
+    sides = baseline, candidate
+    trials = fmean(len(each) for side in sides for each in side.tasks.values())
+    measures = [
+        measure
+        for measure in baseline.measures
+        if measure in candidate.measures and not all(side.idle(measure) for side in sides)
+    ]
+    found = (sample(m, baseline.means(m), candidate.means(m), trials, paired) for m in measures)
+    samples = [each for each in found if each]
+    groups = _pair(baseline, candidate) if paired else _apart(baseline, candidate)
+    changes = [
+        _change(task, baseline.tasks[task], candidate.tasks[task]) for task in groups["pairs"]
+    ]
+    changes.sort(key=lambda change: (-abs(change.passes), -abs(change.score)))
+    notable = [c for c in changes if c.passes or abs(c.score) >= NOTABLE_POINTS]
+    comparison = Comparison(
+        baseline=baseline.name,
+        candidate=candidate.name,
+        observational=not paired,
+        pairs=len(groups.pop("pairs")),
+        unpaired=len(groups["unpaired"]),
+        errored=len(groups["errored"]),
+        unscored=len(groups["unscored"]),
+        left_out={
+            kind: tasks[:_NAMED]
+            for kind, tasks in groups.items()
+            if tasks and (paired or kind != "unpaired")
+        },
+        metrics=[each.metric for each in samples],
+        warnings=list(_warnings(baseline, candidate)),
+        regressions=[c for c in notable if (c.passes or c.score) < 0],
+        improvements=[c for c in notable if (c.passes or c.score) > 0],
+    )
+    return comparison, samples
+
+
+def _groups() -> dict[str, list[str]]:
+    return {"pairs": [], "unpaired": [], "errored": [], "unscored": []}
+
+
+def _pair(baseline: Contender, candidate: Contender) -> dict[str, list[str]]:
+    groups = _groups()
+    for task in baseline.tasks | candidate.tasks:
+        if task in baseline.tasks and task in candidate.tasks:
+            gaps = {_gap(baseline.tasks[task]), _gap(candidate.tasks[task])}
+            groups[min(filter(None, gaps), default="pairs")].append(task)
+        else:
+            groups["unpaired"].append(task)
+    return groups
+
+
+def _apart(baseline: Contender, candidate: Contender) -> dict[str, list[str]]:
+    groups = _groups()
+    for side in (baseline, candidate):
+        for task, trials in side.tasks.items():
+            groups[_gap(trials) or "unpaired"].append(task)
+    return groups
+
+
+def _gap(trials: list[Trial]) -> str | None:
+    """Why a task has no verdict, if it has none."""
+    if any(PASS_RATE in trial.values for trial in trials):
+        return None
+    return "errored" if any(trial.verdict == "error" for trial in trials) else "unscored"
+
+
+def _change(task: str, before: list[Trial], after: list[Trial]) -> Change:
+    before, after = ([t for t in side if PASS_RATE in t.values] for side in (before, after))
+    passes, score = (
+        round(fmean(t.values[m] for t in after) - fmean(t.values[m] for t in before), 10)
+        for m in (PASS_RATE, SCORE)
+    )
+
+    def merit(trial: Trial) -> tuple[float, float]:
+        return trial.values[PASS_RATE], trial.values[SCORE]
+
+    if (passes or score) < 0:
+        old, new = better, worse = max(before, key=merit), min(after, key=merit)
+    else:
+        old, new = worse, better = min(before, key=merit), max(after, key=merit)
+    causes = [name for name in worse.failed if name not in better.failed]
+    return Change(
+        task=task,
+        baseline_id=old.id,
+        candidate_id=new.id,
+        passes=passes,
+        score=score,
+        causes=causes,
+    )
+
+
+def _warnings(baseline: Contender, candidate: Contender) -> Iterator[str]:
+    one, other = baseline.setup, candidate.setup
+    blame = "so a difference may come from the scoring and not from the agent"
+    if one.rubric != other.rubric:
+        names = f"{one.rubric.name} and {other.rubric.name}"
+        which = (
+            f"two versions of {one.rubric.name}" if one.rubric.name == other.rubric.name else names
+        )
+        yield f"The runs were scored under different rubrics ({which}), {blame}."
+    if one.judge != other.judge:
+        yield f"The runs had different judges ({one.judge} and {other.judge}), {blame}."
+    elif one.rubric == other.rubric and (
+        one.fingerprints != other.fingerprints
+        or (one.calibration, one.samples, one.redacted)
+        != (other.calibration, other.samples, other.redacted)
+    ):
+        yield f"The judge's prompt, options or calibration differ between the runs, {blame}."
+    for side in (baseline, candidate):
+        summary, entrant = side.summary, side.entrant()
+        if summary.partial:
+            yield f"{side.name} did not finish: only part of its input is compared."
+        if entrant.errors:
+            yield (
+                f"{side.name}: {entrant.errors:,} of {entrant.transcripts:,} transcripts ended in"
+                " an error and are left out. If hard cases fail more often, that flatters it."
+            )
+        if entrant.unread:
+            yield f"{side.name}: {entrant.unread:,} of its records could not be read or generated."
+        if summary.fallback:
+            yield f"{side.name}: a stand-in judge scored {summary.fallback:,} of its transcripts."
+        if summary.final:
+            yield f"{side.name} has overrules. Only the machine's verdicts are compared."
