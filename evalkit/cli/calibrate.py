@@ -1,0 +1,53 @@
+"""`evalkit calibrate`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from evalkit.cli.guard import Status, say
+from evalkit.cli.judge_options import RunFolder
+from evalkit.cli.label_options import LabelAs, Labels, renames
+
+
+def calibrate(
+    run: RunFolder,
+    out: Annotated[
+        Path, Option(metavar="FILE", help="The calibration file. A page is written beside it.")
+    ],
+    labels: Labels = None,
+    label_as: LabelAs = None,
+    save_labels: Annotated[
+        bool,
+        Option("--save-labels", help="Add --labels to those in the run's store, and use them all."),
+    ] = False,
+    agreement: Annotated[
+        float,
+        Option(metavar="RATE", help="How often what is not reviewed must agree with a human."),
+    ] = 0.85,
+    confidence: Annotated[
+        float, Option(metavar="RATE", help="The confidence at which that is guaranteed.")
+    ] = 0.9,
+) -> None:
+    """Measure a run's judge against people's labels, and calibrate it.
+
+    Without --labels, the labels in the run's store are used.
+    """
+    from evalkit.runs import calibrating
+
+    report = calibrating.calibrate(
+        run,
+        labels,
+        out,
+        agreement=agreement,
+        confidence=confidence,
+        label_as=renames(label_as),
+        save_labels=save_labels,
+    )
+    say(str(report))
+    say(f"\nPage: {calibrating.page_beside(out)}")
+    say(f"To apply it, add to the run's `evalkit score`: --calibration {shlex.quote(str(out))}")
+    if report.unread:
+        raise typer.Exit(Status.INCOMPLETE)

@@ -1,0 +1,62 @@
+"""Comparisons in a few lines, for the terminal."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from evalkit.cli.guard import Status, say
+from evalkit.cli.terminal import describe_usage
+from evalkit.comparison import wording
+from evalkit.comparison.experiments import ranking
+from evalkit.comparison.model import Comparisons
+from evalkit.llm.usage import Usage
+
+
+def status(found: Comparisons) -> Status:
+    if not all(gate.passed for gate in found.gates):
+        return Status.GATE_FAILED
+    if all(each.primary is None for each in found.comparisons):
+        return Status.NOTHING_DONE
+    gaps = (c.primary is None or (c.pairwise and c.pairwise.errors) for c in found.comparisons)
+    lost = any(run.lost for run in found.runs)
+    return Status.INCOMPLETE if lost or any(gaps) else Status.DONE
+
+
+def show_comparisons(found: Comparisons, folder: Path) -> None:
+    for each in found.comparisons:
+        say(f"{each.summary}\n")
+        if each.metrics:
+            _table(wording.COLUMNS, map(wording.row, wording.shown(each)))
+        lines = list(wording.notes(each))
+        if each.pairs:
+            worse, better = len(each.regressions), len(each.improvements)
+            lines.append(f"Tasks that went worse: {worse:,}; better: {better:,}.")
+        say("".join(f"  {line}\n" for line in lines))
+    for run in found.runs:
+        if run.pass_k:
+            say(f"pass^k of {run.name}: {wording.pass_k(run)}")
+    for gate in found.gates:
+        say(f"Gate {'passed' if gate.passed else 'FAILED'}: {gate.message}")
+    _close(found.usage, folder / "comparison.html")
+
+
+def show_ranking(found: ranking.Ranking, folder: Path) -> None:
+    say(f"{found.summary}\n")
+    _table(ranking.COLUMNS, (place.row() for place in found.ranking))
+    say("\n".join(found.notes()))
+    _close(found.usage, folder / "ranking.html")
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Figures are set to the right, and the first and last columns to the left."""
+    lines = [header, *rows]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for name, *figures, last in lines:
+        cells = map(str.rjust, figures, widths[1:])
+        say("  " + "  ".join([name.ljust(widths[0]), *cells, last]))
+    say("")
+
+
+def _close(usage: Usage, page: Path) -> None:
+    if usage.calls or usage.cached:
+        say(f"Model: {describe_usage(usage)}")
+    say(f"Report: {page}")

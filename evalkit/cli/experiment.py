@@ -1,0 +1,56 @@
+"""`evalkit experiment`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from evalkit.cli import judge_options as flags
+from evalkit.cli.compare import FailOnRegression
+from evalkit.cli.guard import Status
+
+
+def experiment(
+    context: typer.Context,
+    file: Annotated[
+        Path, Argument(metavar="FILE", help="The variants and cases, in YAML or JSON.")
+    ],
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Where to write (default: reports/<its name>).")
+    ] = None,
+    model: Annotated[
+        str | None, Option("--model", metavar="MODEL", help="In place of the file's `model`.")
+    ] = None,
+    judge: Annotated[
+        list[str] | None, Option("--judge", metavar="JUDGE", help="In place of the file's `judge`.")
+    ] = None,
+    fail_on_regression: FailOnRegression = False,
+    junit: flags.JUnit = None,
+    markdown: flags.Markdown = None,
+    api_base: flags.ApiBase = None,
+    concurrency: flags.Concurrency = None,
+    timeout: flags.Timeout = None,
+    rpm: flags.Rpm = None,
+    tpm: flags.Tpm = None,
+    budget: flags.Budget = None,
+    daily_budget: flags.DailyBudget = None,
+    price: flags.Price = None,
+    cache: flags.Cache = None,
+) -> None:
+    """Run variants of an agent or a judge on the same cases, and compare them. It resumes."""
+    from evalkit.cli import comparison_terminal as terminal
+    from evalkit.comparison.experiments.agents import compare_agents
+    from evalkit.comparison.experiments.judges import rank_judges
+    from evalkit.comparison.experiments.settings import ExperimentOptions, Settings
+
+    given = flags.given(context, ExperimentOptions.model_fields)
+    settings, status = Settings(file.expanduser(), out, given), Status.DONE
+    if settings.experiment.ranks_judges:
+        ranking, complete = rank_judges(settings)
+        terminal.show_ranking(ranking, settings.folder)
+    else:
+        found, complete = compare_agents(settings)
+        terminal.show_comparisons(found, settings.folder)
+        status = terminal.status(found)
+    raise typer.Exit(status or (Status.DONE if complete else Status.INCOMPLETE))

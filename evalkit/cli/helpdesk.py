@@ -1,0 +1,147 @@
+"""`evalkit helpdesk`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Option
+
+from evalkit.cli import judge_options as flags
+from evalkit.cli.guard import say
+from evalkit.cli.score import FailUnder
+
+STORE = Path("reports", "helpdesk.db")
+
+Judge = Annotated[
+    str | None,
+    Option(
+        metavar="MODEL",
+        help="The litellm model that judges the sixth check. Without one, a stand-in decides.",
+    ),
+]
+Store = Annotated[Path, Option(metavar="FILE", help="Where the served shifts are kept.")]
+
+helpdesk = typer.Typer(
+    name="helpdesk",
+    help="A live test for support agents: a shift of eight tickets, with a referee.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+
+@helpdesk.command()
+def serve(
+    context: typer.Context,
+    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8000,
+    host: Annotated[str, Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
+    store: Store = STORE,
+    judge: Judge = None,
+    api_base: flags.ApiBase = None,
+    timeout: flags.Timeout = None,
+    daily_budget: flags.DailyBudget = None,
+    price: flags.Price = None,
+) -> None:
+    """Serve shifts over HTTP, as a JSON API and as plain forms."""
+    from evalkit.helpdesk import server
+    from evalkit.helpdesk.referee import Referee
+    from evalkit.helpdesk.service import Helpdesk
+    from evalkit.helpdesk.store import Shifts
+    from evalkit.runs.options import RunOptions
+    from evalkit.runs.replies import Replies
+
+    def announce(link: str) -> None:
+        say(f"Shifts are kept in {store}. The API is described at /docs. Ctrl-C stops.", err=True)
+        say(link)
+
+    options = RunOptions.of(**flags.given(context, RunOptions.model_fields))
+    with Shifts(store) as shifts:
+        referee = Referee(_model(judge), options, budget=options.allowance(), cache=Replies(shifts))
+        server.serve(Helpdesk(shifts, referee), host, port, announce)
+
+
+@helpdesk.command()
+def run(
+    context: typer.Context,
+    agent: Annotated[str, Option(metavar="MODEL", help="The litellm model that works the shifts.")],
+    prompt: Annotated[Path | None, Option(metavar="FILE", help="Its system prompt.")] = None,
+    shifts: Annotated[int, Option(min=1, metavar="N", help="How many shifts.")] = 10,
+    seed: Annotated[int, Option(metavar="N", help="The first shift's; the others count on.")] = 1,
+    trials: Annotated[int, Option(min=1, metavar="N", help="How often each is worked.")] = 1,
+    language: Annotated[
+        Literal["en", "de", "zh"] | None,
+        Option(help="Of the report's words and of the shifts, which are German without it."),
+    ] = None,
+    judge: Judge = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="The run's folder (default: reports/helpdesk-<prompt's name>)."),
+    ] = None,
+    fail_under: FailUnder = None,
+    api_base: flags.ApiBase = None,
+    concurrency: flags.Concurrency = None,
+    timeout: flags.Timeout = None,
+    rpm: flags.Rpm = None,
+    tpm: flags.Tpm = None,
+    budget: flags.Budget = None,
+    daily_budget: flags.DailyBudget = None,
+    price: flags.Price = None,
+    cache: flags.Cache = None,
+) -> None:
+    """Let a tool-calling model work seeded shifts, and write a run. The same command resumes."""
+    from evalkit.cli import terminal
+    from evalkit.helpdesk.batch import play_and_score
+    from evalkit.helpdesk.shift import deal
+    from evalkit.runs.options import RunOptions
+    from evalkit.text.decoding import read_text
+
+    instructions = read_text(prompt).strip() if prompt else ""
+    folder = out or Path("reports", f"helpdesk-{prompt.stem if prompt else 'run'}")
+    dealt = [(deal(seed + n, language or "de"), t) for n in range(shifts) for t in range(trials)]
+    keywords = flags.given(context, RunOptions.model_fields)
+    scored, usage = play_and_score(dealt, agent, instructions, _model(judge), folder, keywords)
+    say(f"Agent {agent}: {terminal.describe_usage(usage)}\n{terminal.describe_run(scored)}")
+    raise typer.Exit(terminal.status(scored.summary))
+
+
+@helpdesk.command()
+def export(
+    context: typer.Context,
+    store: Store = STORE,
+    tokens: Annotated[
+        list[str] | None, Option("--token", metavar="TOKEN", help="Only this shift. Repeatable.")
+    ] = None,
+    language: flags.Language = None,
+    judge: Judge = None,
+    out: Annotated[Path, Option(metavar="DIR", help="The run's folder.")] = Path(
+        "reports/helpdesk"
+    ),
+    fail_under: FailUnder = None,
+    api_base: flags.ApiBase = None,
+    timeout: flags.Timeout = None,
+    budget: flags.Budget = None,
+    daily_budget: flags.DailyBudget = None,
+    price: flags.Price = None,
+) -> None:
+    """Write the shifts that were played over HTTP as a run."""
+    from evalkit.cli import terminal
+    from evalkit.errors import SetupError
+    from evalkit.helpdesk.batch import score_shifts
+    from evalkit.helpdesk.store import Shifts
+    from evalkit.runs.options import RunOptions
+
+    if not store.is_file():
+        raise SetupError(f"{store}: no such file; give the --store that `helpdesk serve` had")
+    with Shifts(store) as shifts:
+        played = list(shifts.transcripts(tokens or ()))
+    if not played:
+        raise SetupError(f"{store}: no shift has been started yet")
+    scored = score_shifts(played, _model(judge), out, flags.given(context, RunOptions.model_fields))
+    say(terminal.describe_run(scored))
+    raise typer.Exit(terminal.status(scored.summary))
+
+
+def _model(judge: str | None) -> str | None:
+    if judge == "local":
+        cause = "the local judge cannot judge the sixth check; give a model, or leave this out"
+        raise typer.BadParameter(cause, param_hint="--judge")
+    return None if judge == "none" else judge

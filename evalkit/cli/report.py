@@ -1,0 +1,58 @@
+"""`evalkit report`."""
+
+from typing import Annotated
+
+import typer
+
+from evalkit.cli import judge_options as flags
+from evalkit.cli.guard import say
+
+Where = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="KEY=VALUE",
+        help="Write a page of only the transcripts with this metadata. Repeatable.",
+    ),
+]
+SummaryOnly = Annotated[
+    bool, typer.Option("--summary-only", help="Write a page without transcripts.")
+]
+
+
+def report(
+    folder: flags.RunFolder,
+    where: Where = None,
+    summary_only: SummaryOnly = False,
+    language: flags.Language = None,
+    junit: flags.JUnit = None,
+    markdown: flags.Markdown = None,
+) -> None:
+    """Write a run's reports again, without judging."""
+    from evalkit.render.write import write_selection
+    from evalkit.runs.copies import export
+    from evalkit.runs.run import Run
+
+    run = Run(folder)
+    if not where and not summary_only:
+        say(str(run.write_reports(language)))
+    elif junit or markdown:
+        raise typer.BadParameter("--junit and --markdown cover a whole run, not a selection")
+    else:
+        chosen = _selection(where or [])
+        page = write_selection(
+            run, run.folder, where=chosen, summary_only=summary_only, language=language
+        )
+        say(str(page))
+    export(run, junit=junit, markdown=markdown)
+
+
+def _selection(pairs: list[str]) -> dict[str, list[str]]:
+    chosen: dict[str, list[str]] = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not equals or not key.strip():
+            raise typer.BadParameter(
+                f"write KEY=VALUE, as in agent=Ana, not {pair!r}", param_hint="--where"
+            )
+        chosen.setdefault(key.strip(), []).append(value.strip())
+    return chosen

@@ -1,0 +1,152 @@
+"""A run in a few lines, for the terminal."""
+
+from collections.abc import Iterator
+
+from evalkit.cli.guard import Status
+from evalkit.llm.usage import Usage
+from evalkit.render.language import Words, counted
+from evalkit.rubric.model import Rubric
+from evalkit.runs.dry_run import Estimate
+from evalkit.runs.options import RunOptions
+from evalkit.runs.run import Run, review_command
+from evalkit.stats.intervals import Rate
+from evalkit.summary import Summary
+
+Lines = Iterator[tuple[str, str]]
+
+_WORST_RULES = 5
+
+
+def status(summary: Summary) -> Status:
+    if not all(gate.passed for gate in summary.gates):
+        return Status.GATE_FAILED
+    return Status.INCOMPLETE if summary.incomplete or summary.unread else Status.DONE
+
+
+def describe_run(run: Run) -> str:
+    summary = run.summary
+    judge = summary.judge + (" (screening)" if summary.screening else "")
+    head = f"{counted(summary.transcripts, 'transcript')}, rubric {summary.rubric}, judge {judge}"
+    lines = [
+        *_rates(summary),
+        *_findings(summary, run.setup.rubric),
+        *_gaps(run),
+        *_work(summary),
+        *(("Gate passed" if g.passed else "Gate FAILED", g.message) for g in summary.gates),
+        ("Report", str(run.folder / "report.html")),
+    ]
+    return f"{head}\n\n{_table(lines)}"
+
+
+def describe_estimate(estimate: Estimate, options: RunOptions) -> str:
+    usage = estimate.usage
+    known = f", {estimate.reused:,} of them already scored" if estimate.reused else ""
+    stored = f", and {usage.cached:,} from the store" if usage.cached else ""
+    cost = "unknown; give the model's price with --price IN,OUT"
+    if usage.cost_usd is not None and estimate.most_usd is not None:
+        likely, most = map(Words().usd, (usage.cost_usd, estimate.most_usd))
+        cost = f"about {likely}; {most} if each reply fills its room"
+    lines = [
+        ("Transcripts", f"{estimate.transcripts:,}{known}"),
+        ("Calls", f"{usage.calls:,}{stored}"),
+    ]
+    if usage.calls:
+        lines.append(("Tokens", f"about {usage.input_tokens:,} in and {usage.output_tokens:,} out"))
+        lines.append(("Cost", cost))
+        lines.append(("Not counted", "retries, and calls that depend on another call's reply"))
+    limits = [usd for usd in (options.budget, options.daily_budget) if isinstance(usd, float)]
+    if limits and (usage.cost_usd or 0) > min(limits):
+        lines.append(("Budget", f"{Words().usd(min(limits))} will not be enough"))
+    if estimate.unread:
+        lines.append(("Not read", counted(estimate.unread, "record")))
+    return f"Dry run: nothing was sent or written.\n\n{_table(lines)}"
+
+
+def _rates(summary: Summary) -> Lines:
+    yield "Pass rate", _rate(summary.pass_rate)
+    worst, best = summary.pass_rate_errors_failing, summary.pass_rate_errors_passing
+    if worst and best:
+        yield "", f"{worst.value:.1%} if the errors fail, {best.value:.1%} if they pass"
+    if summary.final:
+        yield "Overruled", _rate(summary.final.pass_rate)
+    if summary.pass_k:
+        yield "pass^k", ", ".join(f"{chance:.3f}" for chance in summary.pass_k[:8])
+    yield "Verdicts", ", ".join(f"{n:,} {name}" for name, n in summary.verdicts.items() if n)
+
+
+def _findings(summary: Summary, rubric: Rubric) -> Lines:
+    highs = {dimension.name: dimension.high for dimension in rubric.dimensions}
+    scored = [each for each in summary.dimensions if each.mean is not None]
+    failed = sorted((r for r in summary.rules if r.failed), key=lambda rule: -rule.failed)
+    label = "Dimensions"
+    for each in scored:
+        passing = f"{each.passed:,} of {each.scored:,} pass"
+        yield label, f"{each.name}: mean {each.mean:.2f} of {highs[each.name]}, {passing}"
+        label = ""
+    label = "Failed rules"
+    for rule in failed[:_WORST_RULES]:
+        yield label, f"{rule.name} ({rule.severity}): {rule.failed:,} of {rule.applied:,}"
+        label = ""
+    if len(failed) > _WORST_RULES:
+        yield "", f"and {len(failed) - _WORST_RULES} more"
+
+
+def _gaps(run: Run) -> Lines:
+    summary = run.summary
+    if summary.needs_review:
+        yield "To review", f"{summary.needs_review:,}; see `{review_command(run)}`"
+    if summary.fallback:
+        yield "Stand-in", f"the local judge scored {summary.fallback:,}; a later run replaces that"
+    if summary.incomplete:
+        cause, may_pass = (summary.stopped, True) if summary.stopped else _first_error(run)
+        again = "; the same command tries them again" if may_pass else ""
+        yield "Not judged", f"{summary.incomplete:,}{again}"
+        yield "", cause
+    if summary.unread:
+        yield "Not read", f"{counted(summary.unread, 'record')}; the warnings name them"
+
+
+def _work(summary: Summary) -> Lines:
+    if summary.reused:
+        yield "Unchanged", f"{summary.reused:,}, kept from an earlier run"
+    if summary.cascade:
+        cascade = summary.cascade
+        yield (
+            "Cascade",
+            f"{cascade.escalated:,} escalated; {cascade.saved:,} needed no second judge",
+        )
+    if summary.usage.calls or summary.usage.cached:
+        yield "Model", describe_usage(summary.usage)
+
+
+def _first_error(run: Run) -> tuple[str, bool]:
+    """Its cause, and whether a judge failed: the others come again until the input is mended."""
+    for report in run.reports():
+        causes = [(r.name, r.message, False) for r in report.rules if r.status == "error"]
+        causes += [(d.name, d.error, bool(d.judge)) for d in report.dimensions if d.error]
+        for name, cause, by_judge in causes:
+            return f"first: {report.id}, {name}: {cause[:300]}", by_judge
+    return "", False
+
+
+def describe_usage(usage: Usage) -> str:
+    parts = [counted(usage.calls, "call")]
+    if usage.cached:
+        parts.append(f"{usage.cached:,} from the store")
+    if usage.calls:
+        parts.append(counted(usage.input_tokens + usage.output_tokens, "token"))
+        parts.append(
+            "cost unknown (see --price)" if usage.cost_usd is None else Words().usd(usage.cost_usd)
+        )
+    return ", ".join(parts)
+
+
+def _rate(rate: Rate) -> str:
+    if rate.value is None:
+        return "none: nothing was scored"
+    interval = f"95% interval {rate.low:.1%} to {rate.high:.1%}"
+    return f"{rate.value:.1%} ({rate.count:,} of {rate.total:,}; {interval})"
+
+
+def _table(lines: list[tuple[str, str]]) -> str:
+    return "\n".join(f"  {label:<14}{text}" for label, text in lines)

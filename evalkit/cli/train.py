@@ -1,0 +1,56 @@
+"""`evalkit train`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from evalkit.cli.guard import Status, say
+from evalkit.cli.input_options import Agent, Inputs, Map, Metadata
+from evalkit.cli.judge_options import Encoder
+from evalkit.cli.label_options import LabelAs, Labels, renames
+
+
+def train(
+    inputs: Inputs,
+    out: Annotated[Path, Option(metavar="FILE.json", help="The trained judge.")],
+    labels: Labels = None,
+    teacher: Annotated[
+        Path | None, Option(metavar="RUN", help="Learn the scores of this run's judge.")
+    ] = None,
+    rubric: Annotated[
+        str | None,
+        Option(metavar="NAME|FILE", help="Gives the labels' dimensions their scales and pass_at."),
+    ] = None,
+    label_as: LabelAs = None,
+    encoder: Encoder = None,
+    map: Map = None,
+    metadata: Metadata = None,
+    agent: Agent = None,
+) -> None:
+    """Fit the local judge to people's labels, or to an LLM's run.
+
+    INPUT and --labels may also be a run's folder. A run alone gives its transcripts and the
+    labels in its store.
+    """
+    from evalkit.runs import training
+
+    trained = training.train(
+        *inputs,
+        labels=labels,
+        teacher=teacher,
+        out=out,
+        rubric=rubric,
+        label_as=renames(label_as),
+        encoder=encoder,
+        map=map,
+        metadata=metadata,
+        agent=agent,
+    )
+    say(str(trained))
+    flags = ["--judge", str(out), *(["--rubric", rubric] if rubric else [])]
+    say(f"\nUse it: evalkit score INPUT {shlex.join(flags)}")
+    if trained.unread:
+        raise typer.Exit(Status.INCOMPLETE)

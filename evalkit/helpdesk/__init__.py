@@ -1,0 +1,1 @@
+"""A simulated helpdesk shift that tests an agent live."""

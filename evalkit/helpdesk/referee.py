@@ -1,0 +1,76 @@
+"""Run the rubric `helpdesk` on a shift, and tell the player the outcome and nothing more."""
+
+import logging
+
+from evalkit.errors import SetupError, Unavailable
+from evalkit.helpdesk.record import as_transcript
+from evalkit.helpdesk.shift import Pruefpunkt, Shift
+from evalkit.helpdesk.stand_in import StandIn
+from evalkit.helpdesk.texts import texts
+from evalkit.inspector import QualityInspector
+from evalkit.llm.client import Client
+from evalkit.llm.ports import Budget, ReplyCache
+from evalkit.options import Connection
+from evalkit.report import Report
+from evalkit.transcript import Transcript
+
+log = logging.getLogger("evalkit")
+
+RUBRIC = "helpdesk"
+
+
+class Referee:
+    """Checks shifts. `model` judges the sixth check; where it cannot, the stand-in does."""
+
+    def __init__(
+        self,
+        model: str | None = None,
+        connection: Connection | None = None,
+        *,
+        budget: Budget | None = None,
+        cache: ReplyCache | None = None,
+    ) -> None:
+        self._model, self._connection = model, connection
+        self._budget, self._cache = budget, cache
+        self._alone = QualityInspector(RUBRIC, StandIn())
+        if model:
+            self._with_model(model)  # a judge that cannot do this job is refused at the start
+
+    async def check(self, shift: Shift) -> list[Pruefpunkt]:
+        """The six checks. The report's own reasons name the right answers, so they stay here."""
+        report = await self._report(as_transcript(shift, "shift"))
+        [sixth] = report.dimensions
+        stood_in = sixth.judge in (None, StandIn.name)
+        words = texts(shift.desk.language)
+
+        def point(name: str, passed: bool, llm: bool = False) -> Pruefpunkt:
+            reason = words.checks[name].passed if passed else words.checks[name].failed
+            if llm:
+                reason += " " + (words.by_stand_in if stood_in else words.by_model)
+            return Pruefpunkt(
+                name=name, bestanden=passed, llm=llm, ersatz=llm and stood_in, begruendung=reason
+            )
+
+        return [
+            *(point(rule.name, rule.status == "passed") for rule in report.rules),
+            point(sixth.name, bool(sixth.passed), llm=True),
+        ]
+
+    async def _report(self, transcript: Transcript) -> Report:
+        if self._model:
+            try:
+                report = await self._with_model(self._model).ainspect(transcript)
+            except (Unavailable, SetupError) as error:
+                cause = str(error)
+            else:
+                [sixth] = report.dimensions
+                if sixth.status in ("scored", "skipped"):
+                    return report
+                cause = sixth.error or f"{self._model} gave no score"
+            log.warning("the stand-in decides the sixth check: %s", cause)
+        return await self._alone.ainspect(transcript)
+
+    def _with_model(self, model: str) -> QualityInspector:
+        # A client remembers a dead endpoint for good, and a server outlives an outage.
+        client = Client(self._connection, cache=self._cache, budget=self._budget)
+        return QualityInspector(self._alone.rubric, model, client=client)

@@ -1,0 +1,39 @@
+"""What the API and the forms both do."""
+
+from dataclasses import dataclass
+
+from evalkit.helpdesk.desk import Action, Start, Ticket
+from evalkit.helpdesk.referee import Referee
+from evalkit.helpdesk.shift import Pruefung, deal
+from evalkit.helpdesk.store import Shifts
+
+
+@dataclass(frozen=True)
+class Helpdesk:
+    """Stored shifts and their referee."""
+
+    shifts: Shifts
+    referee: Referee
+
+    def start(self, fields: object) -> str:
+        """The token of a new shift."""
+        start = Start.of(fields)
+        return self.shifts.add(deal(start.seed, start.language))
+
+    def act(self, token: str, fields: object) -> Ticket:
+        with self.shifts.changing(token) as shift:
+            return shift.desk.apply(Action.of(fields))
+
+    async def check(self, token: str) -> Pruefung:
+        # A model may take a while, and tickets may change meanwhile: nothing is locked for it.
+        seen = self.shifts.get(token)
+        points = await self.referee.check(seen)
+        with self.shifts.changing(token) as shift:
+            shift.attempts += 1
+            shift.checked = seen.desk.tickets
+            shift.result = Pruefung(
+                bestanden=all(point.bestanden for point in points),
+                versuche=shift.attempts,
+                pruefpunkte=points,
+            )
+            return shift.result

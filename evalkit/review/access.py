@@ -1,0 +1,30 @@
+"""Only the person who was shown the link gets in: not another user, and not a web site."""
+
+import secrets
+from urllib.parse import urlsplit
+
+from fastapi import Request
+
+_HOSTS = ("127.0.0.1", "localhost", "::1")
+
+
+def refusal(request: Request, token: str) -> str | None:
+    """Why this request is not let in, if it is not."""
+    host = request.headers.get("host", "")
+    # The port is free, so that a forwarded one works. A foreign name is how DNS rebinding arrives.
+    if _name(host) not in _HOSTS:
+        return "this page answers only as 127.0.0.1 or localhost"
+    if request.headers.get("origin", f"http://{host}") != f"http://{host}":
+        return "requests from other sites are refused"
+    bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
+    offered = bearer or request.query_params.get("token", "")
+    if not secrets.compare_digest(offered.encode(), token.encode()):
+        return "the token is wrong or missing: open the link that `evalkit review` printed"
+    return None
+
+
+def _name(host: str) -> str | None:
+    try:
+        return None if "@" in host else urlsplit(f"//{host}").hostname
+    except ValueError:
+        return None

@@ -1,0 +1,19 @@
+"""Serving the review page on this machine alone."""
+
+import secrets
+from collections.abc import Callable
+
+from evalkit import serving
+from evalkit.options import Language
+from evalkit.review.app import create_app
+from evalkit.review.sitting import Sitting
+
+
+def serve(
+    sitting: Sitting, port: int, language: Language | None, announce: Callable[[str], None]
+) -> None:
+    """Tell `announce` the link, and serve until Ctrl-C. Port 0 is any free one."""
+    token = secrets.token_urlsafe(24)
+    app = create_app(sitting, token, language)
+    listener = serving.listen(serving.LOOPBACK, port)
+    serving.run(app, listener, serving.LOOPBACK, lambda link: announce(f"{link}?token={token}"))
