@@ -8,18 +8,25 @@ import csv
 import json
 import tempfile
 from collections import Counter, defaultdict
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from scipy.special import expit, logit
 
 import evalkit
-from evalkit.comparison.contender import PASS_RATE
+from evalkit.comparison.contender import PASS_RATE, SCORE
 from evalkit.comparison.metrics import conclude, sample
 from evalkit.stats.intervals import pass_k
 from evalkit.stats.preference import preference
 
 DESIGNS = [(20, 1, 1), (50, 1, 1), (200, 1, 1), (20, 4, 4), (50, 4, 4), (200, 4, 4), (50, 1, 4)]
 """Tasks, and the baseline's and the candidate's trials of each."""
+UNPAIRED = [(200, 1, 1), (50, 4, 4)]
+
+ODDS_SHIFTS = np.linspace(0, 15, 600)
+ODDS_GAINS = expit(logit(np.linspace(0, 1, 2001)) + ODDS_SHIFTS[:, None]).mean(axis=1) - 0.5
+"""What each shift of the log odds adds to the pass rate."""
 
 
 def tau2(data):
@@ -57,36 +64,87 @@ def llmbar(data):
         )
 
 
-def simulated(rng, design, gain, paired=True):
-    """One comparison. Tasks differ in difficulty, so the trials of one are alike."""
-    tasks, *trials = design
-    chance = rng.beta(1, 1, (1 if paired else 2, tasks))
-    # Failures turn into passes at the same rate everywhere; the mean chance of 0.5 rises by `gain`.
-    chances = chance[0], chance[-1] + (1 - chance[-1]) * gain / 0.5
-    sides = [dict(enumerate(rng.binomial(n, p) / n)) for n, p in zip(trials, chances, strict=True)]
-    found = sample(PASS_RATE, *sides, np.mean(trials), paired)
+def evenly(rng, chance, gain):
+    """Failures turn into passes at the same rate in every task."""
+    return chance + (1 - chance) * gain / 0.5
+
+
+def by_odds(rng, chance, gain):
+    """Every task's odds of passing grow by the same factor."""
+    return expit(logit(chance) + np.interp(gain, ODDS_GAINS, ODDS_SHIFTS))
+
+
+def mended(rng, chance, gain):
+    """Some tasks come to pass always, and the others stay as they were."""
+    return np.where(rng.random(len(chance)) < gain / 0.5, 1, chance)
+
+
+def hardest(rng, chance, gain):
+    """The hardest tasks come to pass always, and the others stay as they were."""
+    return np.where(chance < 1 - np.sqrt(1 - 2 * gain), 1, chance)
+
+
+def concluded(measure, sides, trials, paired):
+    found = sample(measure, *(dict(enumerate(side)) for side in sides), trials, paired)
     conclude([found])
     return found.metric
 
 
-def simulation(repeats):
-    print("| tasks | trials | false alarms | power, +10 points | coverage | stated | power there |")
-    for design, paired in [*((each, True) for each in DESIGNS), ((200, 1, 1), False)]:
+def passes(design, paired, improve, rng, gain):
+    """One comparison. Tasks differ in difficulty, so the trials of one are alike."""
+    tasks, *trials = design
+    chance = rng.random((1 if paired else 2, tasks))
+    chances = chance[0], improve(rng, chance[-1], min(gain, 0.5))
+    sides = [rng.binomial(n, p) / n for n, p in zip(trials, chances, strict=True)]
+    return concluded(PASS_RATE, sides, np.mean(trials), paired)
+
+
+def scores(tasks, paired, step, rng, gain):
+    """One comparison of bell-shaped scores, rounded to `step`. Every task gains alike."""
+    level = rng.normal(50, 12, (1 if paired else 2, tasks))
+    sides = level + rng.normal([[0], [gain]], 8, (2, tasks))
+    return concluded(SCORE, np.rint(sides / step) * step, 1, paired)
+
+
+def found_as_stated(compare, equal, rng):
+    """How often a new comparison finds a true gain of the size that an unclear one stated."""
+    stated = [m.detectable for m in equal[: len(equal) * 2 // 5] if m.detectable]
+    return f"{np.mean([compare(rng, size).conclusion == 'better' for size in stated]):.0%}"
+
+
+def row(*cells):
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def simulate_passes(repeats):
+    gains = evenly, by_odds, mended, hardest
+    row(
+        "tasks", "trials", "false alarms", "+10", "coverage", "stated", *(g.__name__ for g in gains)
+    )
+    for design, paired in [*((each, True) for each in DESIGNS), *((e, False) for e in UNPAIRED)]:
         rng = np.random.default_rng(design)
-        equal = [simulated(rng, design, 0, paired) for _ in range(repeats)]
-        gained = [simulated(rng, design, 0.1, paired) for _ in range(repeats // 5)]
-        stated = float(np.median([m.detectable for m in equal if m.detectable]))
-        there = [simulated(rng, design, min(stated, 0.5), paired) for _ in range(repeats // 5)]
-        cells = [
+        models = [partial(passes, design, paired, improve) for improve in gains]
+        equal = [models[0](rng, 0) for _ in range(repeats)]
+        gained = [models[0](rng, 0.1) for _ in range(repeats // 5)]
+        row(
             f"{design[0]}{'' if paired else ', unpaired'}",
             "{} and {}".format(*design[1:]),
             f"{np.mean([m.conclusion != 'unclear' for m in equal]):.1%}",
             f"{np.mean([m.conclusion == 'better' for m in gained]):.0%}",
             f"{np.mean([m.low <= 0.1 <= m.high for m in gained]):.0%}",
-            f"{100 * stated:.0f} points",
-            f"{np.mean([m.conclusion == 'better' for m in there]):.0%}",
-        ]
-        print(f"| {' | '.join(cells)} |", flush=True)
+            f"{100 * np.median([m.detectable for m in equal if m.detectable]):.0f} points",
+            *(found_as_stated(model, equal, rng) for model in models),
+        )
+
+
+def simulate_scores(repeats):
+    row("tasks", "found as stated: fine scores", "five levels")
+    for tasks, paired in [(20, True), (50, True), (200, True), (200, False)]:
+        rng, cells = np.random.default_rng(tasks), []
+        for step in (0.1, 25):
+            model = partial(scores, tasks, paired, step)
+            cells.append(found_as_stated(model, [model(rng, 0) for _ in range(repeats // 2)], rng))
+        row(f"{tasks}{'' if paired else ', unpaired'}", *cells)
 
 
 if __name__ == "__main__":
@@ -96,4 +154,5 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     for check in (tau2, tau_bench, llmbar):
         check(arguments.data)
-    simulation(arguments.repeats)
+    simulate_passes(arguments.repeats)
+    simulate_scores(arguments.repeats)

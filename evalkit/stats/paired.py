@@ -52,19 +52,19 @@ def paired(baseline: ArrayLike, candidate: ArrayLike, rate_of: float | None = No
 def detectable_paired(
     baseline: ArrayLike, candidate: ArrayLike, rate_of: float | None = None, alpha: float = ALPHA
 ) -> float | None:
-    """The smallest difference that `paired` would find 4 times in 5; None if there is none."""
-    a, b = _floats(baseline), _floats(candidate)
-    steps = _steps(a, b)
-    if _binary(a, b, rate_of):
-        return power.for_mcnemar(len(steps), float(np.mean(steps != 0)), alpha)
-    _, error, _ = _centre(steps, rate_of)
-    if not error or 2 * 0.5 ** len(steps) >= alpha:  # even tasks that all agree would not do
-        return None
-    smallest = power.for_mean(error, len(steps) - 1, alpha)
+    """The smallest difference that `paired` would find 4 times in 5; None if there is none.
+
+    A real difference falls on some tasks and not on others, which adds to the noise. In a rate,
+    those tasks pass every trial, or fail every trial if there is more room that way. In a score,
+    they move as far as the tasks that moved here.
+    """
+    a = _floats(baseline)
+    steps = _steps(a, _floats(candidate))
     if rate_of:
-        # However steady the trials, enough tasks must move at all, each by a trial or more.
-        smallest = max(smallest, (power.for_mcnemar(len(steps), 0, alpha) or 1) / rate_of)
-    return None if rate_of and smallest > 1 else smallest
+        return power.for_flips(steps, a if a.mean() > 0.5 else 1 - a, alpha)
+    if not steps.any():
+        return None
+    return power.for_flips(steps, [steps @ steps / np.abs(steps).sum()], alpha)
 
 
 def unpaired(baseline: ArrayLike, candidate: ArrayLike, rate_of: float | None = None) -> Difference:
@@ -104,8 +104,11 @@ def detectable_unpaired(
     if _binary(a, b, rate_of):
         return power.for_two_rates(float(a.mean()), len(a), len(b), alpha)
     error, freedom = _welch(a, b)
-    smallest = power.for_mean(error, freedom, alpha) if error else None
-    return None if rate_of and smallest and smallest > 1 else smallest
+    if not error:
+        return None
+    if rate_of:
+        return power.for_two_means(a, b, freedom, alpha)
+    return power.for_mean(error, freedom, alpha)
 
 
 def sign_flip(steps: ArrayLike) -> float:

@@ -7,7 +7,6 @@ import pytest
 from scipy import stats as reference
 
 from evalkit.stats import paired as stats
-from evalkit.stats.power import for_mcnemar
 from evalkit.stats.preference import preference
 
 
@@ -75,14 +74,39 @@ def test_noise_is_seldom_called_a_difference(trials):
     assert np.mean([stats.paired(*draw, trials).p_value < 0.05 for draw in draws]) <= 0.06
 
 
-@pytest.mark.parametrize(("tasks", "discordant"), [(50, 0.22), (50, 0), (12, 0.5), (3000, 0.2)])
-def test_the_detectable_difference_is_found_four_times_in_five(tasks, discordant):
-    difference = for_mcnemar(tasks, discordant, 0.05)
-    share = max(discordant, difference)
-    chances = [(share + difference) / 2, (share - difference) / 2, 1 - share]
-    gained, lost, _ = np.random.default_rng(0).multinomial(tasks, chances, 5000).T
+@pytest.mark.parametrize(
+    "counts", [(8, 3, 20, 19), (0, 0, 10, 40), (5, 5, 5, 5), (300, 300, 400, 2000), (4, 4, 90, 2)]
+)
+def test_the_detectable_difference_is_found_four_times_in_five(counts):
+    a, b = verdicts(*counts)
+    difference = stats.detectable_paired(a, b, rate_of=1)
+    noise = np.mean(a != b) / 2 * (1 - difference / max(a.mean(), 1 - a.mean()))
+    chances = [noise + difference, noise, 1 - 2 * noise - difference]
+    gained, lost, _ = np.random.default_rng(0).multinomial(len(a), chances, 5000).T
     found = 2 * reference.binom.cdf(lost, gained + lost, 0.5) < 0.05
     assert found.mean() == pytest.approx(0.8, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("trials", "test", "detectable"),
+    [
+        (1, stats.paired, stats.detectable_paired),
+        (4, stats.paired, stats.detectable_paired),
+        (4, stats.unpaired, stats.detectable_unpaired),
+    ],
+)
+def test_a_gain_of_the_size_that_equal_runs_state_is_found(trials, test, detectable):
+    rng, found = np.random.default_rng(0), []
+
+    def runs(gain):
+        """Mostly passing tasks, of which some break for good."""
+        chance = rng.beta(2, 1, (1 if test is stats.paired else 2, 60))
+        broken = rng.random(60) < gain / (2 / 3)
+        return rng.binomial(trials, [chance[0], chance[-1] * ~broken]) / trials
+
+    for _ in range(400):
+        found.append(test(*runs(detectable(*runs(0), trials)), trials).p_value < 0.05)
+    assert 0.76 <= np.mean(found) <= 0.9
 
 
 def test_five_tasks_can_show_nothing():
