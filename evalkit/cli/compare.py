@@ -21,6 +21,7 @@ def compare(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Where to write (default: reports/comparison).")
     ] = None,
+    language: flags.Language = None,
     pair_by: Annotated[
         Literal["task", "question"] | None,
         Option(help="What makes a pair: the task (the default), or the customer's first message."),

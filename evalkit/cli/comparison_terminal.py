@@ -5,9 +5,9 @@ from pathlib import Path
 
 from evalkit.cli.guard import Status, say
 from evalkit.cli.terminal import describe_usage
-from evalkit.comparison import wording
 from evalkit.comparison.experiments import ranking
 from evalkit.comparison.model import Comparisons
+from evalkit.comparison.wording import ENGLISH
 from evalkit.llm.usage import Usage
 
 
@@ -25,23 +25,23 @@ def show_comparisons(found: Comparisons, folder: Path) -> None:
     for each in found.comparisons:
         say(f"{each.summary}\n")
         if each.metrics:
-            _table(wording.COLUMNS, map(wording.row, wording.shown(each)))
-        lines = list(wording.notes(each))
+            _table(ENGLISH.columns, map(ENGLISH.row, each.shown))
+        lines = list(ENGLISH.notes(each))
         if each.pairs:
             worse, better = len(each.regressions), len(each.improvements)
             lines.append(f"Tasks that went worse: {worse:,}; better: {better:,}.")
         say("".join(f"  {line}\n" for line in lines))
     for run in found.runs:
         if run.pass_k:
-            say(f"pass^k of {run.name}: {wording.pass_k(run)}")
+            say(f"pass^k of {run.name}: {ENGLISH.pass_k(run)}")
     for gate in found.gates:
         say(f"Gate {'passed' if gate.passed else 'FAILED'}: {gate.message}")
     _close(found.usage, folder / "comparison.html")
 
 
 def show_ranking(found: ranking.Ranking, folder: Path) -> None:
-    say(f"{found.summary}\n")
-    _table(ranking.COLUMNS, (place.row() for place in found.ranking))
+    say(f"{found.summary()}\n")
+    _table(ranking.columns(), (place.row() for place in found.ranking))
     say("\n".join(found.notes()))
     _close(found.usage, folder / "ranking.html")
 

@@ -25,6 +25,7 @@ def experiment(
     judge: Annotated[
         list[str] | None, Option("--judge", metavar="JUDGE", help="In place of the file's `judge`.")
     ] = None,
+    language: flags.Language = None,
     fail_on_regression: FailOnRegression = False,
     junit: flags.JUnit = None,
     markdown: flags.Markdown = None,

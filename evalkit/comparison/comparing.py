@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from evalkit.comparison import wording
 from evalkit.comparison.batch import attached
+from evalkit.comparison.cautions import gate
 from evalkit.comparison.contender import Contender, names_for
 from evalkit.comparison.metrics import Sample, conclude
-from evalkit.comparison.model import Comparison, Comparisons, RegressionGate
+from evalkit.comparison.model import Comparison, Comparisons
 from evalkit.comparison.options import CompareOptions
 from evalkit.comparison.pairing import check_pairs, set_against
 from evalkit.comparison.pairwise import PairJudge
+from evalkit.comparison.wording import ENGLISH
 from evalkit.comparison.writing import check_outputs, note_replies, write_comparisons
 from evalkit.errors import SetupError
 from evalkit.judges.prompt import Prompts
@@ -69,11 +70,11 @@ def weigh(sides: Sequence[Contender], folder: Path, options: CompareOptions) -> 
     conclude([each for each in samples if each.metric.kind == "pass_rate"])
     conclude([each for each in samples if each.metric.kind != "pass_rate"])
     for comparison in comparisons:
-        comparison.summary = wording.sentence(comparison)
+        comparison.summary = ENGLISH.sentence(comparison)
     return Comparisons(
         comparisons=comparisons,
         runs=[side.entrant() for side in sides],
-        gates=[_gate(comparisons, sides)] if options.fail_on_regression else [],
+        gates=[gate(comparisons, sides)] if options.fail_on_regression else [],
         usage=usage or Usage(),
     )
 
@@ -93,25 +94,11 @@ def _add_pairwise(
     with attached(replies := Replies(), folder, options.cache):
         note_replies(sides, folder, options)
         client = Client(options, cache=replies, budget=options.allowance())
-        chooser = PairJudge(model, client, baseline.setup.rubric, Prompts(options.prompts))
+        rubric, language = baseline.setup.rubric, options.language or baseline.setup.language
+        chooser = PairJudge(model, client, rubric, Prompts(options.prompts), language)
         for candidate, comparison in zip(candidates, comparisons, strict=True):
             comparison.pairwise, wins = chooser.judge(baseline, candidate)
             if wins:
                 samples.append(wins)
                 comparison.metrics.append(wins.metric)
     return client.usage
-
-
-def _gate(comparisons: Sequence[Comparison], sides: Sequence[Contender]) -> RegressionGate:
-    """What was not compared has not passed."""
-    causes = [f"{side.name} did not finish" for side in sides if side.summary.partial]
-    runs = [side.entrant() for side in sides]
-    causes += [wording.lost(run) for run in runs if run.lost > run.pass_rate.total]
-    for each in comparisons:
-        if each.primary is None:
-            causes.append(f"nothing of {each.candidate} could be compared")
-        if worse := [wording.label(m) for m in each.metrics if m.conclusion == "worse"]:
-            causes.append(f"{each.candidate} is worse than {each.baseline} in {', '.join(worse)}")
-    caveats = [wording.lost(run) for run in runs if run.lost]
-    message = "; ".join(causes) or ", but ".join(["no measure is significantly worse", *caveats])
-    return RegressionGate(passed=not causes, message=message)

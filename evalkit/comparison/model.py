@@ -38,6 +38,11 @@ class Metric(BaseModel):
     def is_rate(self) -> bool:
         return self.span == 1 and max(self.baseline, self.candidate) <= 1
 
+    @property
+    def unbroken(self) -> bool:
+        """Whether it is a rule that neither side broke."""
+        return self.kind == "rule" and self.baseline == self.candidate == 1
+
 
 class Change(BaseModel):
     """A task that went differently, with the two trials that show it best."""
@@ -106,6 +111,11 @@ class Comparison(BaseModel):
             if metric.name == name:
                 return metric
         raise KeyError(name)
+
+    @property
+    def shown(self) -> list[Metric]:
+        """The metrics that get a row. Rules that nobody broke share a note."""
+        return [metric for metric in self.metrics if not metric.unbroken]
 
     @property
     def primary(self) -> Metric | None:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from evalkit.options import UserPath
+from evalkit.options import Language, UserPath
 from evalkit.runs.options import Spending
 
 PairBy = Literal["task", "question"]
@@ -12,6 +12,8 @@ PairBy = Literal["task", "question"]
 class Outputs(Spending):
     """What `compare` and `experiment` share."""
 
+    language: Language | None = None
+    """Of the page's words and a judge's reasoning; by default the baseline's."""
     fail_on_regression: bool = False
     junit: UserPath | None = None
     markdown: UserPath | None = None

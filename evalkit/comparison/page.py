@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from evalkit.comparison import wording
+from evalkit.comparison import cautions
 from evalkit.comparison.contender import Contender
 from evalkit.comparison.model import Change, Comparison, Comparisons, Duel, Metric
+from evalkit.comparison.wording import Wording
+from evalkit.options import Language
 from evalkit.render import charts
-from evalkit.render.explain import reasons
 from evalkit.render.pages import render_page
 from evalkit.report import Report
 from evalkit.transcript import Transcript
@@ -32,28 +33,37 @@ class _Case:
     duel: Duel | None
 
 
-def comparison_page(found: Comparisons, sides: Sequence[Contender]) -> str:
+def comparison_page(
+    found: Comparisons, sides: Sequence[Contender], language: Language | None
+) -> str:
+    """In `language`, or else in that of the baseline's report."""
     baseline, *candidates = sides
+    say = Wording(language or baseline.setup.language)
     sections = [
         {
             "comparison": comparison,
-            "forest": forest([(wording.label(m), m) for m in wording.shown(comparison)]),
-            "lists": _lists(comparison, baseline, candidate),
+            "forest": forest([(say.label(metric), metric) for metric in comparison.shown], say),
+            "lists": _lists(comparison, baseline, candidate, say),
         }
         for comparison, candidate in zip(found.comparisons, candidates, strict=True)
     ]
+    warnings = (text for each in candidates for text in cautions.warnings(baseline, each, say))
     return render_page(
         "comparison.html",
         package="evalkit.comparison",
+        language=say.language,
         found=found,
         sections=sections,
-        say=wording,
-        reasons=reasons,
+        say=say,
+        gate=cautions.gate(found.comparisons, sides, say) if found.gates else None,
+        warnings=list(dict.fromkeys(warnings)),
     )
 
 
-def forest(rows: Sequence[tuple[str, Metric]]) -> Markup:
+def forest(rows: Sequence[tuple[str, Metric]], say: Wording) -> Markup:
     """Each difference with its interval, as a share of its scale so that all fit one axis."""
+
+    from evalkit.render.sketch import clipped  # it loads matplotlib
 
     def draw(figure: "Figure") -> None:
         height = _ROW * len(rows) + 50
@@ -69,12 +79,13 @@ def forest(rows: Sequence[tuple[str, Metric]]) -> Markup:
             # Over its line, a name has the whole width.
             backing = {"facecolor": charts.CARD, "linewidth": 0, "pad": 1}
             where = axes.get_yaxis_transform()
-            axes.text(0, place - 0.26, _short(name), transform=where, bbox=backing)
+            axes.text(0, place - 0.26, clipped(name, 44), transform=where, bbox=backing)
             reach = max(reach, abs(middle), *map(abs, ends))
         axes.axvline(0, color=charts.MUTED, linewidth=1, zorder=1)
         axes.set_yticks(range(len(rows)), [])
         axes.set(xlim=(-1.1 * reach, 1.1 * reach), ylim=(len(rows) - 0.6, -0.65))
-        axes.set_xlabel("← worse · % of the scale · better →")
+        axes.set_xlabel(say("comparison.axis"))
+        axes.xaxis.set_major_formatter(lambda tick, _: say.number(tick))
         axes.locator_params(axis="x", nbins=5)
         axes.tick_params(axis="y", length=0)
         axes.spines["left"].set_visible(False)
@@ -82,17 +93,12 @@ def forest(rows: Sequence[tuple[str, Metric]]) -> Markup:
 
     if not rows:
         return Markup()
-    label = "; ".join(f"{name}: {metric.conclusion}" for name, metric in rows)
-    return charts.chart(draw, 300, _ROW * len(rows) + 50, f"Differences with intervals. {label}")
-
-
-def _short(name: str) -> str:
-    most = 44 if name.isascii() else 24
-    return name if len(name) <= most else name[: most - 1] + "…"
+    label = "; ".join(f"{name}: {say.result(metric)}" for name, metric in rows)
+    return charts.chart(draw, 300, _ROW * len(rows) + 50, f"{say('comparison.chart')}. {label}")
 
 
 def _lists(
-    comparison: Comparison, baseline: Contender, candidate: Contender
+    comparison: Comparison, baseline: Contender, candidate: Contender, say: Wording
 ) -> list[tuple[str, int, list[_Case]]]:
     """Each list's title, its length, and its first cases."""
     duels = comparison.pairwise.duels if comparison.pairwise else []
@@ -105,13 +111,13 @@ def _lists(
             for side, id in zip((baseline, candidate), ids, strict=True)
             if (record := side.run.get(id))
         ]
-        what = wording.change(item) if isinstance(item, Change) else "lost in both orders"
+        what = say.change(item) if isinstance(item, Change) else say("change.lost")
         return _Case(item.task, what, sides, by_ids.get(ids))
 
     lost = [duel for duel in duels if duel.winner == "baseline"]
     lists: list[tuple[str, Sequence[Change | Duel], int]] = [
-        ("Regressions", comparison.regressions, MOST_REGRESSIONS),
-        *([("Pairs that the candidate lost", lost, MOST_IMPROVEMENTS)] if duels else []),
-        ("Improvements", comparison.improvements, MOST_IMPROVEMENTS),
+        (say("change.regressions"), comparison.regressions, MOST_REGRESSIONS),
+        *([(say("change.lost_pairs"), lost, MOST_IMPROVEMENTS)] if duels else []),
+        (say("change.improvements"), comparison.improvements, MOST_IMPROVEMENTS),
     ]
     return [(title, len(items), list(map(case, items[:most]))) for title, items, most in lists]

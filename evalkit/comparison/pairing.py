@@ -1,8 +1,8 @@
-"""One candidate against the baseline: what pairs, what changed, and what to beware of."""
+"""One candidate against the baseline: what pairs, and what changed."""
 
-from collections.abc import Iterator
 from statistics import fmean
 
+from evalkit.comparison.cautions import warnings
 from evalkit.comparison.contender import PASS_RATE, SCORE, Contender, Trial
 from evalkit.comparison.metrics import Sample, sample
 from evalkit.comparison.model import Change, Comparison
@@ -57,7 +57,7 @@ def set_against(
             if tasks and (paired or kind != "unpaired")
         },
         metrics=[each.metric for each in samples],
-        warnings=list(_warnings(baseline, candidate)),
+        warnings=list(warnings(baseline, candidate)),
         regressions=[c for c in notable if (c.passes or c.score) < 0],
         improvements=[c for c in notable if (c.passes or c.score) > 0],
     )
@@ -117,37 +117,3 @@ def _change(task: str, before: list[Trial], after: list[Trial]) -> Change:
         score=score,
         causes=causes,
     )
-
-
-def _warnings(baseline: Contender, candidate: Contender) -> Iterator[str]:
-    one, other = baseline.setup, candidate.setup
-    blame = "so a difference may come from the scoring and not from the agent"
-    if one.rubric != other.rubric:
-        names = f"{one.rubric.name} and {other.rubric.name}"
-        which = (
-            f"two versions of {one.rubric.name}" if one.rubric.name == other.rubric.name else names
-        )
-        yield f"The runs were scored under different rubrics ({which}), {blame}."
-    if one.judge != other.judge:
-        yield f"The runs had different judges ({one.judge} and {other.judge}), {blame}."
-    elif one.rubric == other.rubric and (
-        one.fingerprints != other.fingerprints
-        or (one.calibration, one.samples, one.redacted)
-        != (other.calibration, other.samples, other.redacted)
-    ):
-        yield f"The judge's prompt, options or calibration differ between the runs, {blame}."
-    for side in (baseline, candidate):
-        summary, entrant = side.summary, side.entrant()
-        if summary.partial:
-            yield f"{side.name} did not finish: only part of its input is compared."
-        if entrant.errors:
-            yield (
-                f"{side.name}: {entrant.errors:,} of {entrant.transcripts:,} transcripts ended in"
-                " an error and are left out. If hard cases fail more often, that flatters it."
-            )
-        if entrant.unread:
-            yield f"{side.name}: {entrant.unread:,} of its records could not be read or generated."
-        if summary.fallback:
-            yield f"{side.name}: a stand-in judge scored {summary.fallback:,} of its transcripts."
-        if summary.final:
-            yield f"{side.name} has overrules. Only the machine's verdicts are compared."

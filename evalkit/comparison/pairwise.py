@@ -10,10 +10,11 @@ from evalkit.comparison.contender import Contender, Measure
 from evalkit.comparison.metrics import Sample, sample
 from evalkit.comparison.model import Duel, Pairwise
 from evalkit.errors import JudgeError, Unavailable
-from evalkit.judges.prompt import Prompts, quoted, turn_lines
+from evalkit.judges.prompt import LANGUAGES, Prompts, quoted, turn_lines
 from evalkit.judges.reply import find_object, strict_object
 from evalkit.llm.client import Client
 from evalkit.llm.messages import InvalidReply, Reply, Request
+from evalkit.options import Language
 from evalkit.rubric.model import Rubric
 from evalkit.stats.preference import Side, preference, winner
 from evalkit.text.plain import plain
@@ -31,13 +32,17 @@ Pair = tuple[Transcript, Transcript]
 class PairJudge:
     """Asks one model for its choices under one rubric."""
 
-    def __init__(self, model: str, client: Client, rubric: Rubric, prompts: Prompts) -> None:
+    def __init__(
+        self, model: str, client: Client, rubric: Rubric, prompts: Prompts, language: Language
+    ) -> None:
         self._model = model
         self._client = client
         self._prompts = prompts
         self._instructions = prompts.render(
             "pairwise-instructions.md", dimensions=rubric.dimensions, policy=rubric.policy_text
         )
+        if language != "en":
+            self._instructions += f"\n\nWrite the reasoning in {LANGUAGES[language]}."
 
     def judge(self, baseline: Contender, candidate: Contender) -> tuple[Pairwise, Sample | None]:
         """The choices over all pairs, and the test of whether one side wins more tasks."""

@@ -1,159 +1,152 @@
 """A comparison in words: the same ones in the terminal, the page, Markdown and JUnit."""
 
+import tomllib
 from collections.abc import Iterator
+from pathlib import Path
 
 from evalkit.comparison.model import Change, Comparison, Entrant, Metric
-from evalkit.render.language import Words, counted
+from evalkit.options import Language
+from evalkit.render.language import Words
 from evalkit.stats.intervals import Rate
 
-COLUMNS = ("Measure", "Baseline", "Candidate", "Difference", "95% interval", "p (Holm)", "Result")
+_COLUMNS = ("measure", "baseline", "candidate", "difference", "interval", "p", "result")
 
 
-def sentence(comparison: Comparison) -> str:
-    """The conclusion on the pass rate, and any other measure that is worse."""
-    metric, new, old = comparison.primary, comparison.candidate, comparison.baseline
-    if metric is None:
-        return f"{new} cannot be compared with {old}: no task has a verdict on both sides."
-    tasks = counted(comparison.pairs, "paired task")
-    if comparison.observational:
-        tasks = "{:,} and {:,} different tasks".format(*metric.tasks)
-    facts = (
-        f"the pass rate goes from {value(metric, metric.baseline)} to"
-        f" {value(metric, metric.candidate)} on {tasks} ({step(metric, metric.difference)}"
-        f" points, 95% interval {interval(metric)}, {_p_is(metric.p_adjusted)})"
-    )
-    if metric.conclusion != "unclear":
-        text = f"{new} is {metric.conclusion} than {old}: {facts}"
-    elif metric.detectable is None:
-        text = f"It is unclear whether {new} differs from {old}: {facts}, too few to show anything"
-    else:
-        text = (
-            f"It is unclear whether {new} differs from {old}: {facts}, and the smallest difference"
-            f" that they could show at 80% power is {step(metric, metric.detectable)[1:]} points"
+class Wording(Words):
+    """The reports' words with those of a comparison, which no report needs to carry."""
+
+    def __init__(self, language: Language = "en") -> None:
+        super().__init__(language)
+        path = Path(__file__).with_name("words") / f"{language}.toml"
+        for name, group in tomllib.loads(path.read_text(encoding="utf-8")).items():
+            self.texts = self.texts | {f"{name}.{key}": text for key, text in group.items()}
+        self.columns = [self(f"column.{name}") for name in _COLUMNS]
+
+    def sentence(self, comparison: Comparison) -> str:
+        """The conclusion on the pass rate, and any other measure that is worse."""
+        metric, new, old = comparison.primary, comparison.candidate, comparison.baseline
+        if metric is None:
+            return self("sentence.none", new=new, old=old)
+        tasks = self("sentence.paired_tasks", n=comparison.pairs)
+        if comparison.observational:
+            tasks = self("sentence.other_tasks", first=metric.tasks[0], second=metric.tasks[1])
+        facts = self(
+            "sentence.facts",
+            before=self.value(metric, metric.baseline),
+            after=self.value(metric, metric.candidate),
+            tasks=tasks,
+            step=self.step(metric, metric.difference),
+            interval=self.interval(metric),
+            p=self.p_is(metric.p_adjusted),
         )
-    worse = [label(each) for each in comparison.metrics if each.conclusion == "worse"]
-    if worse and metric.conclusion != "worse":
-        text += f"; it is worse in {', '.join(worse)}"
-    return f"Observational: {text}." if comparison.observational else f"{text}."
+        text = self(f"sentence.{metric.conclusion}", new=new, old=old, facts=facts)
+        if metric.detectable:
+            text = self("sentence.detectable", text=text, size=self.detectable(metric))
+        elif metric.conclusion == "unclear":
+            text = self("sentence.too_few", text=text)
+        if (worse := self.worse(comparison)) and metric.conclusion != "worse":
+            text = self("sentence.worse_in", text=text, new=new, names=worse)
+        text = self("sentence.whole", text=text)
+        return self("sentence.observational", text=text) if comparison.observational else text
 
+    def worse(self, comparison: Comparison) -> str:
+        """The measures that are worse."""
+        return self.join([self.label(m) for m in comparison.metrics if m.conclusion == "worse"])
 
-def shown(comparison: Comparison) -> list[Metric]:
-    """The metrics that get a row. Rules that nobody broke share a note."""
-    return [metric for metric in comparison.metrics if not _unbroken(metric)]
+    def label(self, metric: Metric) -> str:
+        return self(f"measure.{metric.kind}", name=metric.name)
 
+    def value(self, metric: Metric, number: float) -> str:
+        if metric.is_rate:
+            return self.percent(number, 1)
+        return self.separated(f"{number:.{_digits(metric)}f}")
 
-def label(metric: Metric) -> str:
-    if metric.kind == "rule":
-        return f"{metric.name} (kept)"
-    return {"pass_rate": "pass rate", "preference": "pairwise wins"}.get(metric.kind, metric.name)
+    def step(self, metric: Metric, number: float) -> str:
+        """A difference with its sign; of a rate, in percentage points."""
+        return self.separated(f"{100 * number if metric.is_rate else number:+z.{_digits(metric)}f}")
 
+    def detectable(self, metric: Metric) -> str:
+        return self.step(metric, metric.detectable or 0)[1:]
 
-def value(metric: Metric, number: float) -> str:
-    return percent(number) if metric.is_rate else f"{number:.{_digits(metric)}f}"
+    def interval(self, metric: Metric) -> str:
+        if metric.low is None or metric.high is None:
+            return "–"
+        low, high = self.step(metric, metric.low), self.step(metric, metric.high)
+        return self("result.range", low=low, high=high)
 
+    def p_value(self, p: float) -> str:
+        if p < 0.000001:
+            return f"< {self.number(0.000001, 6)}"
+        return self.number(p, 6 if p < 0.001 else 4)
 
-def percent(rate: float | None) -> str:
-    return Words().percent(rate, 1)
+    def p_is(self, p: float) -> str:
+        text = self.p_value(p)
+        return f"p {text}" if text.startswith("<") else f"p = {text}"
 
+    def result(self, metric: Metric) -> str:
+        if metric.detectable:
+            return self("result.could_show", size=self.detectable(metric))
+        return self(f"result.{metric.conclusion}")
 
-def step(metric: Metric, number: float) -> str:
-    """A difference with its sign; of a rate, in percentage points."""
-    shown = round(100 * number if metric.is_rate else number, _digits(metric)) + 0.0
-    return f"{shown:+.{_digits(metric)}f}"
-
-
-def interval(metric: Metric) -> str:
-    if metric.low is None or metric.high is None:
-        return "–"
-    return f"{step(metric, metric.low)} to {step(metric, metric.high)}"
-
-
-def p_value(p: float) -> str:
-    if p < 0.000001:
-        return "< 0.000001"
-    return f"{p:.6f}".rstrip("0") if p < 0.001 else f"{p:.4f}".rstrip("0").rstrip(".")
-
-
-def result(metric: Metric) -> str:
-    if metric.conclusion != "unclear" or metric.detectable is None:
-        return metric.conclusion
-    return f"unclear (could show ±{step(metric, metric.detectable)[1:]})"
-
-
-def row(metric: Metric) -> tuple[str, ...]:
-    """The cells under `COLUMNS`."""
-    return (
-        label(metric),
-        value(metric, metric.baseline),
-        value(metric, metric.candidate),
-        step(metric, metric.difference),
-        interval(metric),
-        p_value(metric.p_adjusted),
-        result(metric),
-    )
-
-
-def change(task: Change) -> str:
-    """How a task changed, such as `pass → fail, score -80: no-guarantees`."""
-    flips = {-1.0: "pass → fail", 1.0: "fail → pass", 0.0: "same verdict"}
-    passes = flips.get(task.passes) or f"passing trials {100 * task.passes:+.0f} points"
-    causes = f": {', '.join(task.causes)}" if task.causes else ""
-    return f"{passes}, score {task.score:+.0f}{causes}"
-
-
-def notes(comparison: Comparison) -> Iterator[str]:
-    """What a reader should know beside the figures, warnings aside."""
-    if comparison.observational:
-        yield (
-            "These are different conversations. Whatever else changed between them, such as the"
-            " customers or their problems, may be the cause of a difference."
+    def row(self, metric: Metric) -> tuple[str, ...]:
+        """The cells under `columns`."""
+        return (
+            self.label(metric),
+            self.value(metric, metric.baseline),
+            self.value(metric, metric.candidate),
+            self.step(metric, metric.difference),
+            self.interval(metric),
+            self.p_value(metric.p_adjusted),
+            self.result(metric),
         )
-    if kept := [metric.name for metric in comparison.metrics if _unbroken(metric)]:
-        yield f"Rules that neither side broke: {', '.join(kept)}."
-    kinds = {
-        "unpaired": (comparison.unpaired, "in only one run"),
-        "errored": (comparison.errored, "with only errors on a side"),
-        "unscored": (comparison.unscored, "to which nothing applied on a side"),
-    }
-    for kind, tasks in comparison.left_out.items():
-        count, cause = kinds[kind]
-        some = ", ".join(tasks[:5]) + (", …" if count > 5 else "")
-        yield f"Left out: {counted(count, 'task')} {cause} ({some})."
-    if judged := comparison.pairwise:
-        wins = judged.wins
-        same = f", and {judged.identical:,} pairs are identical" if judged.identical else ""
-        yield (
-            f"Pairwise, by {judged.judge}: {comparison.candidate} wins {wins['candidate']:,},"
-            f" {comparison.baseline} wins {wins['baseline']:,}, {wins['tie']:,} are ties{same}."
+
+    def change(self, task: Change) -> str:
+        """How a task changed, such as `pass → fail, score -80: no-guarantees`."""
+        kind = {-1.0: "broke", 1.0: "mended", 0.0: "same"}.get(task.passes, "trials")
+        passes = self(f"change.{kind}", step=f"{100 * task.passes:+.0f}")
+        text = self("change.both", passes=passes, step=f"{task.score:+.0f}")
+        if not task.causes:
+            return text
+        return self("comparison.titled", name=text, text=self.join(task.causes))
+
+    def notes(self, comparison: Comparison) -> Iterator[str]:
+        """What a reader should know beside the figures, warnings aside."""
+        if comparison.observational:
+            yield self("remark.observational")
+        if kept := [metric.name for metric in comparison.metrics if metric.unbroken]:
+            yield self("remark.kept", names=self.join(kept))
+        for kind, tasks in comparison.left_out.items():
+            count = getattr(comparison, kind)
+            some = self.join([*tasks[:5], "…"] if count > 5 else tasks)
+            yield self(f"remark.{kind}", n=count, some=some)
+        if judged := comparison.pairwise:
+            names = {"new": comparison.candidate, "old": comparison.baseline, "judge": judged.judge}
+            yield self("remark.wins", **names, **{str(side): n for side, n in judged.wins.items()})
+            if judged.identical:
+                yield self("remark.identical", n=judged.identical)
+            for check in ("consistent", "first_shown", "longer"):
+                yield self(f"remark.{check}", share=self.share(getattr(judged, check)))
+            if judged.errors:
+                yield self("remark.errors", n=judged.errors, cause=judged.first_error)
+
+    def share(self, rate: Rate) -> str:
+        if rate.value is None:
+            return self("rate.of", count=0, total=0)
+        value, low, high = (self.percent(each, 1) for each in (rate.value, rate.low, rate.high))
+        span = self("result.range", low=low, high=high)
+        return self("result.share", count=rate.count, total=rate.total, rate=value, span=span)
+
+    def lost(self, run: Entrant) -> str:
+        return self(
+            "regression.lost", name=run.name, n=run.lost, total=run.transcripts + run.unread
         )
-        yield f"The judge keeps its choice when the order is swapped in {share(judged.consistent)}."
-        yield f"Position bias: it picks the transcript shown first in {share(judged.first_shown)}."
-        yield f"Length bias: the side that wrote more wins {share(judged.longer)}."
-        if judged.errors:
-            yield f"{counted(judged.errors, 'pair')} could not be judged: {judged.first_error}."
+
+    def pass_k(self, run: Entrant) -> str:
+        return self.join([self.separated(f"{chance:.3f}") for chance in run.pass_k[:8]]) or "–"
 
 
-def share(rate: Rate) -> str:
-    if rate.value is None:
-        return "0 of 0"
-    span = f"{percent(rate.low)} to {percent(rate.high)}"
-    return f"{rate.count:,} of {rate.total:,} ({percent(rate.value)}, 95% interval {span})"
-
-
-def lost(run: Entrant) -> str:
-    return f"{run.name} has no verdict for {run.lost:,} of {run.transcripts + run.unread:,} records"
-
-
-def pass_k(run: Entrant) -> str:
-    return ", ".join(f"{chance:.3f}" for chance in run.pass_k[:8]) or "–"
-
-
-def _unbroken(metric: Metric) -> bool:
-    return metric.kind == "rule" and metric.baseline == metric.candidate == 1
-
-
-def _p_is(p: float) -> str:
-    return f"p {p_value(p)}" if p_value(p).startswith("<") else f"p = {p_value(p)}"
+ENGLISH = Wording()
+"""For what programs and logs get: the terminal, JSON, JUnit and Markdown."""
 
 
 def _digits(metric: Metric) -> int:

@@ -4,12 +4,12 @@ import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from evalkit.comparison import wording
 from evalkit.comparison.batch import reply_files
 from evalkit.comparison.contender import Contender
 from evalkit.comparison.model import Comparisons, Metric
 from evalkit.comparison.options import Outputs
 from evalkit.comparison.page import comparison_page
+from evalkit.comparison.wording import ENGLISH
 from evalkit.errors import SetupError
 from evalkit.render.files import replacing
 from evalkit.render.junit import junit_case, write_suite
@@ -35,7 +35,7 @@ def write_comparisons(
 ) -> None:
     texts = {
         folder / "comparison.json": found.model_dump_json(indent=2) + "\n",
-        folder / "comparison.html": comparison_page(found, sides),
+        folder / "comparison.html": comparison_page(found, sides, options.language),
     }
     if options.markdown:
         texts[options.markdown] = "\n\n".join(filter(None, _markdown(found))) + "\n"
@@ -94,12 +94,12 @@ def _markdown(found: Comparisons) -> Iterator[str]:
         yield escaped(each.summary, 2000)
         yield "\n\n".join(f"> {escaped(warning, 500)}" for warning in each.warnings)
         if each.metrics:
-            yield table(wording.COLUMNS, map(wording.row, wording.shown(each)))
-        yield "\n".join(f"- {escaped(note, 500)}" for note in wording.notes(each))
+            yield table(ENGLISH.columns, map(ENGLISH.row, each.shown))
+        yield "\n".join(f"- {escaped(note, 500)}" for note in ENGLISH.notes(each))
         if each.regressions:
             shown = each.regressions[:_MOST_CHANGES]
             yield f"### Tasks that went worse ({len(shown)} of {len(each.regressions):,})"
-            yield table(["Task", "Change"], [(c.task, wording.change(c)) for c in shown])
+            yield table(["Task", "Change"], [(c.task, ENGLISH.change(c)) for c in shown])
 
 
 def _write_junit(found: Comparisons, path: Path) -> None:
@@ -108,19 +108,19 @@ def _write_junit(found: Comparisons, path: Path) -> None:
         ("gates", gate.name, None if gate.passed else "failure", gate.message, [])
         for gate in found.gates
     ]
-    tests += [("input", run.name, "error", wording.lost(run), []) for run in found.runs if run.lost]
+    tests += [("input", run.name, "error", ENGLISH.lost(run), []) for run in found.runs if run.lost]
     for each in found.comparisons:
         group = f"{each.candidate} against {each.baseline}"
         if each.primary is None:
             tests.append((group, "pass rate", "error", each.summary, each.warnings))
         for metric in each.metrics:
-            cells = zip(wording.COLUMNS[1:], wording.row(metric)[1:], strict=True)
+            cells = zip(ENGLISH.columns[1:], ENGLISH.row(metric)[1:], strict=True)
             message = "; ".join(f"{name}: {cell}" for name, cell in cells)
             own = metric.kind in ("rule", "dimension")
             changes = [c for c in each.regressions if not own or metric.name in c.causes]
-            lines = [f"{c.task}: {wording.change(c)}" for c in changes[:_MOST_CHANGES]]
+            lines = [f"{c.task}: {ENGLISH.change(c)}" for c in changes[:_MOST_CHANGES]]
             outcome = "failure" if metric.conclusion == "worse" else None
-            tests.append((group, wording.label(metric), outcome, message, lines))
+            tests.append((group, ENGLISH.label(metric), outcome, message, lines))
     outcomes = [test[2] for test in tests]
     failures, errors = outcomes.count("failure"), outcomes.count("error")
     counts = {"tests": len(tests), "failures": failures, "errors": errors, "skipped": 0}

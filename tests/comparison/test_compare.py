@@ -3,12 +3,15 @@
 import csv
 import json
 import os
+import re
 from pathlib import Path
+from string import Formatter
 from xml.etree import ElementTree
 
 import pytest
 
 import evalkit
+from evalkit.comparison.wording import ENGLISH, Wording
 from tests.comparison.sides import ANSWERS, RUBRIC, RULE, cli, run
 from tests.inspecting import Scripted, chat, rubric
 
@@ -52,9 +55,9 @@ def test_the_files_of_a_comparison():
     ("before", "after", "words"),
     [
         (AFTER, BEFORE, "b is worse than a"),
-        ("f" * 8 + "p" * 42, "p" * 8 + "fff" + "p" * 39, "at 80% power is 18.5 points"),
+        (BEFORE, "p" * 8 + "f" * 11 + "p" * 20 + "f" * 11, "at 80% power is 24.1 points"),
         ("fffpp", "ppppp", "too few to show anything"),
-        ("p" * 20, "g" * 20, "it is worse in score, no-promise (kept)"),
+        ("p" * 20, "g" * 20, "b is worse in score, no-promise (kept)"),
     ],
 )
 def test_the_conclusion_in_one_sentence(before, after, words):
@@ -206,3 +209,36 @@ def test_keywords_mean_the_same_in_score_and_compare(monkeypatch, tmp_path):
     assert {"a.xml", "b.xml", "replies.db"} <= {path.name for path in Path("home").iterdir()}
     with pytest.raises(evalkit.EvalkitError, match="option price"):
         evalkit.compare(side, side, price=(-1, 1))
+
+
+@pytest.mark.parametrize(
+    ("language", "texts"),
+    [
+        ("de", ["b ist schlechter als a", "76\xa0%", "p = 0,000275", "Vorgabe verfehlt"]),
+        ("zh", ["b 不如 a", "76%", "p = 0.000275", "门禁未通过"]),
+    ],
+)
+def test_the_page_speaks_the_language_and_what_programs_read_stays_english(language, texts):
+    run("a", AFTER + "p"), run("b", BEFORE + "e", judge="another")
+    result = cli("compare", "a", "b", "--language", language, "--fail-on-regression")
+    page = re.sub(r"(?s)<(script|style).*?</\1>|<.*?>", " ", (OUT / "comparison.html").read_text())
+    assert [text for text in texts if text not in page] == []
+    assert re.findall(r"(?i)\b(?:the|of|to|is|worse|score|pass|fail|tasks?|rule)\b", page) == []
+    assert result.stdout.startswith("b is worse than a")
+    assert "different judges" in (OUT / "comparison.json").read_text()
+
+
+def test_the_page_is_in_the_baselines_language_unless_told_otherwise():
+    side = evalkit.score([chat()], judge="none", out="a", language="zh")
+    for options, tag in (({}, "zh-Hans"), ({"language": "en"}, "en")):
+        evalkit.compare(side, side, **options)
+        assert f'<html lang="{tag}">' in (OUT / "comparison.html").read_text()
+
+
+@pytest.mark.parametrize("language", ["de", "zh"])
+def test_every_text_is_translated_with_the_same_blanks(language):
+    def blanks(say):
+        parts = {key: Formatter().parse(text) for key, text in say.texts.items()}
+        return {key: {name for _, name, _, _ in each if name} for key, each in parts.items()}
+
+    assert blanks(Wording(language)) == blanks(ENGLISH)

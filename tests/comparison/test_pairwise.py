@@ -76,3 +76,11 @@ def test_pairs_by_question_are_judged_under_that_name():
         _, found = pairwise(server, "--pair-by", "question")
     duels = [(duel["task"], duel["candidate_id"]) for duel in found["pairwise"]["duels"]]
     assert duels == [("Help 0?", "u0.0"), ("Help 1?", "u1.0")]
+
+
+def test_the_judge_reasons_in_the_pages_language():
+    run("a", "p"), run("b", "f")
+    with FakeLLM(prefers_sorry) as server:
+        pairwise(server, "--language", "de")
+    assert ["reasoning in German" in call.text for call in server.calls] == [True, True]
+    assert "Sieger im Paarvergleich: Basis." in Path("out/comparison.html").read_text()

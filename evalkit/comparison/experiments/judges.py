@@ -57,7 +57,7 @@ def rank_judges(settings: Settings) -> tuple[Ranking, bool]:
             ranking=sorted((place for place, _ in found.values()), key=_merit),
             usage=sum((run.summary.usage for run in runs.values()), Usage()),
         )
-        write_ranking(ranking, settings.folder)
+        write_ranking(ranking, settings.folder, settings.options(variants[0]).language)
     return ranking, not (unread or any(run.summary.incomplete for run in runs.values()))
 
 

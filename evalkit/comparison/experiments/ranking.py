@@ -6,16 +6,19 @@ from statistics import fmean
 
 from pydantic import BaseModel
 
-from evalkit.comparison import wording
 from evalkit.comparison.model import Metric
 from evalkit.comparison.page import forest
+from evalkit.comparison.wording import ENGLISH, Wording
 from evalkit.llm.usage import Usage
+from evalkit.options import Language
 from evalkit.render.files import replacing
-from evalkit.render.language import Words
 from evalkit.render.pages import render_page
 from evalkit.render.tables import write_csv
 
-COLUMNS = ("Variant", "Agreement", "Spearman", "No score", "Cost", "Against the baseline")
+
+def columns(say: Wording = ENGLISH) -> list[str]:
+    names = ("variant", "agreement", "spearman", "missing", "cost", "against")
+    return [say(f"column.{name}") for name in names]
 
 
 class Place(BaseModel):
@@ -34,21 +37,24 @@ class Place(BaseModel):
     cost_usd: float | None
     against_baseline: Metric | None = None
 
-    def row(self) -> tuple[str, ...]:
-        """The cells under `COLUMNS`."""
+    def row(self, say: Wording = ENGLISH) -> tuple[str, ...]:
+        """The cells under `columns`."""
         known = [value for value in self.spearman.values() if value is not None]
-        test = "baseline"
+        test = say("side.baseline")
         if metric := self.against_baseline:
-            test = (
-                f"{wording.step(metric, metric.difference)} points ({wording.interval(metric)}),"
-                f" p {wording.p_value(metric.p_adjusted)}: {wording.result(metric)}"
+            test = say(
+                "ranking.test",
+                step=say.step(metric, metric.difference),
+                interval=say.interval(metric),
+                p=say.p_is(metric.p_adjusted),
+                result=say.result(metric),
             )
         return (
             self.name,
-            wording.percent(self.agreement),
-            f"{fmean(known):.2f}" if known else "–",
-            f"{self.missing:,}",
-            "unknown" if self.cost_usd is None else Words().usd(self.cost_usd),
+            say.percent(self.agreement, 1),
+            say.separated(f"{fmean(known):.2f}") if known else "–",
+            say.number(self.missing),
+            say("ranking.unknown") if self.cost_usd is None else say.usd(self.cost_usd),
             test,
         )
 
@@ -65,33 +71,33 @@ class Ranking(BaseModel):
     ranking: list[Place]
     usage: Usage
 
-    @property
-    def summary(self) -> str:
-        best, percent = self.ranking[0], wording.percent
-        lead = ""
-        if metric := best.against_baseline:
-            verb = "is clear" if metric.conclusion == "better" else "may be chance"
-            lead = f"; its lead over {self.baseline} {verb}" if metric.difference else ""
-        return (
-            f"{best.name} ranks first: it agrees with a rater {percent(best.agreement)} of the time"
-            f" on {self.transcripts:,} transcripts with {self.labels:,} labels{lead}."
-        )
+    def summary(self, say: Wording = ENGLISH) -> str:
+        best = self.ranking[0]
+        counts = {"transcripts": self.transcripts, "labels": self.labels}
+        text = say("ranking.first", name=best.name, rate=say.percent(best.agreement, 1), **counts)
+        if (metric := best.against_baseline) and metric.difference:
+            lead = "clear" if metric.conclusion == "better" else "chance"
+            text = say(f"ranking.{lead}", text=text, name=self.baseline)
+        return say("sentence.whole", text=text)
 
-    def notes(self) -> Iterator[str]:
-        yield f"Always giving the commoner verdict would agree {wording.percent(self.constant)}."
+    def notes(self, say: Wording = ENGLISH) -> Iterator[str]:
+        yield say("ranking.constant", rate=say.percent(self.constant, 1))
         for place in self.ranking:
             if place.trained_on:
-                yield f"{place.name} was trained on some of these transcripts, which flatters it."
+                yield say("ranking.trained", name=place.name)
 
 
-def write_ranking(ranking: Ranking, folder: Path) -> None:
+def write_ranking(ranking: Ranking, folder: Path, language: Language) -> None:
+    say = Wording(language)
     tested = [(p.name, p.against_baseline) for p in ranking.ranking if p.against_baseline]
     page = render_page(
         "ranking.html",
         package="evalkit.comparison",
+        language=language,
+        say=say,
         ranking=ranking,
-        columns=COLUMNS,
-        forest=forest(tested),
+        columns=columns(say),
+        forest=forest(tested, say),
     )
     texts = {"ranking.json": ranking.model_dump_json(indent=2) + "\n", "ranking.html": page}
     for name, text in texts.items():

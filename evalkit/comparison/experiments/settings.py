@@ -55,7 +55,8 @@ class Settings:
         for layer in (self.experiment.options, variant.options):
             values |= layer.model_dump(exclude_unset=True)
         values = {k: beside(self.file, v) if isinstance(v, Path) else v for k, v in values.items()}
-        flags = self.flags.model_dump(include=set(Connection.model_fields), exclude_unset=True)
+        shared = {*Connection.model_fields, "language"}
+        flags = self.flags.model_dump(include=shared, exclude_unset=True, exclude_none=True)
         # A variant's own server and price are part of what it is.
         own = variant.options.model_fields_set & {"api_base", "price"}
         return Options.of(**values | {k: v for k, v in flags.items() if k not in own})

@@ -1,0 +1,60 @@
+"""What to beware of in a comparison, and whether it passes `--fail-on-regression`."""
+
+from collections.abc import Iterator, Sequence
+
+from evalkit.comparison.contender import Contender
+from evalkit.comparison.model import Comparison, RegressionGate
+from evalkit.comparison.wording import ENGLISH, Wording
+from evalkit.setup import Setup
+
+
+def warnings(baseline: Contender, candidate: Contender, say: Wording = ENGLISH) -> Iterator[str]:
+    for cause in _differences(baseline.setup, candidate.setup, say):
+        yield say("warning.scoring", cause=cause)
+    for side in (baseline, candidate):
+        summary, entrant = side.summary, side.entrant()
+        signs = {
+            "partial": summary.partial,
+            "errors": entrant.errors,
+            "unread": entrant.unread,
+            "fallback": summary.fallback,
+            "overrules": bool(summary.final),
+        }
+        for kind, count in signs.items():
+            if count:
+                yield say(f"warning.{kind}", name=side.name, n=count, total=entrant.transcripts)
+
+
+def gate(
+    comparisons: Sequence[Comparison], sides: Sequence[Contender], say: Wording = ENGLISH
+) -> RegressionGate:
+    """What was not compared has not passed."""
+    causes = [say("regression.partial", name=side.name) for side in sides if side.summary.partial]
+    runs = [side.entrant() for side in sides]
+    causes += [say.lost(run) for run in runs if run.lost > run.pass_rate.total]
+    for each in comparisons:
+        if each.primary is None:
+            causes.append(say("regression.nothing", name=each.candidate))
+        if worse := say.worse(each):
+            causes.append(
+                say("regression.worse", new=each.candidate, old=each.baseline, names=worse)
+            )
+    if causes:
+        return RegressionGate(passed=False, message=say("regression.and").join(causes))
+    parts = [say("regression.none"), *(say.lost(run) for run in runs if run.lost)]
+    return RegressionGate(passed=True, message=say("regression.but").join(parts))
+
+
+def _differences(one: Setup, other: Setup, say: Wording) -> Iterator[str]:
+    if one.rubric.name != other.rubric.name:
+        yield say("warning.rubrics", one=one.rubric.name, other=other.rubric.name)
+    elif one.rubric != other.rubric:
+        yield say("warning.versions", name=one.rubric.name)
+    if one.judge != other.judge:
+        yield say("warning.judges", one=one.judge, other=other.judge)
+    elif one.rubric == other.rubric and (
+        one.fingerprints != other.fingerprints
+        or (one.calibration, one.samples, one.redacted)
+        != (other.calibration, other.samples, other.redacted)
+    ):
+        yield say("warning.options")
