@@ -43,7 +43,8 @@ _FRACTION = re.compile(rf" ?([{_FRACTIONS}])| ([1-3])/([2-4])(?![0-9/])")
 _OVER = re.compile(r"/([0-9]+)(?:/[0-9]+)*")
 _SIGN_BEFORE = re.compile(rf"{CURRENCY_SIGN}$", re.IGNORECASE)
 _CODE_BEFORE = re.compile(rf"(?:{LETTER}|\w_|[A-Z][A-Z0-9]*-|第 ?)$")
-_CODE_AFTER = re.compile(rf"{LETTER}|_\w|[²³]")
+_CODE_AFTER = re.compile(rf"(?!(?:pcs?|[Ss]tk|Stück)\b){LETTER}|_\w|[²³]")
+_VOLTAGE = re.compile(r"(?<=[AD]C)(?<![A-Za-z0-9]..)[0-9.]+V")
 _CHAIN = re.compile(r"(?:-[0-9]+){2,}")
 _TIMES_SIGN = re.compile(r"(?<=[0-9])x(?![^\W\d])")
 _LIST_MARK = re.compile(r"(?:^|\n)[ \t>#*-]*\(?$")
@@ -55,7 +56,9 @@ _CHINESE_RUN = re.compile(
     rf"|(?!千[米克瓦伏赫]|百分)[{CHINESE_PLACES}]){{1,{_MAX_LENGTH}}}"
 )
 MEASURE_WORD = re.compile("[个個件位名张台次条只份人瓶盒箱包套本页岁辆节种项笔部把颗块层倍组]")
-_CHINESE_IDIOM = re.compile("十分(?![钟鐘贝之])|一五一十|[一再]度|十足|十全|三十六计")
+_CHINESE_IDIOM = re.compile(
+    "十分(?![钟鐘贝之])|一五一十|[一再]度|十足|十全|三十六计|零[部配]?件|[三两]折叠"
+)
 _CHINESE_NAME_BEFORE = re.compile(
     "(?:第|星期|(?<![一两二三四五六七八九十0-9])周|礼拜|唯|统|万|之|双)$"
 )
@@ -90,7 +93,9 @@ def _digits(
     if written in _FRACTIONS:
         return Number(start, end, _vulgar(written))
     listed = re.fullmatch(r"[0-9]+(?:,[0-9]+){2,}|.* .*", written)
-    in_code = _CODE_BEFORE.search(before) and not _SIGN_BEFORE.search(before)
+    in_code = _CODE_BEFORE.search(before) and not (
+        _SIGN_BEFORE.search(before) or _VOLTAGE.match(text, start)
+    )
     if len(written) > _MAX_LENGTH or (in_code and not _TIMES_SIGN.match(text, start - 1)):
         return Number(start, end, None)
     if chain := _CHAIN.match(text, end):

@@ -9,7 +9,8 @@ from itertools import pairwise
 
 from evalkit.text.moments import Moment, find_moments
 from evalkit.text.numbers import LETTER, MEASURE_WORD, Form, Number, next_number
-from evalkit.text.numerals import HALF
+from evalkit.text.numerals import HALF, from_chinese
+from evalkit.text.periods import complete_periods
 from evalkit.text.separators import writes_decimal_comma
 from evalkit.text.units import CURRENCY_SIGN, Unit, unit_at
 from evalkit.text.widths import narrow
@@ -40,13 +41,13 @@ class Quantity:
 
 _ADDRESS = re.compile(r"https?://[!-~]+|www\.[!-~]+|(?<![\w.+-])[\w.+-]{1,64}@[\w.-]+", re.ASCII)
 _LEAD = re.compile(
-    rf"(?P<minus>(?<![0-9A-Za-z%°)-])-|\b(?:minus|negative) |零下 ?|负)?"
+    rf"(?P<minus>(?<![0-9A-Za-z%°)\0-])-|\b(?:minus|negative) |零下 ?|负)?"
     rf"(?:(?P<sign>{CURRENCY_SIGN}) ?(?P<inner>-)?[*_]*|(?P<percent>百分之)|(?P<celsius>摄氏))?$",
     re.IGNORECASE,
 )
 _BEFORE_UNIT = re.compile(
     r"(?:[.,]--?)?[*_`]*[ -]? ?[*_`]*(?:(?:full|whole|more|extra|additional|further|calendar"
-    r"|(?:voll|ganz|weiter|zusätzlich)en?) )?",
+    r"|consecutive|(?:voll|ganz|weiter|zusätzlich)en?) )?",
     re.IGNORECASE,
 )
 _AFTER_UNIT = re.compile(
@@ -56,13 +57,23 @@ _AFTER_UNIT = re.compile(
 )
 _NOUN = re.compile(rf"[*_`]* ?({LETTER}+|{MEASURE_WORD.pattern})")
 _JOINT = re.compile(
-    r"[*_ ]*(?:[,，、/~-]|,? ?(?:or|to|and|oder|bis|und|bzw\.|maybe|vielleicht)"
+    r"[*_ ]*(?:[,，、/~-]|(?<=[0-9])—|-to-|,? ?(?:or|to|and|oder|bis|und|bzw\.|maybe|vielleicht)"
     r"|，?(?:或者?|还是|到|至|和))"
     r"[*_ ]*(?:(?:maybe|perhaps|even|vielleicht|auch|sogar) )?\+?",
     re.IGNORECASE,
 )
-_SUM = re.compile(r" ?| and | und |零|又", re.IGNORECASE)
-_NO_NOUNS = {"or", "to", "and", "oder", "bis", "und", "is", "ist", "sind", "if", "but", "aber"}
+_BY = re.compile(r" ?[x×] ?|\*| by | mal ")
+_SUM = re.compile(r" ?| and | und |零|又|(?<=std|hrs|min)\. ", re.IGNORECASE)
+_NO_NOUNS = {"or", "to", "and", "oder", "bis", "und", "is", "ist", "sind", "if", "but", "aber", "x"}
+_REPEATED = re.compile(r" ?\(([^()]{1,40})\)")
+# The smaller unit is left out or cut short: 1h30, 49 Euro 99, 三块五, 三块五毛二.
+_SMALL_CHANGE = re.compile(
+    r"(?<=[0-9]h)(?: ?(?P<minutes>[0-5]?[0-9])m|(?P<bare>[0-5][0-9]))"
+    r"(?![0-9A-Za-z]|[.,][0-9]| ?min)"
+    r"|(?<=Euro) (?P<cents>[0-9]{2})(?=[.,!?]?(?:\n|$)|[.!?] )"
+    r"|(?<=[元块])(?P<jiao>[1-9一二两三四五六七八九])"
+    r"(?:[角毛](?:(?P<fen>[1-9一二三四五六七八九])(?:分|(?!\w)))?|(?![.,、][0-9])(?=[钱的吧哦呢]|\W|$))"
+)
 
 
 def find_figures(
@@ -79,7 +90,7 @@ def find_figures(
         return usual() if own is None else own
 
     plain = _ADDRESS.sub(lambda address: "\0" * len(address[0]), narrow(text))
-    moments = find_moments(plain)
+    moments = complete_periods(plain, find_moments(plain))
     pieces, position = [], 0
     for moment in moments:
         pieces += [plain[position : moment.start], "\0" * (moment.end - moment.start)]
@@ -91,11 +102,20 @@ def find_figures(
 def _scan(text: str, decimal_comma: Callable[[], bool]) -> Iterator[Quantity]:
     position = 0
     while number := next_number(text, position, decimal_comma):
-        quantity = _complete(text, number, position)
+        quantity = _complete(text, _with_repetition(text, number, decimal_comma), position)
         counted = quantity.noun and MEASURE_WORD.match(quantity.noun)
         if quantity.units or number.form != "article" or counted:
             yield quantity
         position = quantity.end
+
+
+def _with_repetition(text: str, number: Number, decimal_comma: Callable[[], bool]) -> Number:
+    """Contracts give a number twice: "thirty (30) days"."""
+    if aside := _REPEATED.match(text, number.end):
+        again = next_number(aside[1], 0, decimal_comma)
+        if again and again[:3] == (0, len(aside[1]), number.value):
+            return number._replace(end=aside.end(), form="digits")
+    return number
 
 
 def _complete(text: str, number: Number, last_end: int) -> Quantity:
@@ -117,13 +137,23 @@ def _complete(text: str, number: Number, last_end: int) -> Quantity:
     if after and gap and _is_no_unit(number, text[gap.end() : after[1]], text[after[1] :][:2]):
         after = None
     units = before[0] if before else after[0] if after else ()
-    end = after[1] if after else end
+    if after:
+        units, end = tuple(unit for unit in units if unit in after[0]), after[1]  # "$25 CAD"
+        if value.denominator == 1 and (small := _SMALL_CHANGE.match(text, end)):
+            value, end = value + _part(small) * (-1 if value < 0 else 1), small.end()
     tail = _AFTER_UNIT.match(text, end) if after else None
     if tail and (tail["half"] or units[0].kind in ("celsius", "fahrenheit")):
         value, end = (value + HALF if tail["half"] else -abs(value)), tail.end()
     noun = None if units else _NOUN.match(text, end)
     word = noun[1].lower() if noun and noun[1].lower() not in _NO_NOUNS else ""
     return Quantity(start, end, value, units, number.form, word)
+
+
+def _part(small: re.Match[str]) -> Fraction:
+    """What `_SMALL_CHANGE` found, in the larger unit."""
+    sizes = {"minutes": 60, "bare": 60, "cents": 100, "jiao": 10, "fen": 100}
+    parts = (Fraction(from_chinese(small[name] or "") or 0, size) for name, size in sizes.items())
+    return sum(parts, Fraction(0))
 
 
 def _is_no_unit(number: Number, unit: str, following: str) -> bool:
@@ -154,7 +184,9 @@ def _in_series(text: str, quantities: list[Quantity]) -> list[Quantity]:
     """In a list or a range, a bare number takes the unit or the noun of its neighbour."""
     for index, (last, this) in enumerate(pairwise(list(quantities)), start=1):
         end = last.end + (len(last.noun) if MEASURE_WORD.match(last.noun) else 0)
-        joined = _JOINT.fullmatch(text, end, this.start)
+        # "55 x 40 cm" are two lengths, but "2 x $25" are not two prices.
+        measures = _BY.fullmatch(text, end, this.start) and last.kinds | this.kinds <= {"length"}
+        joined = measures or _JOINT.fullmatch(text, end, this.start)
         quantities[index] = replace(this, series=quantities[index - 1].series + (not joined))
     backwards = [(index, index + 1) for index in reversed(range(len(quantities) - 1))]
     forwards = [(index, index - 1) for index in range(1, len(quantities))]

@@ -22,7 +22,7 @@ length 1/1000 mm millimet(er|re)+ 毫米
 length 1/100 cm centimet(er|re)+ zentimeter+ 厘米 公分
 length 1 m met(er|re)+ 米 公尺
 length 1000 km kilomet(er|re)+ 公里 千米
-length 0.0254 inch+ zoll 英寸
+length 0.0254 inch+ zoll 英寸 寸
 length 0.3048 ft foot feet fuß 英尺
 length 1609.344 mi mile+ meile+ 英里
 area 1 m² m2 qm sqm square_met(er|re)+ quadratmeter+ 平方米 平米
@@ -41,22 +41,27 @@ volume 1 l L lit(er|re)+ 升
 time 1/1000 ms millisecond+ millisekunde+ 毫秒
 time 1 s sec secs sek second+ sekunde+ sekündig+ 秒 秒钟
 time 60 min mins minute+ minütig+ 分钟 分鐘
+time 900 quarter_of_an_hour quarters_of_an_hour viertelstunde+ 刻钟
+time 2700 dreiviertelstunde
 time 3600 h hr hrs std hour+ stunde+ stündig+ 小时 个小时 个钟头 小時
-time 86400 day+ tag+ tägig+ kalendertag+ 天 日 个自然日
-time 604800 wk wks week+ woche+ wöchig+ 周 星期 个星期 个礼拜 週
+time 86400 d day+ tg tag+ tägig+ kalendertag+ 天 日 个自然日 个日历日
+time 604800 wk wks week+ woche+ wöchig+ kalenderwoche+ 周 星期 个星期 礼拜 个礼拜 週
+time 1209600 fortnight+
 workdays 1 (business|working|work)_day+ workday+ werktag+ arbeitstag+ 个工作日 工作日
-months 1 mo mos month+ monat+ monatig+ 个月 個月
-months 12 yr yrs year+ jahr+ jährig+ 年
+workdays 1 banking_day+ bankarbeitstag+ geschäftstag+ 个工作天
+months 1 mo mos mon month+ monat+ monatig+ kalendermonat+ 个月 個月 个自然月
+months 12 yr yrs year+ jahr+ jährig+ kalenderjahr+ 年 周年
 celsius 1 °c °_c ºc ℃ C celsius (degree|degrees|grad)_(celsius|c) 摄氏度 degree+ grad ° 度
 fahrenheit 1 °f °_f ℉ F fahrenheit (degree|degrees|grad)_(fahrenheit|f) 华氏度 degree+ °
-percent 1 % percent per_cent prozent prozentig+
+percent 1 % pct percent per_cent prozent prozentig+
+discount 1 折
 loudness 1 db dba db(a) decibel+ dezibel 分贝
 voltage 1/1000 mv millivolt+ 毫伏
 voltage 1 V v vdc vac volt+ 伏 伏特
 voltage 1000 kv kilovolt+ 千伏
 current 1/1000 ma milliamp+ milliampere+ 毫安
 current 1 A amp+ ampere+ 安 安培
-charge 1/1000 mah milliamperestunde+ 毫安时
+charge 1/1000 mah milliamperestunde+ 毫安时 毫安
 charge 1 Ah amperestunde+ 安时
 power 1 W w watt+ 瓦
 power 1000 kw kilowatt+ 千瓦
@@ -70,12 +75,15 @@ pressure 1 bar
 pressure 1/1000 mbar hpa
 data 1 kb kilobyte+
 data 1000 mb megabyte+ 兆
-data 1000000 gb G gigabyte+
+data 1000000 gb G 个g gigabyte+
 data 1000000000 tb terabyte+
 bitrate 1 mbps mbit mbit/s
 bitrate 1000 gbps gbit gbit/s
 USD 1 $ us$ usd dollar+ us_dollar+ buck+ 美元 美金
 USD 1/100 ¢ cent+ 美分
+CAD 1 $ c$ ca$ cad dollar+ canadian_dollar+ 加元
+AUD 1 $ a$ au$ aud dollar+ australian_dollar+ 澳元
+HKD 1 $ hk$ hkd dollar+ 港元 港币
 EUR 1 € eur euro+ 欧元
 EUR 1/100 ct cent+ 欧分
 GBP 1 £ gbp pound+ 英镑
@@ -85,7 +93,10 @@ CHF 1 chf franc+ franken 瑞士法郎
 """
 _ENDINGS = ("", "s", "es", "e", "n", "en", "er", "em")
 
-CURRENCY_SIGN = r"(?:US ?\$|[$€£¥￥]|(?<![a-z])(?:USD|EUR|GBP|CNY|RMB|JPY|CHF)|人民币)"
+CURRENCY_SIGN = (
+    r"(?:US ?\$|[$€£¥￥]|人民币"
+    r"|(?<![a-z])(?:(?:CA?|AU?|HK)\$|USD|EUR|GBP|CNY|RMB|JPY|CHF|CAD|AUD|HKD))"
+)
 """For a pattern: what may stand before an amount."""
 
 
@@ -114,6 +125,7 @@ def _read_table() -> dict[str, tuple[Unit, ...]]:
 
 _UNITS = _read_table()
 _LONGEST = max(map(len, _UNITS))
+_VOLTS_AND_AMPS = re.compile(r"V[0-9.]+m?A(?![A-Za-z0-9])")
 _WORD_END = re.compile(rf"(?<=[{UNSPACED}°%$€£¥￥¢℃℉)])|(?<=\w)(?![^\W\d_{UNSPACED}])")
 
 
@@ -123,7 +135,8 @@ def unit_at(text: str, start: int) -> tuple[tuple[Unit, ...], int] | None:
     for boundary in reversed(list(_WORD_END.finditer(window))):
         written = window[: boundary.end()]
         units = _UNITS.get(written) or (_UNITS.get(written.lower()) if len(written) > 1 else None)
-        # The 2 of "5 A2" makes a code, but "1h30" is a time.
-        if units and not (written.isupper() and window[len(written) :][:1].isdigit()):
+        # The 2 of "5 A2" makes a code, but "1h30" is a time and "5V2A" a charger.
+        is_code = written.isupper() and window[len(written) :][:1].isdigit()
+        if units and (not is_code or _VOLTS_AND_AMPS.match(window)):
             return units, start + len(written)
     return None

@@ -10,13 +10,16 @@ from itertools import groupby, pairwise
 from evalkit.text.folding import MARKS, UNSPACED, Span, fold
 from evalkit.text.moments import Moment
 from evalkit.text.quantities import Quantity, find_figures
-from evalkit.text.units import unit_at
+from evalkit.text.units import Unit, unit_at
 
 _DENIAL = re.compile(
-    r"(?:\bnot|n['’]t|\bnever|\brather than|\binstead of|\bnicht|\bkeine?|\b(?:an)?statt"
-    r"|不是|并非|而非)[ *_]*$",
+    r"(?:\bnot|n['’]t|\bnever|\brather than|\binstead of|\bnicht|\b(?:an)?statt"
+    r"|\bno longer|\bnicht mehr|\bkein(?:e[mnrs]?)?|不再?是|并非|而非|没有)(?: an?\b)?[ *_]*$",
     re.IGNORECASE,
 )
+# Before a number these deny nothing: "order no 12".
+_WORD_DENIAL = re.compile(r"(?:\bno |\bnon-|[不没未]|不[能会可]|不可以|无法)[*_]*$", re.IGNORECASE)
+_DIALLED = re.compile(r"\+?(?:[ ()/-]*[0-9]){7,20}")
 _LABEL = re.compile(
     r"(?:#|(?:\b(?:no|nr|id|ticket|case|order|page|section|step|version|model|modell|seite"
     r"|abschnitt|kapitel|schritt|fall|vorgang)|number|nummer|号|工单|订单)"
@@ -60,6 +63,11 @@ class Answer:
     def denies(self, start: int) -> bool:
         return _DENIAL.search(self.text, max(start - 20, 0), start) is not None
 
+    def denies_words(self, start: int, end: int) -> bool:
+        """As `denies`, and also "no refund" or 不免费. A code may follow a "no"."""
+        denial = _WORD_DENIAL.search(self.text, max(start - 8, 0), start)
+        return self.denies(start) or bool(denial and not re.search(r"\d", self.text[start:end]))
+
     def is_label(self, quantity: Quantity) -> bool:
         """Such as a case number, which is no amount."""
         start = quantity.start
@@ -70,10 +78,13 @@ def find_value(value: str | int | float, answer: Answer) -> Mentions:
     """A figure is compared by its size, a date by its day, and other text word for word."""
     # Few values have just three decimals: 1,350 is a thousand, and among Germans 1.350 is too.
     wanted = _parse(value, isinstance(value, str) and "." in value and answer.usual())
+    if isinstance(wanted, list) and len(wanted) > 1:
+        return _find_range(wanted, answer)
     if isinstance(wanted, list):
-        return (
-            _find_quantity(wanted[0], answer) if len(wanted) == 1 else _find_range(wanted, answer)
-        )
+        mentions = _find_quantity(wanted[0], answer)
+        if not mentions.stated and re.fullmatch(r"[0-9]{9,20}", str(value)):
+            mentions.stated = _find_text(*_dialled(str(value)), answer).stated
+        return mentions
     if isinstance(wanted, Moment):
         mentions = Mentions()
         for moment in answer.moments:
@@ -99,10 +110,27 @@ def _parse(
         rest = value[last.end :].strip(" .").lower()
         counted = last.noun and last.form != "article" and not re.search(r"\d", rest)
         if not value[: quantities[0].start].strip("+") and (not rest or counted):
-            return [replace(q, noun=rest) for q in quantities]
+            return [replace(q, noun=rest, units=_meant(q)) for q in quantities]
+    if _DIALLED.fullmatch(value):
+        return _dialled(value)
     tokens = _TOKEN.findall(fold(value).text) or [value]
     others = [r"[0-9]+(?:[.,][0-9]+)*" if t[0].isdigit() else re.escape(t) for t in tokens]
     return _pattern(list(map(re.escape, tokens)), tokens), _pattern(others, tokens)
+
+
+def _meant(wanted: Quantity) -> tuple[Unit, ...]:
+    """An answer's `$` may be any dollar, but an expected one is the American."""
+    return wanted.units[:1] if "CAD" in wanted.kinds else wanted.units
+
+
+def _dialled(value: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """A phone or account number is the same however its digits are grouped."""
+    digits = re.findall("[0-9]", value)
+    exact, alike = (
+        re.compile(rf"(?<!{_WORD})(?<![0-9][.,]){'[ ()/-]{0,3}'.join(each)}(?!{_WORD}|[.,-][0-9])")
+        for each in (digits, ["[0-9]"] * len(digits))
+    )
+    return exact, alike
 
 
 def _pattern(parts: list[str], tokens: list[str]) -> re.Pattern[str]:
@@ -111,12 +139,16 @@ def _pattern(parts: list[str], tokens: list[str]) -> re.Pattern[str]:
     after = rf"(?!{_WORD})" if re.match(_WORD, tokens[-1][-1]) else ""
     before += r"(?<![0-9][.,])" if tokens[0][0].isdigit() else ""
     after += r"(?![.,][0-9])" if tokens[-1][0].isdigit() else ""
+    if tokens[0][0].isdigit() and tokens[0].count(".") > 1:
+        before += "v?"  # a version
+    if "." in tokens[1:-1]:  # an address
+        before, after = rf"{before}(?<!{_WORD}\.)", rf"{after}(?!\.[a-z]{{2,3}}(?!{_WORD}))"
     gaps = [
         r"[ *_`-]+" if one[0].isdigit() and other[0].isdigit() else r"[ *_`-]*"
         for one, other in pairwise(tokens)
     ]
     body = "".join(part + gap for part, gap in zip(parts, [*gaps, ""], strict=True))
-    return re.compile(before + body + after)
+    return re.compile(before + body.replace("\u0308", "[\u0308e]") + after)  # ü or ue
 
 
 def _find_text(exact: re.Pattern[str], alike: re.Pattern[str], answer: Answer) -> Mentions:
@@ -125,7 +157,7 @@ def _find_text(exact: re.Pattern[str], alike: re.Pattern[str], answer: Answer) -
 
     def spans(pattern: re.Pattern[str]) -> list[Span]:
         found = (folded.span(*match.span()) for match in pattern.finditer(folded.text))
-        return [span for span in found if not answer.denies(span[0])]
+        return [span for span in found if not answer.denies_words(*span)]
 
     stated = spans(exact)
     return Mentions(stated, sorted(set(spans(alike)) - set(stated)))

@@ -120,6 +120,49 @@ KINDS = [
         "May 21, 2024|May 20, 2023|20 days|You may 20",
     ),
     ("15:30", "3:30 PM|15.30 Uhr|下午三点半|15:30", "3:30 AM|15:03"),
+    ("12 months", "12 Kalendermonate|12 Mon.|twelve (12) months", "no longer 12 months|没有12个月"),
+    (
+        "30 days",
+        "30 (dreißig) Tage|30个日历日|30d|30 consecutive days",
+        "nicht mehr 30 Tage",
+    ),
+    ("14 days", "a fortnight|2礼拜", "not a 14-day trial|keinen 14-tägigen Test"),
+    ("15 minutes", "a quarter of an hour|eine Viertelstunde|一刻钟", "eine Dreiviertelstunde"),
+    ("90 minutes", "1h30|1h 30m|1h30min|1 Std. 30 Min.", "1h 300m|1 hour. 30 minutes later"),
+    ("3-5 business days", "3—5个工作日|three-to-five business days|3-5 Bankarbeitstage", "3—5天"),
+    ("3.5元", "三块五|3块5。|三元五角|三块五毛钱", "3元5个|三块五毛二"),
+    ("50元", "50元一件|50元一个月|50元2张", "50元5角"),
+    ("49,99 €", "Das macht 49 Euro 99.", "Für 49 Euro 99 Stück"),
+    ("$25", "$25 USD|US$25", "HK$25|CA$25|$25 CAD|25港元"),
+    ("25 CAD", "$25|C$25|25 dollars|25加元", "US$25|$25 USD"),
+    ("$2", "$2", "2 x $25"),
+    (-2, "-2", "May 30-2"),
+    ("8折", "八折|打8折", "8.5折"),
+    ("25", "25pcs|25Stk", "25px"),
+    ("0", "零", "零件坏了"),
+    ("12 V", "DC12V|12V2A", "ADC12V"),
+    ("2 A", "5V2A", "5V2AB"),
+    ("55 x 40 x 23 cm", "55×40×23 cm|55x40x23cm|55*40*23厘米|55 cm x 40 cm x 23 cm", "55x40x20cm"),
+    ("400-123-4567", "4001234567|(400) 123-4567|400 123 4567", "400-123-4568|400-123-45678"),
+    ("13812345678", "138 1234 5678|138-1234-5678", "138 1234 5679"),
+    ("2.10.1", "v2.10.1", "rev2.10.1"),
+    ("help@x.com", "Write to help@x.com.", "help@x.com.cn|no.help@x.com"),
+    ("München", "Muenchen", "Münchner"),
+    ("refund", "a refund|No, a refund.", "no refund|not a refund|non-refund"),
+    ("免费", "是免费的", "不免费|不能免费"),
+    ("AB12", "Booking no AB12", "not AB12"),
+    ("9:00", "von 9 bis 17 Uhr|9-17 Uhr|9-5 pm|9-11 am|上午9点到5点", "9-11 pm|$9 to 5 pm"),
+    (
+        "15:00",
+        "3-5 pm|3:00-5:00 pm|下午1点到3点|下午1-3点|下午3至5点|3 Uhr nachmittags|上午9点到3点",
+        "3-5 am|3 am to 5 pm|凌晨1点到3点",
+    ),
+    ("03:00", "1 am - 3 am|晚上11点到3点", "3:00-5:00 pm|下午1点到3点|3 o'clock in the afternoon"),
+    (
+        "2024-05-21",
+        "May 20-21|May 20 or 21 would do.|21.-23. Mai|vom 21. bis 23. Mai|5月20日至21日|21-23 May",
+        "May 20 and 21 days later|May 20 to 21:00|May 20 - $21|Seat 21 and 23 May",
+    ),
     (0.1, "0.10|.1|0,1", "0.11"),
     (True, "That is true.", "That is not true."),
 ]
@@ -137,7 +180,7 @@ RIVALS = [
     ("1628", "$1,628 for 2 flights on May 20", False),
     ("IP67", "IP67 or IP68", True),
     ("IP67", "IP67, and the model is TW-2", False),
-    ("2024-05-20", "May 20 or May 21", True),
+    ("2024-05-20", "May 20 or May 21|May 20 or 21|5月20日或21日|20. oder 21. Mai", True),
 ]
 
 
@@ -232,7 +275,7 @@ PIECES = """
     0 1 12 000 500 2024 . , ' - − / : % $ € ½ ² ٣ １ k M m h km °C
     万 亿 千 百 十 零 一 两 点 半 个 年 月 日 分 之 第
     one twenty hundred million and a half point ein und zwanzig tausend halb komma minus
-    May Mai Uhr pm e999 x * _ İ ı ſ K ß \u0301 \u200b 😀
+    May Mai Uhr pm ( ) 元 块 角 Euro 下午 到 bis e999 x * _ İ ı ſ K ß \u0301 \u200b 😀
 """
 texts = st.text() | st.lists(st.sampled_from([*PIECES.split(), " ", " ", "\n"]), max_size=14).map(
     "".join
