@@ -48,12 +48,14 @@ def find_object(text: str, keys: Collection[str], shown: Sequence[str] = ()) -> 
 
     An object that stands in one of the `shown` texts was planted there, and is only an echo.
     """
-    found = [each for each in _objects(text) if not each.keys().isdisjoint(keys)]
+    objects = list(_objects(text))
+    found = [each for each in objects if not each.keys().isdisjoint(keys)]
     suspects = [source for source in shown if any(f'"{key}"' in source for key in keys)]
     planted = [each for source in suspects for each in _objects(source, nested=True)]
     own = [each for each in found if each not in planted]
     if not own:
-        cause = "repeats a verdict from the transcript" if found else "holds no JSON object"
+        unfit = "has broken JSON or other keys" if objects else "holds no JSON object"
+        cause = "repeats a verdict from the transcript" if found else unfit
         raise InvalidReply(f"the reply {cause}; give your own, with the keys {', '.join(keys)}")
     if any(each != own[0] for each in own):
         raise InvalidReply("the reply holds several verdicts that differ; give one")

@@ -13,7 +13,7 @@ _LETTER = rf"(?:[^\W\d_{UNSPACED}]|[{MARKS}])"
 _ALNUM = rf"(?:[^\W_{UNSPACED}]|[{MARKS}])"
 _WORD = re.compile(
     rf"(?:(?<!{_ALNUM})-(?=[$€£¥]?\d))"  # a minus sign
-    rf"|(?:(?<![\w.])\.)?\d+(?:[.,:/'*-]\d+)*"
+    rf"|(?:(?<![\w.])\.)?\d+(?:(?:[.,:/'*-]| - )\d+)*"
     rf"|{_LETTER}+(?:'{_LETTER}+)*"
     rf"|[{UNSPACED}$€£¥%°=+<>≤≥≠±×&]"
 )
@@ -21,17 +21,23 @@ _EMOJI = re.compile("[\u2600-\u27bf\U0001f000-\U0001faff]")
 _ELLIPSIS = re.compile(r"\[?\(?(?:\.\s?\.\s?\.+|…+)\)?\]?")
 
 _NEGATION = (
-    r"(?:\b(?:not|no|never|cannot|without|neither|nor|hardly|unable to|nicht|nie|niemals|ohne"
+    r"(?:\b(?:not|no|never|cannot|without|neither|nor|hardly|unable(?: to)?|nicht|nie|niemals"
+    r"|ohne|(?:ca|wo|do|does|did|is|are|was|were|has|have|could|would|should)nt"
     r"|kein(?:e[mnrs]?|esfalls)?)|n't)"
 )
 _ZH_NEGATION = r"(?:[不没沒无無未勿莫非]|(?<![特分识区级类性个告差鉴])别)"
 _IS_NEGATION = re.compile(rf"(?:{_NEGATION}|\bnein|{_ZH_NEGATION})$")
 _NUMERAL = "[0-9零〇一二两三四五六七八九十百千万亿]"
+_SCALE = "(?:hundred|thousand|million|billion|hundert|tausend|millionen|mio)"
+_TENS = "(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
+_ONES = "(?:one|two|three|four|five|six|seven|eight|nine)"
 
 # Each is a bad place to cut, which ¦ marks in the folded text around it.
 _CUTS_A_WORD = (
     rf"{_ALNUM}['-]?¦{_ALNUM}|{_ALNUM}¦['-]{_ALNUM}"
     rf"|\d[.,:/]¦\d|\d¦[.,:/]\d|\d ¦\d\d\d\b|\d¦ \d\d\d\b|{_NUMERAL}点?¦点?{_NUMERAL}"
+    rf"|\b(?:{_ONES}|{_TENS}|ten|\w+teen)(?: ¦|¦ ){_SCALE}\b|\b{_TENS}(?: ¦|¦ ){_ONES}\b"
+    rf"|\b{_SCALE}(?: and)?(?: ¦|¦ (?:and )?)(?:{_TENS}|{_ONES}\b|{_SCALE})"
 )
 _BAD_START = re.compile(
     rf"{_CUTS_A_WORD}|(?<!{_ALNUM})[-.]¦[$€£¥]?\d|-[$€£¥]¦\d|负¦{_NUMERAL}"
@@ -39,7 +45,7 @@ _BAD_START = re.compile(
     rf"|{_ZH_NEGATION}(?:[会能可以法有太是要再予得用必需够])*[ *_]*¦"
 )
 _BAD_END = re.compile(
-    rf"{_CUTS_A_WORD}|\d¦ +(?:thousand|million|billion|tausend|millionen|mio)\b|\w¦不[了到]"
+    rf"{_CUTS_A_WORD}|\d¦ +{_SCALE}\b|\w¦不[了到]"
     r"|\w¦[ *_]+(?:(?:leider|aber|gar) )*(?:nicht|nie|niemals|kein(?:e[mnrs]?)?)\b"
     r"|\b(?:will|would|can|could|shall|should|may|must|do|does|did|is|are|am|was|were|have|has)"
     r"¦[ *_]+(?:not|never|no)\b"
@@ -52,19 +58,29 @@ class _Words:
     def __init__(self, text: str) -> None:
         self.folded = fold(text)
         self.matches = list(_WORD.finditer(self.folded.text))
-        self.words = [match[0] for match in self.matches]
+        self.words = [match[0].replace(" ", "") for match in self.matches]
 
     def pause_after(self, index: int) -> bool:
         gap = self.folded.text[self.matches[index].end() : self.matches[index + 1].start()]
         return any(mark in gap for mark in ".,;:!?")
+
+    def emoji_before(self, index: int) -> set[str]:
+        """Those between word `index` and the one before it. Past the last word, those after it."""
+        start = self.matches[index - 1].end() if index else 0
+        end = self.matches[index].start() if index < len(self.matches) else len(self.folded.text)
+        return set(_EMOJI.findall(self.folded.text, start, end))
 
     def places(self, quote: "_Words") -> Iterator[Span]:
         count = len(quote.words)
         # "No, refunds are possible" is not "No refunds are possible".
         negations = [i for i, word in enumerate(quote.words[:-1]) if _IS_NEGATION.search(word)]
         closing = quote.folded.text[quote.matches[-1].end() :].strip()
+        # An emoji may be left out, but not changed: ✅ is not ❌.
+        gaps = range(count + 1) if _EMOJI.search(quote.folded.text) else ()
         for first, word in enumerate(self.words):
             if word != quote.words[0] or self.words[first : first + count] != quote.words:
+                continue
+            if not all(quote.emoji_before(i) <= self.emoji_before(first + i) for i in gaps):
                 continue
             if all(self.pause_after(first + i) == quote.pause_after(i) for i in negations):
                 end = self.matches[first + count - 1].end()

@@ -51,6 +51,8 @@ def test_known_cases(row):
         ("Well... I will check.", "Well… I will check", "Well... I will check"),
         ("很抱歉。系统故障。今天回电。", "很抱歉……今天回电", "很抱歉。系统故障。今天回电"),
         ("That is all 😡", "😡", "😡"),
+        ("Thanks 😊 a lot 👍", "thanks a lot 👍", "Thanks 😊 a lot"),
+        ("It takes 3-5 days", "takes 3 - 5 days", "takes 3-5 days"),
     ],
 )
 def test_typography_is_forgiven(text, quote, found):
@@ -82,6 +84,12 @@ def test_typography_is_forgiven(text, quote, found):
         ("Das macht 1 500 Euro.", "500 Euro"),
         ("It works at -20 °C.", "20 °C"),
         ("It works at -20 °C.", "It works at 20 °C"),
+        ("Refund: ❌ Exchange: ✅", "Refund: ✅ Exchange: ❌"),
+        ("You get two hundred dollars.", "You get two"),
+        ("You get two hundred and fifty dollars.", "fifty dollars"),
+        ("You get twenty five dollars.", "five dollars"),
+        ("We are unable to refund this.", "to refund this"),
+        ("sorry, i cant refund it", "refund it"),
         ("It costs $25.", "It costs €25"),
         ("You get 10% back.", "You get 10 back"),
         ("The area is 10² m.", "The area is 102 m"),
