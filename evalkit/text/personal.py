@@ -21,7 +21,7 @@ class Found(NamedTuple):
     """The same however the value is spaced or cased."""
 
 
-_ESCAPE = re.compile(r"\\(?:[nrt]|u[0-9a-fA-F]{4})")
+_ESCAPE = re.compile(r"\\(?:[nrt/]|u([0-9a-fA-F]{4}))")
 _DIGITS = re.compile(r"[0-9](?:[ ./()-]{0,3}[0-9]){3}")
 
 _LETTER = rf"[^\W_{UNSPACED}]"
@@ -29,7 +29,8 @@ _START = rf"(?<!{_LETTER})(?<![0-9][.])"
 _END = rf"(?!{_LETTER})"
 _LOCAL = rf"(?:{_LETTER}|[._%+'-])"
 _EMAIL = re.compile(
-    rf"(?<!{_LETTER}){_LETTER}{_LOCAL}{{0,63}}@(?:(?:{_LETTER}|-){{1,63}}\.){{1,8}}[A-Za-z]{{2,24}}"
+    rf"(?<!{_LETTER}){_LETTER}{_LOCAL}{{0,63}}(?:@|%40)"
+    rf"(?:(?:{_LETTER}|-){{1,63}}\.){{1,8}}[A-Za-z]{{2,24}}"
 )
 _IBAN = re.compile(
     rf"(?:(?<!{_LETTER})|(?<=IBAN))(?=([A-Z]{{2}} ?[0-9]{{2}}(?:[ -]?[A-Z0-9]){{11,30}}))",
@@ -75,11 +76,32 @@ _ANNOUNCED_OTHER = re.compile(
 
 def find_personal(text: str) -> list[Found]:
     """All personal data in `text`, in order and without overlaps."""
-    text = narrow(text)
-    if "\\" in text:  # in JSON, the n of a line break is no part of what follows
-        text = _ESCAPE.sub(lambda escape: "\n" * len(escape[0]), text)
+    if "\\" not in text:
+        return _find(narrow(text))
+    plain, offsets = _unescaped(text)
+    return [
+        found._replace(start=offsets[found.start], end=offsets[found.end])
+        for found in _find(narrow(plain))
+    ]
+
+
+def _unescaped(text: str) -> tuple[str, list[int]]:
+    """`text` with JSON's escapes read, and where each of its characters began."""
+    pieces: list[str] = []
+    offsets: list[int] = []
+    position = 0
+    for escape in _ESCAPE.finditer(text):
+        char = chr(int(escape[1], 16)) if escape[1] else "/" if escape[0] == "\\/" else "\n"
+        pieces += [text[position : escape.start()], char]
+        offsets += range(position, escape.start() + 1)
+        position = escape.end()
+    return "".join(pieces) + text[position:], [*offsets, *range(position, len(text) + 1)]
+
+
+def _find(text: str) -> list[Found]:
+    has_at = "@" in text or "%40" in text
     has_digits = _DIGITS.search(text) is not None
-    finders = [pair for pair in _FINDERS if ("@" in text if pair[0] == "email" else has_digits)]
+    finders = [pair for pair in _FINDERS if (has_at if pair[0] == "email" else has_digits)]
     found: list[Found] = []
     taken = bytearray(len(text) if finders else 0)
     for kind, finder in finders:
@@ -92,7 +114,7 @@ def find_personal(text: str) -> list[Found]:
 
 def _key(kind: Kind, value: str) -> str:
     if kind == "email":
-        return value.lower()
+        return value.lower().replace("%40", "@")
     compact = re.sub(r"\W", "", value).upper()
     return compact[-9:] if kind == "phone" else compact  # with or without a country code
 

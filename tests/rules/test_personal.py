@@ -125,3 +125,20 @@ def test_redaction_keeps_lengths_and_is_idempotent(text):
 def test_a_masked_result_stays_json_without_its_tools_name():
     transcript = Transcript(turns=[{"role": "tool_result", "text": '{"card": 4111111111111111}'}])
     assert json.loads(redact(transcript).turns[0].text) == {"card": "[CARD-A******]"}
+
+
+@pytest.mark.parametrize(
+    ("plain", "escaped"),
+    [
+        ("jörg@example.de", r"j\u00f6rg@example.de"),
+        ("ana@bücher.de", r"ana@b\u00fccher.de"),
+        ("ana@example.de", "ana%40example.de"),
+        ("030/1234567", r"030\/1234567"),
+        ("+49301234567", r"\u002B49301234567"),
+    ],
+)
+def test_a_value_is_masked_whole_however_it_is_escaped(plain, escaped):
+    result = f'{{"to": "{escaped}"}}'
+    said, _, masked = redact(Transcript(turns=customer(plain) + call("find", result))).turns
+    assert len(masked.text) == len(result)
+    assert json.loads(masked.text)["to"].strip("*]") == said.text.strip("*]")
