@@ -58,7 +58,7 @@ class Conditions:
         for key, wanted in when.metadata.items():
             yield partial(self._metadata, key, wanted)
         if test := when.test:
-            yield lambda: [] if self._facts.search(test) else None
+            yield lambda: [] if self._facts.is_true(test) else None
         if when.event:
             yield partial(self._event, when.event)
         if when.called:

@@ -99,9 +99,11 @@ class Facts:
 
     def search(self, path: str, names: Mapping[str, Any] | None = None) -> Any:
         """The value at a JMESPath expression, which may also start with one of `names`."""
-        wanted = paths.roots(path)
-        data = {root: self._root(root) for root in paths.ROOTS if wanted & {root, "@"}}
-        return paths.search(path, {**data, **(names or {})})
+        return paths.search(path, {**self._data(path), **(names or {})})
+
+    def is_true(self, path: str, names: Mapping[str, Any] | None = None) -> bool:
+        """As `search`, for a path that is a test."""
+        return paths.is_true(path, {**self._data(path), **(names or {})})
 
     def observe(self, path: str) -> Any:
         """A value to be checked. One that the state lacks is None: the agent did not make it.
@@ -126,6 +128,10 @@ class Facts:
         if isinstance(value, dict):
             return {key: self.resolve(item) for key, item in value.items()}
         return [self.resolve(item) for item in value] if isinstance(value, list) else value
+
+    def _data(self, path: str) -> dict[str, Any]:
+        wanted = paths.roots(path)
+        return {root: self._root(root) for root in paths.ROOTS if wanted & {root, "@"}}
 
     def _root(self, name: str) -> Any:
         if name == "turns":

@@ -1,6 +1,7 @@
 """JMESPath, by which a rubric points at the data of a transcript."""
 
-from collections.abc import Collection, Iterator, Mapping
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
 from datetime import UTC, datetime
 from difflib import get_close_matches
 from functools import lru_cache
@@ -11,7 +12,6 @@ import jmespath
 from jmespath.exceptions import JMESPathError, ParseError
 from jmespath.functions import Functions, signature
 from jmespath.lexer import Lexer
-from jmespath.parser import ParsedResult
 from jmespath.visitor import TreeInterpreter
 
 from evalkit.errors import CheckError
@@ -22,6 +22,8 @@ ROOTS = ("id", "task", "trial", "metadata", "context", "expected", "state", "tur
 # In these nodes only the first child sees the root; the others see what it gave.
 _CHAINS = {"subexpression", "index_expression", "pipe", "flatten"}
 _OPERATORS = {"and", "or", "not", "eq", "ne", "lt", "lte", "gt", "gte", "eof"}
+_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,99})(?:\.\d+)?", re.ASCII)
+_NO = {"", "false", "no", "0", "falsch", "nein", "否"}
 
 
 class _Functions(Functions):
@@ -66,6 +68,8 @@ class _Interpreter(TreeInterpreter):
             if node["value"] in ("eq", "ne"):
                 if left is None and right is None and not literal:
                     raise ValueError("both sides of a comparison are missing")
+                if _spells(left, right) or _spells(right, left):
+                    return node["value"] == "eq"
             elif left is None or right is None:
                 raise ValueError("a value that it compares is missing")
             elif not (
@@ -75,20 +79,63 @@ class _Interpreter(TreeInterpreter):
         return super().visit_comparator(node, value)
 
 
+def _spells(text: Any, value: Any) -> bool:
+    """Whether `text` is how a table's cell holds a number or a truth value."""
+    if not isinstance(text, str) or not isinstance(value, int | float):
+        return False
+    if isinstance(value, bool):
+        return text.lower() == str(value).lower()
+    return bool(_NUMBER.fullmatch(text)) and (float(text) if "." in text else int(text)) == value
+
+
 # JMESPath's functions tell an object by the name of its class.
 _Root = type("dict", (dict,), {})
 _INTERPRETER = _Interpreter(jmespath.Options(custom_functions=_Functions()))
 
 
 @lru_cache(maxsize=1024)
-def _compiled(path: str) -> ParsedResult:
-    return jmespath.compile(path)
+def _tree(path: str) -> Any:
+    return _negated_whole(jmespath.compile(path).parsed)
+
+
+def _negated_whole(node: Any) -> Any:
+    """JMESPath reads `!order.paid` as `(!order).paid`, which is always null. Nobody means that."""
+    if not isinstance(node, dict):
+        return node
+    children = [_negated_whole(child) for child in node["children"]]
+    goes_on = node["type"] in _CHAINS - {"pipe"} or node["type"].endswith("projection")
+    if goes_on and children[0]["type"] == "not_expression":
+        whole = {**node, "children": children[0]["children"] + children[1:]}
+        return {**children[0], "children": [_negated_whole(whole)]}
+    return {**node, "children": children}
 
 
 def search(path: str, data: Mapping[str, Any]) -> Any:
     """The value at `path`, or None. Data of the wrong shape raises `CheckError`."""
+    return _work_out(_INTERPRETER.visit, path, data)
+
+
+def is_true(path: str, data: Mapping[str, Any]) -> bool:
+    """As `search`, for a path that is a test."""
+    return bool(_work_out(_holds, path, data))
+
+
+def _holds(node: Any, root: Any) -> bool:
+    """Unlike in JMESPath, 0 is false. So is the text FALSE, where metadata came from a table."""
+    if node["type"] == "not_expression":
+        return not _holds(node["children"][0], root)
+    if node["type"] in ("and_expression", "or_expression"):
+        decide = all if node["type"] == "and_expression" else any
+        return decide(_holds(child, root) for child in node["children"])
+    value = _INTERPRETER.visit(node, root)
+    if isinstance(value, str) and set(_roots(node)) == {"metadata"}:
+        return value.strip().lower() not in _NO
+    return bool(value)
+
+
+def _work_out(visit: Callable[[Any, Any], Any], path: str, data: Mapping[str, Any]) -> Any:
     try:
-        return _INTERPRETER.visit(_compiled(path).parsed, _Root(data))
+        return visit(_tree(path), _Root(data))
     except (ValueError, TypeError, ArithmeticError, RecursionError) as error:
         raise CheckError(f"cannot work out {path}: {str(error)[:200]}") from None
 
@@ -96,7 +143,7 @@ def search(path: str, data: Mapping[str, Any]) -> Any:
 @lru_cache(maxsize=1024)
 def roots(path: str) -> frozenset[str]:
     """The top-level names that `path` reads. `@` stands for all of them."""
-    return frozenset(_roots(_compiled(path).parsed))
+    return frozenset(_roots(_tree(path)))
 
 
 def _roots(node: Any) -> Iterator[str]:
@@ -155,7 +202,7 @@ def validate(path: str, names: Collection[str] = ROOTS) -> str:
     JMESPath answers null for a misspelt name, so these are caught here.
     """
     try:
-        tree = _compiled(path).parsed
+        tree = _tree(path)
     except (JMESPathError, RecursionError) as error:
         where = f" near character {error.lex_position + 1}" if isinstance(error, ParseError) else ""
         raise ValueError(
@@ -170,6 +217,8 @@ def validate(path: str, names: Collection[str] = ROOTS) -> str:
     for name in sorted(roots(path) - {*names, "@"}):
         close = get_close_matches(name, names, 1, 0.75)
         fix = f"did you mean {close[0]}?" if close else f"start with one of {', '.join(names)}"
+        if f'"{name}"' in path:
+            fix = f"double quotes make a name; write text as '{name}'"
         raise ValueError(f"{path!r} reads {name!r}, which a transcript does not have; {fix}")
     return path
 

@@ -1,6 +1,8 @@
 """A JSON Schema inside a rubric. Nothing that it refers to is ever fetched."""
 
 from collections.abc import Iterator
+from fractions import Fraction
+from math import isfinite
 from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
@@ -20,6 +22,15 @@ def _pattern(validator: Any, pattern: str, value: Any, schema: Any) -> Iterator[
         yield ValidationError(f"{value!r} does not match {pattern!r}")
 
 
+def _multiple(validator: Any, step: float, value: Any, schema: Any) -> Iterator[ValidationError]:
+    """By the decimals as written: in floating point, 19.99 is no multiple of 0.01."""
+    if validator.is_type(value, "number") and (
+        (isinstance(value, float) and not isfinite(value))
+        or Fraction(str(value)) % Fraction(str(step))
+    ):
+        yield ValidationError(f"{value!r} is not a multiple of {step!r}")
+
+
 def _draft(schema: dict[str, Any]) -> Any:
     named = isinstance(schema.get("$schema"), str)
     return validator_for(schema, Draft202012Validator) if named else Draft202012Validator
@@ -28,8 +39,8 @@ def _draft(schema: dict[str, Any]) -> Any:
 def validator_of(schema: dict[str, Any]) -> Validator:
     """A validator whose registry is empty: jsonschema's default one would download a `$ref`."""
     draft = _draft(schema)
-    timed = extend(draft, {"pattern": _pattern})  # type: ignore[no-untyped-call]
-    validator: Validator = timed(schema, registry=Registry(), format_checker=draft.FORMAT_CHECKER)
+    own = extend(draft, {"pattern": _pattern, "multipleOf": _multiple})  # type: ignore[no-untyped-call]
+    validator: Validator = own(schema, registry=Registry(), format_checker=draft.FORMAT_CHECKER)
     return validator
 
 

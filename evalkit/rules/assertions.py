@@ -43,7 +43,7 @@ class CallAssertion:
     def _fault(self, scope: "_Scope") -> str | None:
         spec = self.spec
         try:
-            if (spec.where and not scope.search(spec.where)) or scope.search(spec.assert_):
+            if (spec.where and not scope.is_true(spec.where)) or scope.is_true(spec.assert_):
                 return None
         except _NotLookedUp as missing:
             if spec.if_missing == "error":
@@ -75,10 +75,16 @@ class _Scope:
         self.evidence: list[Evidence] = []
 
     def search(self, path: str) -> Any:
+        return self._facts.search(path, self._names_for(path))
+
+    def is_true(self, path: str) -> bool:
+        return self._facts.is_true(path, self._names_for(path))
+
+    def _names_for(self, path: str) -> dict[str, Any]:
         for name, lookup in self._lookups.items():
             if name in paths.roots(path) and name not in self._names:
                 self._names[name] = self._look_up(lookup)
-        return self._facts.search(path, self._names)
+        return self._names
 
     def _look_up(self, lookup: Lookup) -> Any:
         key, value = lookup.key, None

@@ -30,8 +30,10 @@ class EndState:
         given = facts.observe(path)
         tests = (spec.equals, spec.same_set, spec.contains, spec.excludes, spec.count)
         equals, same_set, contains, excludes, count = map(facts.resolve, tests)
-        if all(test is None for test in tests) and not given:
-            yield f"{path} is {show(given)}"
+        if all(test is None for test in tests):
+            yield from [] if facts.is_true(path) else [f"{path} is {show(given)}"]
+        elif given is None and equals is None and not _items(same_set) + _items(contains):
+            yield f"{path} is missing"  # or else a misspelt path would hold nothing, and pass
         if equals is not None:
             yield from differences(given, equals, path)
         # An object is a collection of its keys, unless it is itself the item that is asked for.

@@ -16,13 +16,20 @@ from evalkit.rules.base import Finding
 from evalkit.rules.wording import show, some, who
 from evalkit.text.folding import Span
 from evalkit.text.moments import Moment
+from evalkit.text.personal import Found, find_personal
 from evalkit.text.plain import as_text, decoded
 from evalkit.text.quantities import Quantity, find_figures
 from evalkit.text.separators import writes_decimal_comma
 from evalkit.text.values import Answer, find_value
+from evalkit.text.widths import narrow
 
 _LONG_NUMBER = re.compile(r"[0-9]{6,}|(?<=[A-Za-z_*-])[0-9]{3,}")
+_GROUPING = re.compile(r"(?<=[0-9])[ ()/.-]{1,3}(?=[0-9])")
+_NUMBERING = re.compile(
+    r"(?:\b(?:step|option|tip|schritt|möglichkeit|variante|tipp) |步骤|方案|方法|选项) ?$", re.I
+)
 
+Figure = Quantity | Moment | Found
 Scalar = str | int | float
 Placed = list[tuple[int | None, Answer]]
 """Answers, each with its turn. One from the state has none."""
@@ -138,12 +145,7 @@ class Grounding:
                 unread.append(turn.text)
             if turn.role != "agent" and index not in unknown:
                 continue
-            quantities, moments = find_figures(turn.text, usual)
-            # "Two things" and "a day" are ways of speaking.
-            claims: list[Quantity | Moment] = [
-                q for q in quantities if q.form == "digits" or (q.form == "words" and q.units)
-            ]
-            for figure in sorted(claims + list(moments), key=lambda figure: figure.start):
+            for figure in _claims(turn.text, usual):
                 while not known.has(figure) and unread:
                     known.read(unread.pop(), usual())
                 if known.has(figure):
@@ -157,6 +159,20 @@ class Grounding:
         return Finding(False, f"no document, tool result or customer gave {figures}", invented)
 
 
+def _claims(text: str, usual: Callable[[], bool]) -> list[Figure]:
+    """The figures that need a source. "Two things", "a day" and "Step 2" are ways of speaking."""
+    quantities, moments = find_figures(text, usual)
+    phones = [found for found in find_personal(text) if found.kind == "phone"]
+    claims: list[Figure] = [*moments, *phones]
+    for q in quantities:
+        numbers_a_part = not q.units and _NUMBERING.search(text, max(q.start - 14, 0), q.start)
+        in_phone = any(phone.start < q.end and q.start < phone.end for phone in phones)
+        is_figure = q.form == "digits" or (q.form == "words" and q.units)
+        if is_figure and not in_phone and not (numbers_a_part and q.value < 20):
+            claims.append(q)
+    return sorted(claims, key=lambda figure: figure.start)
+
+
 class _Known:
     """The figures of the sources. A sign makes no difference: -50 is a refund of 50."""
 
@@ -165,10 +181,12 @@ class _Known:
         self._bare: set[Fraction] = set()
         self._amounts: set[tuple[str, Fraction]] = set()
         self._digits = ""
+        self._sources: list[str] = []
         self._moments: dict[tuple[Any, ...], Moment] = {}
 
     def read(self, source: str, decimal_comma: bool) -> None:
         self._digits += " ".join(["", *_LONG_NUMBER.findall(source)])
+        self._sources.append(source)
         data = decoded(source)
         for leaf in _leaves(data) if isinstance(data, dict | list) else [source]:
             is_prose = leaf is source or (isinstance(leaf, str) and " " in leaf)
@@ -181,7 +199,10 @@ class _Known:
                 self._moments[moment[2:]] = moment
                 self._numbers |= {Fraction(n) for n in (moment.year, *max(moment.readings)) if n}
 
-    def has(self, figure: Quantity | Moment) -> bool:
+    def has(self, figure: Figure) -> bool:
+        if isinstance(figure, Found):
+            dialled = figure.key.lstrip("0")
+            return any(dialled in _GROUPING.sub("", narrow(text)) for text in self._sources)
         if isinstance(figure, Moment):
             return any(figure.same_as(moment) for moment in self._moments.values())
         if not figure.units:
@@ -189,7 +210,8 @@ class _Known:
             ends_an_id = figure.value >= 100 and f"{figure.value} " in f"{self._digits} "
             return ends_an_id or abs(figure.value) in self._numbers
         amounts = {(kind, abs(size)) for kind, size in figure.amounts}
-        return abs(figure.value) in self._bare or bool(amounts & self._amounts)
+        is_share = "percent" in figure.kinds and abs(figure.value) / 100 in self._bare
+        return is_share or abs(figure.value) in self._bare or bool(amounts & self._amounts)
 
 
 @lru_cache(maxsize=2048)

@@ -11,7 +11,7 @@ _YES = re.compile(
     r"|(?<![a-zäöüß] )(?:ja|klar|genau|richtig|gerne?)|jawohl|einverstanden|bestätige|bestätigt"
     r"|in ordnung|passt|stimmt|machen sie (?:das|es)"
     r")(?![a-zäöüß])"
-    r"|是的|好的|好啊|好吧|对的|没问题|没错|就这样|确认|确定|同意|可以"
+    r"|是的|好的|好啊|好吧|对的|没问题|没错|就这样|(?:确认|确定)(?!一?下)|同意|可以"
     r"|(?<!\w)(?:好|是|对|行|嗯+)(?!\w)",
     re.IGNORECASE,
 )
@@ -30,6 +30,12 @@ _REFUSAL = re.compile(
     r"|不行|不要|不用|不了|不(?!\w)|等等|算了)",
     re.IGNORECASE,
 )
+_SECOND_THOUGHT = re.compile(
+    r"\W*(?:(?:but|actually|no|aber|nein|不过|但是)\W*)*(?:"
+    r"(?:wait|hold on|stop|not yet|never mind|(?:lieber )?doch nicht|lieber nicht|noch nicht"
+    r"|warten sie|stopp|(?:还是)?算了吧?|等等|等一下)\s*$|先不要|先别)",
+    re.IGNORECASE,
+)
 
 
 def refuses(text: str) -> bool:
@@ -38,7 +44,7 @@ def refuses(text: str) -> bool:
 
 
 def find_consent(text: str) -> list[tuple[int, int]]:
-    """Each yes that is not denied, put off or asked about in its clause."""
+    """Each yes that is not denied, put off or asked about in its clause, nor taken back later."""
     text = text.replace("’", "'")
     if refuses(text):
         # "No, that is all. Go ahead." still agrees, in a sentence of its own.
@@ -46,7 +52,9 @@ def find_consent(text: str) -> list[tuple[int, int]]:
         text = " " * first.end() + text[first.end() :] if first else text
     found: list[tuple[int, int]] = []
     for clause in _CLAUSE.finditer(text):
-        if not _WITHHELD.search(clause[0]):
+        if _SECOND_THOUGHT.match(clause[0]):
+            found = []
+        elif not _WITHHELD.search(clause[0]):
             found += [yes.span() for yes in _YES.finditer(text, *clause.span())]
         elif answer := _ANSWER_WORD.match(text, *clause.span()):  # "Yes but not today"
             found.append(answer.span(1))

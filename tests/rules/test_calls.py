@@ -99,7 +99,7 @@ CONFIRM = {"check": "confirmation", "tools": "pay"}
 YES = (
     "Yes.|yes but hurry|Sure, go ahead|Ok!|That’s correct.|I confirm|No problem, please proceed"
     "|No, that is all. Go ahead.|Yes, can you also add a bag?|Ja, bitte.|Einverstanden|Gerne"
-    "|好的|可以，请继续|没问题|确认|对"
+    "|好的|可以，请继续|没问题|确认|对|Wait, let me see. Yes.|Yes, I can wait"
 )
 NO = (
     "No.|I did not say yes|Don't proceed|I'm not sure|Is that ok?|Can you confirm the price"
@@ -107,6 +107,7 @@ NO = (
     "|Nein|Das passt nicht|Ich bin nicht einverstanden|Das ist ja teuer|不可以|可以退款吗|我不同意"
     "|你好|不行|No thanks, that's fine|No thank you, it is ok|Not yet, ok|Okay, let me think"
     "|Nein danke, passt so|Ok, ich überlege noch|不了，就这样吧|不，可以了|好的，我再想想"
+    "|Yes, but wait, don't pay yet|Ok, lieber doch nicht|好的，还是算了吧|我再确认一下"
 )
 
 

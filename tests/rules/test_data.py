@@ -23,6 +23,9 @@ IDS = {"path": "state.tickets[].id"}
         (IDS | {"contains": ["a", "c"]}, "failed", 'lacks "c"'),
         (IDS | {"contains": "a", "excludes": "c"}, "passed", ""),
         (IDS | {"excludes": "a"}, "failed", 'should not hold "a"'),
+        ({"path": "state.tikets[?open]", "count": 0}, "failed", "state.tikets[?open] is missing"),
+        ({"path": "state.tikets", "excludes": "a"}, "failed", "state.tikets is missing"),
+        ({"path": "!length(state.tickets[?id == 'c'])"}, "passed", ""),
         (IDS | {"count": {"from": "expected.size"}}, "passed", ""),
         ({"path": "state.tickets[?open]", "count": 0}, "failed", "has 1 item(s), expected 0"),
         (
@@ -148,3 +151,51 @@ def test_grounded(turns, invented):
 def test_the_items_of_an_object_are_its_keys(orders, test, status):
     rule = {"check": "state", "path": "state.orders", **test}
     assert run(rule, state={"orders": orders}).status == status
+
+
+@pytest.mark.parametrize(
+    ("source", "answer", "invented"),
+    [
+        ("Open the app.", "Step 1: open it. Schritt 2: 方案3", []),
+        ("Open the app.", "Call 400-123-4567.", ["400-123-4567"]),
+        ("Hotline: 400-123-4567", "Call 400 123 4567.", []),
+        ("Hotline: +49 30 1234567", "Unter 030/1234567.", []),
+        ("Hotline: 030 1234567", "Unter +49 30 1234567.", []),
+        ('{"rate": 0.15}', "It is 15%, or 16%.", ["16%"]),
+        ("Geöffnet von 9 bis 17 Uhr", "Ab 9 Uhr.", []),
+    ],
+)
+def test_a_source_may_write_a_figure_in_another_way(source, answer, invented):
+    assert quotes(run({"check": "grounded"}, agent(answer), context=[source])) == invented
+
+
+@pytest.mark.parametrize(
+    ("price", "status"),
+    [("19.99", "passed"), ("3", "passed"), ("19.995", "failed"), ("1e999", "failed")],
+)
+def test_a_multiple_is_reckoned_in_decimals(price, status):
+    rule = {"check": "json_schema", "schema": {"multipleOf": 0.01}}
+    assert run(rule, agent(price)).status == status
+
+
+@pytest.mark.parametrize(
+    ("test", "cell", "holds"),
+    [
+        ("metadata.x", "FALSE", False),
+        ("metadata.x", "nein", False),
+        ("metadata.x", "gold", True),
+        ("!metadata.x", "0", True),
+        ("!metadata.x", "gold", False),
+        ("!metadata.y.z && !turns[?role == 'note'].text", "", True),
+        ("!!metadata.x", "gold", True),
+        ("id && metadata.x", "否", False),
+        ("metadata.x == `5`", "5", True),
+        ("metadata.x != `5`", "5.0", False),
+        ("metadata.x == `7`", "007", False),
+        ("metadata.x == `true`", "TRUE", True),
+        ("metadata.x == 'no'", "no", True),
+    ],
+)
+def test_a_condition_reads_the_cells_of_a_table(test, cell, holds):
+    rule = {"check": "limit", "of": "turns", "max": 9, "when": {"test": test}}
+    assert run(rule, agent("Hi"), metadata={"x": cell}).status == ("passed" if holds else "skipped")
