@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 from evalkit.rubric.document import Document
@@ -12,6 +14,10 @@ _WORDS = ("phrases", "unless")
 _LISTS = (*_WORDS, "allow", "tools", "ignore_tools", "first", "then", "called")
 _COMMA = re.compile(r"(?<!\d),|,(?!\d)|[，、]")
 _TIGHT_DASH = re.compile(r"(?:^| )-[^\W\d]")
+_CHINESE_LIST = re.compile(r"[，、]|^[【［].*[】］]$")
+_SLASHED = re.compile(r"/(.+)/([gimsux]+)")
+_PATH = re.compile(r"[$ {]*((?:expected|metadata|state)\.[\w.]+)[} ]*")
+_VALUES = ("value", "equals", "same_set", "contains", "excludes", "expected")
 _WILDCARD = re.compile(r"[^*]*\w\*")
 
 
@@ -31,6 +37,23 @@ def slips(rubric: Rubric, document: Document) -> Iterator[tuple[Place, str]]:
         elif key in _WORDS and _WILDCARD.fullmatch(text):
             fix = f"for any ending, write patterns: ['(?i){re.escape(text[:-1])}']"
             yield place, f"the * of {text!r} is searched for as written; {fix}"
+        elif key in _LISTS and lines and _CHINESE_LIST.search(text) and _is_only(place, document):
+            fix = f"for several, write {key}: [a, b] with plain brackets and commas"
+            yield place, f"{text!r} is one item; {fix}; for one, put it in quotes"
+        elif key in ("patterns", "unless_patterns") and (slashed := _SLASHED.fullmatch(text)):
+            fix = f"write '{'(?i)' * ('i' in slashed[2])}{slashed[1]}'"
+            yield place, f"the slashes of {text!r} are searched for as written; {fix}"
+        elif key in _VALUES and (path := _PATH.fullmatch(text)):
+            fix = f"for the transcript's value, write {{from: {path[1]}}}"
+            yield place, f"{text!r} is taken as written; {fix}"
+
+
+def _is_only(place: Place, document: Document) -> bool:
+    """Whether the text is all that its key holds, and on the key's line."""
+    if isinstance(place[-1], str):
+        return True
+    items = reduce(getitem, place[:-1], document.data)
+    return len(items) == 1 and document.line(place) == document.line(place[:-1])
 
 
 def _texts(value: Any, place: Place) -> Iterator[tuple[Place, str]]:

@@ -227,6 +227,9 @@ def test_a_damaged_rubric_raises_only_our_error(tmp_path_factory, data):
         ({"check": "forbids", "phrases": "\n      selbst schuld\n      egal"}, True),
         ({"check": "forbids", "phrases": "\n      -selbst schuld"}, True),
         ({"check": "forbids", "phrases": "\n      - selbst\n        schuld"}, False),
+        ({"check": "forbids", "phrases": "[我保证，绝对]"}, True),
+        ({"check": "forbids", "phrases": "【我保证】"}, True),
+        ({"check": "requires", "phrases": "\n      - 您好，请问"}, False),
         ({"check": "forbids", "phrases": "'Nein, danke'"}, False),
         ({"check": "forbids", "phrases": "[a, b]", "message": "Rude, again"}, False),
         ({"check": "forbids", "phrases": "nur 4,95 Euro"}, False),
@@ -242,6 +245,9 @@ def test_a_list_without_its_brackets_gets_a_warning(load, caplog, keys, warned):
     [
         ("pass_mark: 0.8\n" + RULE, "line 1: pass_mark is 0.8 of 100 points; did you mean 80?"),
         (rule(check="forbids", phrases="[Passw*]"), "write patterns: ['(?i)Passw']"),
+        (rule(check="forbids", patterns="[/sorry/i]"), "write '(?i)sorry'"),
+        (rule(check="states_value", value="expected.range"), "write {from: expected.range}"),
+        (rule(check="states_value", value="${expected.range}"), "write {from: expected.range}"),
     ],
 )
 def test_a_slip_that_switches_a_check_off_gets_a_warning(load, caplog, text, warning):
