@@ -15,6 +15,7 @@ from evalkit.readers.labels import Labels, read_labels, warn_of
 from evalkit.render.calibration.page import as_page
 from evalkit.render.calibration.report import CalibrationReport
 from evalkit.render.files import replacing
+from evalkit.render.language import counted
 from evalkit.runs.run import Run, no_labels
 
 
@@ -96,9 +97,10 @@ def _calibrate(run: Run, labels: list[Label], promise: Promise) -> CalibrationRe
         if labelled < FEWEST:
             needed = fitting.labels_for(least_tests(promise)) - sum(e.random for e in found)
             notes.append(
-                f"{dimension.name} is not calibrated and has no guarantee: {labelled} transcripts "
-                f"have a usable label. It takes {FEWEST - labelled} more to calibrate, and at "
-                f"least {needed} more, randomly sampled, for a guarantee."
+                f"{dimension.name} is not calibrated and has no guarantee: "
+                f"{counted(labelled, 'transcript')} with a usable label. It takes "
+                f"{FEWEST - labelled} more to calibrate, and at least {needed} more, randomly "
+                "sampled, for a guarantee."
                 if labelled
                 else f"{dimension.name} has no usable labels and stays uncalibrated."
             )

@@ -26,6 +26,7 @@ from evalkit.readers.labels import Labels, warn_of
 from evalkit.readers.read import read
 from evalkit.redaction import redact
 from evalkit.render.files import replacing
+from evalkit.render.language import counted
 from evalkit.rubric.loading import load_rubric
 from evalkit.rubric.model import Rubric
 from evalkit.runs.lessons import Lessons, as_run, from_store, from_table, from_teacher
@@ -163,7 +164,9 @@ def _learnable(lessons: Lessons, rows: Mapping[str, int]) -> dict[str, dict[int,
     causes = {}
     for name, by_row in scores.items():
         if len(by_row) < FEWEST:
-            causes[name] = f"{name} has labels on {len(by_row)} transcripts and needs {FEWEST}"
+            causes[name] = (
+                f"{name} has labels on {counted(len(by_row), 'transcript')} and needs {FEWEST}"
+            )
         elif len({score for given in by_row.values() for score in given}) == 1:
             causes[name] = f"all labels of {name} are the same"
     if len(causes) == len(scores):

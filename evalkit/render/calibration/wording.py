@@ -135,7 +135,7 @@ def _agreement(found: Agreement) -> list[str]:
     if found.bias is not None:
         bias = f"{round(found.bias, 2) + 0:+.2f} ±{found.bias_margin:.2f}"
     return [
-        *("–" if value is None else f"{value:.2f}" for value in (found.spearman, found.kappa)),
+        *("–" if value is None else f"{value:z.2f}" for value in (found.spearman, found.kappa)),
         *map(Words().percent, (found.verdicts, found.passes, found.fails)),
         bias,
     ]
