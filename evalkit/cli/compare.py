@@ -13,6 +13,13 @@ FailOnRegression = Annotated[
 ]
 
 
+def one_judge(judges: list[str] | None) -> str | None:
+    """Repeating `--judge` asks for a panel, so all but the last must not be dropped in silence."""
+    if judges and len(judges) > 1:
+        raise typer.BadParameter("this command takes one judge, not a panel", param_hint="--judge")
+    return judges[0] if judges else None
+
+
 def compare(
     context: typer.Context,
     runs: Annotated[
@@ -33,7 +40,7 @@ def compare(
         bool, Option("--pairwise", help="Also let a judge pick the better of each pair.")
     ] = False,
     judge: Annotated[
-        str | None,
+        list[str] | None,
         Option(metavar="MODEL", help="The model for --pairwise (default: the baseline's judge)."),
     ] = None,
     fail_on_regression: FailOnRegression = False,
@@ -55,6 +62,7 @@ def compare(
     from evalkit.comparison import comparing
     from evalkit.comparison.options import CompareOptions
 
-    found = comparing.compare(*runs, out=out, **flags.given(context, CompareOptions.model_fields))
+    given = flags.given(context, CompareOptions.model_fields) | {"judge": one_judge(judge)}
+    found = comparing.compare(*runs, out=out, **given)
     terminal.show_comparisons(found, out or comparing.DEFAULT_FOLDER)
     raise typer.Exit(terminal.status(found))

@@ -7,13 +7,14 @@ import typer
 from typer import Option
 
 from evalkit.cli import judge_options as flags
+from evalkit.cli.compare import one_judge
 from evalkit.cli.guard import say
 from evalkit.cli.score import FailUnder
 
 STORE = Path("reports", "helpdesk.db")
 
 Judge = Annotated[
-    str | None,
+    list[str] | None,
     Option(
         metavar="MODEL",
         help="The litellm model that judges the sixth check. Without one, a stand-in decides.",
@@ -62,7 +63,12 @@ def serve(
 @helpdesk.command()
 def run(
     context: typer.Context,
-    agent: Annotated[str, Option(metavar="MODEL", help="The litellm model that works the shifts.")],
+    model: Annotated[
+        str,
+        Option(
+            "--model", "--agent", metavar="MODEL", help="The litellm model that works the shifts."
+        ),
+    ],
     prompt: Annotated[Path | None, Option(metavar="FILE", help="Its system prompt.")] = None,
     shifts: Annotated[int, Option(min=1, metavar="N", help="How many shifts.")] = 10,
     seed: Annotated[int, Option(metavar="N", help="The first shift's; the others count on.")] = 1,
@@ -98,8 +104,8 @@ def run(
     folder = out or Path("reports", f"helpdesk-{prompt.stem if prompt else 'run'}")
     dealt = [(deal(seed + n, language or "de"), t) for n in range(shifts) for t in range(trials)]
     keywords = flags.given(context, RunOptions.model_fields)
-    scored, usage = play_and_score(dealt, agent, instructions, _model(judge), folder, keywords)
-    say(f"Agent {agent}: {terminal.describe_usage(usage)}\n{terminal.describe_run(scored)}")
+    scored, usage = play_and_score(dealt, model, instructions, _model(judge), folder, keywords)
+    say(f"Agent {model}: {terminal.describe_usage(usage)}\n{terminal.describe_run(scored)}")
     raise typer.Exit(terminal.status(scored.summary))
 
 
@@ -140,7 +146,8 @@ def export(
     raise typer.Exit(terminal.status(scored.summary))
 
 
-def _model(judge: str | None) -> str | None:
+def _model(judges: list[str] | None) -> str | None:
+    judge = one_judge(judges)
     if judge == "local":
         cause = "the local judge cannot judge the sixth check; give a model, or leave this out"
         raise typer.BadParameter(cause, param_hint="--judge")

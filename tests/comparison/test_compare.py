@@ -139,6 +139,7 @@ def test_the_regression_gate(after, status, failures):
         (["a", "a", "--pairwise"], "needs a language model"),
         (["a", "a", "--pairwise", "--unpaired"], "needs pairs"),
         (["a", "a", "--judge", "openai/x"], "for --pairwise"),
+        (["a", "a", "--pairwise", "--judge", "openai/x", "--judge", "openai/y"], "not a panel"),
         (["a", "a", "--out", "a/run.db"], "is a file"),
         (["a", "a", "--junit", "a"], "is a folder"),
         (["a", "a", "--markdown", "a/run.db"], "run's own files"),

@@ -25,7 +25,7 @@ def evalkit(*arguments, status=0):
 
 
 def play(llm, *arguments, **expected):
-    flags = ["--agent", llm.model, "--api-base", llm.url]
+    flags = ["--model", llm.model, "--api-base", llm.url]
     return evalkit("helpdesk", "run", *flags, *arguments, **expected)
 
 
@@ -142,3 +142,14 @@ def test_an_export_of_nothing_says_why(http):
     export = ["helpdesk", "export", "--store", "shifts.db"]
     assert "no shift has been started" in evalkit(*export, status=2)
     assert "token nope" in evalkit(*export, "--token", "nope", status=2)
+
+
+def test_agent_is_another_name_for_model():
+    with FakeLLM(clerk) as llm:
+        evalkit("helpdesk", "run", "--agent", llm.model, "--api-base", llm.url, "--shifts", 1)
+    assert [report.verdict for report in reports()] == ["pass"]
+
+
+def test_a_second_judge_is_refused_and_not_dropped():
+    judges = ["--judge", "openai/a", "--judge", "openai/b"]
+    assert "not a panel" in evalkit("helpdesk", "run", "--model", "openai/m", *judges, status=2)
