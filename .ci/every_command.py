@@ -56,9 +56,10 @@ def main(folder):
     with FakeLLM() as model, httpx.Client(follow_redirects=True, timeout=120) as web:
         at = f"--api-base {model.url}"
         evalkit(f"score datasets/support --judge {model.model} {at} --out llm")
-        evalkit("compare local llm")
+        evalkit("compare local llm --language de")
+        evalkit(f"experiment experiment.yaml --model {model.model} {at} --dry-run")
         evalkit(f"experiment experiment.yaml --model {model.model} {at}")
-        evalkit(f"helpdesk run --agent {model.model} {at} --shifts 1")
+        evalkit(f"helpdesk run --model {model.model} {at} --shifts 1")
         with serving("review local --reviewer ci") as link:
             web.get(link).raise_for_status()
         with serving("helpdesk serve --port 0") as link:

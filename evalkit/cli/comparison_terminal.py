@@ -6,9 +6,13 @@ from pathlib import Path
 from evalkit.cli.guard import Status, say
 from evalkit.cli.terminal import describe_usage
 from evalkit.comparison.experiments import ranking
+from evalkit.comparison.experiments.dry_run import Ceiling
+from evalkit.comparison.experiments.settings import Settings
 from evalkit.comparison.model import Comparisons
 from evalkit.comparison.wording import ENGLISH
+from evalkit.llm.client import GROWTH
 from evalkit.llm.usage import Usage
+from evalkit.render.language import counted
 
 
 def status(found: Comparisons) -> Status:
@@ -44,6 +48,33 @@ def show_ranking(found: ranking.Ranking, folder: Path) -> None:
     _table(ranking.columns(), (place.row() for place in found.ranking))
     say("\n".join(found.notes()))
     _close(found.usage, folder / "ranking.html")
+
+
+def show_ceiling(most: Ceiling, settings: Settings) -> None:
+    usage, flags = most.speaking + most.judging, settings.flags
+    calls = f"up to {usage.calls:,}, of which {most.judging.calls:,} to judge"
+    lines = {"Conversations": f"{most.conversations:,}", "Calls": calls if usage.calls else "0"}
+    if most.most_usd is None:
+        lines["Cost"] = "unknown; give the model's price with --price IN,OUT"
+    elif usage.calls:
+        lines["Cost"] = f"up to about {ENGLISH.usd(most.most_usd)}"
+        limits = [usd for usd in (flags.budget, flags.daily_budget) if isinstance(usd, float)]
+        if limits and most.most_usd > min(limits):
+            lines["Budget"] = f"{ENGLISH.usd(min(limits))} may not be enough"
+    gaps = []
+    if usage.calls:
+        gaps.append(f"retries: a reply that is cut off is asked for again with {GROWTH}x the room")
+    if most.judging.calls:
+        gaps.append("a judge's calls that depend on what was said")
+    if any(variant.agent for variant in settings.experiment.variants):
+        gaps.append("what Python agents spend, and their answers beyond 1,000 tokens")
+    lines["Not counted"] = ("\n" + " " * 17).join(gaps)
+    lines["Not read"] = counted(most.unread, "record") if most.unread else ""
+    say(
+        "Dry run: nothing was sent or written. This is an upper estimate, retries aside:"
+        " every reply fills its room, and no simulated customer ends early.\n"
+    )
+    say("\n".join(f"  {label:<15}{text}" for label, text in lines.items() if text))
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

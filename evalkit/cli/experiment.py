@@ -34,6 +34,7 @@ def experiment(
     timeout: flags.Timeout = None,
     rpm: flags.Rpm = None,
     tpm: flags.Tpm = None,
+    dry_run: flags.DryRun = False,
     budget: flags.Budget = None,
     daily_budget: flags.DailyBudget = None,
     price: flags.Price = None,
@@ -42,12 +43,17 @@ def experiment(
     """Run variants of an agent or a judge on the same cases, and compare them. It resumes."""
     from evalkit.cli import comparison_terminal as terminal
     from evalkit.comparison.experiments.agents import compare_agents
+    from evalkit.comparison.experiments.dry_run import ceiling
     from evalkit.comparison.experiments.judges import rank_judges
     from evalkit.comparison.experiments.settings import ExperimentOptions, Settings
 
     given = flags.given(context, ExperimentOptions.model_fields)
     settings, status = Settings(file.expanduser(), out, given), Status.DONE
-    if settings.experiment.ranks_judges:
+    if dry_run:
+        most = ceiling(settings)
+        terminal.show_ceiling(most, settings)
+        complete = not most.unread
+    elif settings.experiment.ranks_judges:
         ranking, complete = rank_judges(settings)
         terminal.show_ranking(ranking, settings.folder)
     else:

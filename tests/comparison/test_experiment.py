@@ -1,7 +1,9 @@
 """`evalkit experiment`."""
 
 import json
+import re
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 import yaml
@@ -244,15 +246,18 @@ def test_judges_are_ranked_by_agreement_and_then_by_cost():
         "labels": "labels.csv",
     }
     with FakeLLM(judges) as server:
+        flags = "--api-base", server.url, "--price=1,1", "--language=de"
+        planned = experiment(*flags, "--dry-run", rules=JUDGED, judge=server.model, **fields)
+        assert ("up to 80," in planned.stdout, server.calls) == (True, [])
         for _ in range(2):
-            flags = "--api-base", server.url, "--price=1,1"
             result = experiment(*flags, rules=JUDGED, judge=server.model, **fields)
+    assert "cheap liegt vorn" in Path("reports/tone/ranking.html").read_text()
     ranking = outcome("ranking")["ranking"]
     places = [(place["name"], place["agreement"], place["missing"]) for place in ranking]
     assert places == [("cheap", 1, 0), ("dear", 1, 0), ("lax", 0.5, 0), ("picky", 0.5, 10)]
     assert ranking[1]["cost_usd"] == pytest.approx(10 * ranking[0]["cost_usd"]) != 0
     assert (result.exit_code, len(server.calls)) == (3, 90)
-    assert "its lead over lax is clear" in Path("reports/tone/ranking.html").read_text()
+    assert "its lead over lax is clear" in result.stdout
 
 
 def test_the_example_is_a_valid_experiment():
@@ -292,3 +297,38 @@ def test_an_agent_that_crashes_is_never_green_in_ci(crashes, status):
         result, lost = command(), f"flaky has no verdict for {crashes} of 4 records"
         assert (result.exit_code, lost in result.stdout) == (status, True)
         assert f'<error message="{lost}"' in Path("j.xml").read_text()
+
+
+def test_a_dry_run_sends_and_writes_nothing_and_is_not_outspent():
+    def wordy(call):
+        return verdict(call) if call.schema else f"{uuid4()} {'word ' * 20}"
+
+    def stated():
+        printed = experiment(*flags, "--dry-run", **fields).stdout
+        return [float(n) for n in re.findall(r"(?:Calls +(?:up to )?|\$)([\d.]+)", printed)]
+
+    with FakeLLM(wordy) as server:
+        flags = *on(server), "--price", "10,10"
+        cases = [*QUESTIONS[:2], {"goal": "Get a refund."}]
+        fields = {"rules": JUDGED, "judge": server.model, "cases": cases, "trials": 2}
+        calls, usd = stated()
+        assert (server.calls, Path("reports").exists()) == ([], False)
+        experiment(*flags, **fields)
+        assert (len(server.calls), outcome()["usage"]["cost_usd"] < usd) == (calls, True)
+        stored = Path("reports/tone/replies.db").read_bytes()
+        assert stated() == [0]
+        fields["trials"] = 3
+        assert stated()[0] == calls / 2
+        assert Path("reports/tone/replies.db").read_bytes() == stored
+
+
+def test_a_dry_run_calls_no_python_agent():
+    result = experiment("--dry-run", variants=agents("rude", "flaky"))
+    assert (result.exit_code, "what Python agents spend" in result.stdout) == (0, True)
+    assert (Path("calls.txt").exists(), Path("reports").exists()) == (False, False)
+
+
+def test_the_language_reaches_the_comparison_and_each_run():
+    experiment("--language", "de", variants=agents("rude", "flaky"), options={"language": "zh"})
+    for page in ("comparison.html", "rude/report.html"):
+        assert '<html lang="de">' in Path("reports/tone", page).read_text()

@@ -24,10 +24,7 @@ log = logging.getLogger("evalkit")
 def compare_agents(settings: Settings) -> tuple[Comparisons, bool]:
     """The comparison, and whether every case was read and judged in full."""
     experiment, folder, flags = settings.experiment, settings.folder, settings.flags
-    inspector = settings.inspector(experiment.variants[0])
-    openings, unread = read_cases(settings.file, experiment.cases)
-    _warn_of_tools(settings, openings)
-    stage = Stage(settings.file, experiment, openings, inspector, settings.allowance)
+    stage, unread = staged(settings)
     with locked(folder):
         with attached(stage.replies, folder, flags.cache):
             harvests = stage.play()
@@ -51,6 +48,15 @@ def compare_agents(settings: Settings) -> tuple[Comparisons, bool]:
         found.usage = sum((side.summary.usage for side in sides), stage.usage)
         write_comparisons(found, sides, folder, flags)
     return found, not (unread or any(side.summary.incomplete for side in sides))
+
+
+def staged(settings: Settings, kind: type[Stage] = Stage) -> tuple[Stage, int]:
+    """The checked experiment, ready to play, and the number of cases that could not be read."""
+    experiment = settings.experiment
+    inspector = settings.inspector(experiment.variants[0])
+    openings, unread = read_cases(settings.file, experiment.cases)
+    _warn_of_tools(settings, openings)
+    return kind(settings.file, experiment, openings, inspector, settings.allowance), unread
 
 
 def _warn_of_tools(settings: Settings, openings: Sequence[Opening]) -> None:

@@ -18,6 +18,7 @@ from evalkit.judges.prompt import Prompts
 from evalkit.llm.address import Address
 from evalkit.llm.client import Client
 from evalkit.llm.usage import Usage
+from evalkit.options import Connection
 from evalkit.runs.budget import Allowance
 from evalkit.runs.replies import Replies
 from evalkit.text.decoding import read_text
@@ -40,6 +41,9 @@ class Harvest:
 class Stage:
     """The agents and the customer of one experiment. Making it checks them, and calls nothing."""
 
+    title = "Generating"
+    replies_type = Replies
+
     def __init__(
         self,
         file: Path,
@@ -48,14 +52,14 @@ class Stage:
         inspector: QualityInspector,
         allowance: Allowance | None,
     ) -> None:
-        self.replies = Replies()
+        self.replies = self.replies_type()
         """Empty until a database is attached."""
         self._file, self._experiment = file, experiment
         # Under `redact`, no personal data reaches a model or the stored conversations.
         self._admit, options = inspector.admit, inspector.options
         self._openings = [Opening(self._admit(each.start), each.goal) for each in openings]
         self._options, self._allowance = options, allowance
-        self._clients: dict[object, Client] = {}
+        self.clients: dict[object, Client] = {}
         self._reused = 0
         slots = asyncio.Semaphore(options.concurrency)
         self._agents = {each.name: self._agent(each, slots) for each in experiment.variants}
@@ -76,7 +80,7 @@ class Stage:
 
     @property
     def usage(self) -> Usage:
-        return sum((client.usage for client in self._clients.values()), Usage())
+        return sum((client.usage for client in self.clients.values()), Usage())
 
     def play(self) -> dict[str, Harvest]:
         """Each variant's conversations. Case by case, so that a spent budget leaves whole pairs."""
@@ -87,7 +91,7 @@ class Stage:
             for name in self._agents
         ]
         width = self._options.concurrency
-        done = each_done(jobs, self._attempt, width, lambda: self.usage, "Generating", len(jobs))
+        done = each_done(jobs, self._attempt, width, lambda: self.usage, self.title, len(jobs))
         outcomes = {(name, opening.start.id): outcome for (name, opening), outcome in done}
         harvests = {name: Harvest() for name in self._agents}
         for name, opening in jobs:
@@ -162,7 +166,10 @@ class Stage:
             raise SetupError(f"{self._file}: {who} has no model; set `model`, or pass --model")
         own = speaker.model_dump(include={"api_base", "price"}, exclude_none=True)
         key = speaker.api_base, speaker.price
-        if key not in self._clients:
+        if key not in self.clients:
             connection = self._options.model_copy(update={**own, "fallback": None})
-            self._clients[key] = Client(connection, cache=self.replies, budget=self._allowance)
-        return Voice(model, speaker, self._clients[key])
+            self.clients[key] = self._client(connection)
+        return Voice(model, speaker, self.clients[key])
+
+    def _client(self, connection: Connection) -> Client:
+        return Client(connection, cache=self.replies, budget=self._allowance)

@@ -29,15 +29,7 @@ Ratings = Mapping[str, Mapping[str, Sequence[float]]]
 def rank_judges(settings: Settings) -> tuple[Ranking, bool]:
     """The ranking, and whether everything was read and judged."""
     variants, flags = settings.experiment.variants, settings.flags
-    if flags.fail_on_regression or flags.junit or flags.markdown or flags.model:
-        raise SetupError(
-            "--model, --fail-on-regression, --junit and --markdown are for comparing agents,"
-            f" and {settings.file} ranks judges"
-        )
-    for variant in variants:
-        if not settings.inspector(variant).setup.judges:
-            raise SetupError(f"{settings.file}: the variant {variant.name} has no judge to rank")
-    transcripts, ratings, unread = _labelled(settings)
+    transcripts, ratings, unread = labelled(settings)
     dimensions = {each.name: each for each in settings.rubric.dimensions}
     with locked(settings.folder):
         runs = {each.name: settings.score(each, transcripts, flags.cache) for each in variants}
@@ -61,8 +53,21 @@ def rank_judges(settings: Settings) -> tuple[Ranking, bool]:
     return ranking, not (unread or any(run.summary.incomplete for run in runs.values()))
 
 
-def _labelled(settings: Settings) -> tuple[list[Transcript], Ratings, int]:
+def _check(settings: Settings) -> None:
+    variants, flags = settings.experiment.variants, settings.flags
+    if flags.fail_on_regression or flags.junit or flags.markdown or flags.model:
+        raise SetupError(
+            "--model, --fail-on-regression, --junit and --markdown are for comparing agents,"
+            f" and {settings.file} ranks judges"
+        )
+    for variant in variants:
+        if not settings.inspector(variant).setup.judges:
+            raise SetupError(f"{settings.file}: the variant {variant.name} has no judge to rank")
+
+
+def labelled(settings: Settings) -> tuple[list[Transcript], Ratings, int]:
     """The transcripts that have labels, for only those need judging."""
+    _check(settings)
     experiment, file = settings.experiment, settings.file
     inputs = [beside(file, name) for name in experiment.transcripts]
     unread: list[InputError] = []

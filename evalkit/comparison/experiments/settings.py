@@ -61,6 +61,11 @@ class Settings:
         own = variant.options.model_fields_set & {"api_base", "price"}
         return Options.of(**values | {k: v for k, v in flags.items() if k not in own})
 
+    def plan(self, variant: Variant, transcripts: Iterable[Transcript], cache: Path | None) -> Plan:
+        keywords = {**dict(self.options(variant)), "budget": self.allowance, "cache": cache}
+        judges, out = self._judges(variant), self.folder / variant.name
+        return Plan.of([transcripts], self.rubric, judges, out, self._rules, keywords)
+
     def score(
         self,
         variant: Variant,
@@ -69,9 +74,7 @@ class Settings:
         missing: Sequence[str] = (),
     ) -> Run:
         """`missing` names the conversations that failed, so that the run itself tells of them."""
-        keywords = {**dict(self.options(variant)), "budget": self.allowance, "cache": cache}
-        judges, out = self._judges(variant), self.folder / variant.name
-        plan = Plan.of([transcripts], self.rubric, judges, out, self._rules, keywords)
+        plan = self.plan(variant, transcripts, cache)
         return carry_out(replace(plan, intake=replace(plan.intake, missing=missing)))
 
     def _judges(self, variant: Variant) -> list[str]:
