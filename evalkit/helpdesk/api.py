@@ -29,7 +29,11 @@ def routes(helpdesk: Helpdesk) -> APIRouter:
 
     @router.post("", openapi_extra=documented(Start))
     async def start_a_shift(request: Request) -> Started:
-        token = helpdesk.start(await fields_of(request))
+        fields = await fields_of(request)
+        # Else `?seed=7` would deal a random shift without a word.
+        token = helpdesk.start(
+            {**request.query_params, **fields} if isinstance(fields, dict) else fields
+        )
         return Started(token=token, url=str(request.url_for("show_desk", token=token)))
 
     @router.get("/{token}/supportdienst")

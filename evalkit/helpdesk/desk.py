@@ -75,10 +75,7 @@ class Sent(BaseModel):
         if not isinstance(fields, Mapping):
             raise Refused(f"send an object with the fields {', '.join(cls.model_fields)}")
         try:
-            # A form cannot leave a field out, so it sends it empty.
-            return cls.model_validate(
-                {k: v for k, v in fields.items() if v != "" or k == "antwort"}
-            )
+            return cls.model_validate({k: v for k, v in fields.items() if _is_given(k, v)})
         except ValidationError as error:
             raise Refused("; ".join(map(cls._explain, error.errors()[:5]))) from None
 
@@ -126,6 +123,11 @@ class Action(Sent):
             return value
         word = value.strip().lower()
         return {"ja": "yes", "nein": "no"}.get(word, word)
+
+
+def _is_given(field: object, value: object) -> bool:
+    """In place of leaving a field out, a form sends it empty and many a JSON client sends null."""
+    return value is not None and (value != "" or field == "antwort")
 
 
 def _shown(value: object) -> str:

@@ -153,3 +153,12 @@ def test_the_openapi_document_describes_routes_and_bodies(http):
     body = paths["/api/sim/runs/{token}/helpdesk/ticket"]["post"]["requestBody"]["content"]
     assert "eskalieren" in body["application/x-www-form-urlencoded"]["schema"]["properties"]
     assert http.get("/docs").status_code == 200
+
+
+def test_a_start_takes_its_fields_from_the_query_too_and_null_as_left_out(http):
+    def desk(**request):
+        token = http.post("/api/sim/runs", **request).json()["token"]
+        return http.get(f"/api/sim/runs/{token}/supportdienst").json()
+
+    assert desk(params={"seed": 7, "language": "en"}) == desk(json={"seed": 7, "language": "en"})
+    assert desk(json={"seed": None, "language": None})["language"] == "de"
