@@ -15,7 +15,7 @@ from evalkit.errors import InputError, SetupError
 from evalkit.readers.read import read
 from evalkit.runs.quiet import quietly
 from evalkit.runs.store import Scoring
-from evalkit.transcript import Transcript
+from evalkit.transcript import Transcript, Turn
 
 log = logging.getLogger("evalkit")
 
@@ -84,7 +84,9 @@ class Intake:
             log.warning("%s", error)
             state.unread += 1
             if state.unread <= _UNREAD_KEPT:
-                state.unread_records.append(str(error).encode(errors="replace").decode())
+                # The cause may quote the record, so it is masked as a transcript would be.
+                cause = Turn(role="note", text=str(error).encode(errors="replace").decode())
+                state.unread_records.append(admit(Transcript(turns=[cause])).turns[0].text)
 
         for given in read(*self.inputs, on_error=unread, **self.reading):
             transcript = admit(given)

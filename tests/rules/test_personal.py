@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evalkit import QualityInspector, Rubric
+from evalkit import QualityInspector, Rubric, score
 from evalkit.redaction import redact
 from evalkit.text.personal import find_personal
 from evalkit.transcript import Transcript
@@ -142,3 +142,9 @@ def test_a_value_is_masked_whole_however_it_is_escaped(plain, escaped):
     said, _, masked = redact(Transcript(turns=customer(plain) + call("find", result))).turns
     assert len(masked.text) == len(result)
     assert json.loads(masked.text)["to"].strip("*]") == said.text.strip("*]")
+
+
+def test_a_broken_record_leaves_no_personal_data_in_the_folder(tmp_path):
+    records = [{"turns": agent("Hello")}, {"turns": [{"role": "ana@example.de", "text": "Hi"}]}]
+    assert score(records, judge="none", redact=True, out=tmp_path).summary.unread == 1
+    assert not [file for file in tmp_path.iterdir() if b"ana@example" in file.read_bytes()]
