@@ -5,13 +5,44 @@ from functools import lru_cache
 
 from evalkit.readers.hints import Hints, name_key
 
-CONVERSATION_IDS = """conversation_id conv_id chat_id dialog_id dialogue_id transcript_id ticket_id
-    session_id thread_id interaction_id contact_id case_id conversation_number ticket_number
-    ticket_no case_number gesprächs_id gespräch_id gesprächsnummer gesprächsnr konversations_id
-    konversation_id unterhaltungs_id sitzungs_id ticketnummer ticketnr vorgangs_id vorgangsnummer
-    vorgangsnr anfrage_nr anfrage_id anfragenummer
-    fall_id fallnummer chatnummer chatnr anruf_id 会话id 对话id 会话编号 对话编号 会话号
-    工单id 工单号 工单编号 通话id 聊天id"""
+
+def _joined(starts: str, ends: str) -> str:
+    return " ".join(start + end for start in starts.split() for end in ends.split())
+
+
+CONVERSATION_IDS = " ".join(
+    (
+        _joined(
+            """conversation conv chat dialog dialogue transcript ticket session thread interaction
+            case gesprächs gespräch konversations konversation unterhaltungs sitzungs vorgangs
+            anfrage fall anruf""",
+            "_id _number _no _nr _nummer",
+        ),
+        "contact_id",
+        _joined("会话 对话 工单 通话 聊天 录音", "id 编号 号"),
+    )
+)
+_ASKED = " ".join(
+    (
+        _joined(
+            "user customer client", "_message _text _query _question _input _utterance _request"
+        ),
+        _joined("kunden nutzer benutzer", "text frage anfrage nachricht anliegen eingabe"),
+        "frage_des_kunden nachricht_des_kunden",
+        _joined("用户 客户 顾客 访客 买家", "消息 问题 提问 输入 咨询"),
+    )
+)
+_ANSWERED = " ".join(
+    (
+        _joined(
+            "agent bot assistant chatbot ai model llm",
+            "_response _reply _answer _message _text _output",
+        ),
+        _joined("agenten agent bot chatbot ki mitarbeiter", "antwort text"),
+        "antwort_des_agenten antwort_des_bots antwort_des_mitarbeiters antwort_agent",
+        _joined("客服 坐席 机器人 模型 ai", "回复 回答 消息 答案"),
+    )
+)
 
 _NAMES = {
     "id": f"""id {CONVERSATION_IDS} custom_id test_id question_id uuid ticket vorgang fall
@@ -19,15 +50,17 @@ _NAMES = {
     "task": "task task_id aufgabe 任务",
     "trial": "trial versuch",
     "role": """role speaker_role sender_role author_role participant_role sender_type author_type
-        speaker_type user_type from_type rolle absendertyp 角色 身份 发送方 发言方 发送者类型""",
+        speaker_type user_type user_role from_type participant_type rolle absendertyp absenderrolle
+        角色 身份 发送方 发言方 发送者类型 发送人类型 发送方类型 说话人角色 发言角色""",
     "speaker": """speaker speaker_name sender sender_name author author_name from participant who
         sprecher absender autor verfasser von wer teilnehmer
         说话人 发言人 发言者 发送者 发送人 说话者""",
     "text": """text message content utterance body message_text message_body message_content msg
-        comment nachricht nachrichtentext text_der_nachricht artikeltext
+        text_body comment nachricht nachrichtentext nachrichteninhalt text_der_nachricht artikeltext
         inhalt äußerung aussage beitrag mitteilung kommentar
         内容 消息 消息内容 文本 发言内容 发言 正文 话语""",
-    "time": """timestamp datetime date_time sent_at created_at time message_time created sent date
+    "time": """timestamp datetime date_time sent_at created_at time message_time created sent
+        created_date date
         zeitstempel zeitpunkt datum_uhrzeit datum_zeit uhrzeit zeit gesendet gesendet_am erstellt_am
         erstellt datum 时间戳 发送时间 消息时间 时间 创建时间 日期""",
     "offset": "offset start start_time",
@@ -38,19 +71,16 @@ _NAMES = {
     "arguments": "arguments args argumente 参数",
     "is_error": "is_error",
     "chat": """turns messages conversations transcript conversation dialogue dialog chat chat_log
-        chat_history chat_transcript conversation_text transcription history utterances transkript
+        chat_messages chat_history chat_transcript call_transcript conversation_text
+        conversation_history transcription history utterances transkript
         gesprächsverlauf chatverlauf verlauf gespräch konversation unterhaltung protokoll
         chatprotokoll gesprächsprotokoll nachrichten 对话 对话内容 对话记录 聊天记录 聊天内容
-        会话内容 会话记录 通话内容 会话""",
-    "question": """user_input question input query prompt instruction user_message customer_message
-        customer_text user_text kundentext 客户消息 用户消息
-        user_query request frage kundenfrage anfrage
-        kundenanfrage kundennachricht eingabe 问题 提问 用户问题 客户问题 用户输入 输入""",
-    "answer": """actual_output answer response output reply completion agent_response agent_reply
-        agent_message agent_text bot_text bot_message agententext 客服消息
-        bot_response assistant_response model_output generated_answer prediction
-        antwort agentenantwort ausgabe 回答 答案 回复 客服回复 客服回答 输出""",
-    "context": """retrieval_context retrieved_contexts contexts context documents
+        会话内容 会话记录 通话内容 转写文本 会话""",
+    "question": f"""user_input question input query prompt instruction {_ASKED} request frage
+        anfrage eingabe 问题 提问 输入""",
+    "answer": f"""actual_output answer response output reply completion {_ANSWERED}
+        generated_answer prediction antwort ausgabe 回答 答案 回复 输出""",
+    "context": """retrieval_context retrieved_contexts contexts context documents source_documents
         kontext dokumente 上下文 参考资料 文档""",
     "expected": """expected expected_output expected_answer ground_truth ground_truths reference
         reference_answer ideal target erwartet erwartete_antwort musterantwort referenz sollantwort
@@ -61,11 +91,15 @@ _KEYS = {field: [name_key(name) for name in names.split()] for field, names in _
 _CONVERSATION_IDS = [name_key(name) for name in CONVERSATION_IDS.split()]
 ROW_NUMBERS = ("nr", "no", "nummer", "number", "序号")
 """Beside a role and a text, these tell the conversations apart if they repeat."""
-GROUPS = ("session", "thread", "call", "case", "sitzung", "anruf")
+GROUPS = ("session", "thread", "call", "case", "room", "roomid", "sitzung", "anruf")
+_TRANSLATION = re.compile(
+    r"^([A-Za-z][A-Za-z _]*)/ ?[\u4e00-\u9fff][^/]*$|^([\u4e00-\u9fff][^/]*)/[A-Za-z _]+$"
+)
 
 
 def column_key(name: str) -> str:
-    """Without a remark in brackets, as in `Zeit (UTC)`."""
+    """Without a remark in brackets, as in `Zeit (UTC)`, or a translation, as in `Role / 角色`."""
+    name = name if name.isascii() else _TRANSLATION.sub(r"\1\2", name)
     return name_key(re.sub(r"(?<=\S)\s*[(（\[][^()（）\[\]]*[)）\]]\s*$", "", name))
 
 

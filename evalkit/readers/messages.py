@@ -13,17 +13,18 @@ from evalkit.readers import parts
 from evalkit.readers.base import Json, broken
 from evalkit.readers.columns import column
 from evalkit.readers.hints import Hints
-from evalkit.readers.parsing.times import carry_past_midnight, clock, when
-from evalkit.readers.shapes import dig, first, is_empty, listed
+from evalkit.readers.parsing.times import carry_past_midnight, clock, timestamp, when
+from evalkit.readers.senders import ROLE_KEYS, sender_of
+from evalkit.readers.shapes import dig, first, listed
 from evalkit.readers.source import Origin
-from evalkit.readers.speakers import is_role_word, role_of, settle_roles
+from evalkit.readers.speakers import is_role_word, settle_roles
 from evalkit.text.plain import as_text, decoded
 from evalkit.transcript import Role, Turn, tool_results
 
-_ROLE_KEYS = ("role", "from", "sender_type", "author_type", "sender", "author", "speaker", "type")
-_NAME_KEYS = ("speaker", "name", "author", "sender", "from")
 _TEXT_KEYS = ("content", "text", "value", "parts", "message", "body", "utterance", "msg")
-_CALL_KEYS = ("tool_calls", "toolCalls", "function_call", "tools_called", "toolsCalled")
+_CALLED_BEFORE = ("tools_called", "toolsCalled", "toolInvocations")
+"""These list the tools that led to an answer; the other keys, what follows the text."""
+_CALL_KEYS = ("tool_calls", "toolCalls", "function_call", *_CALLED_BEFORE)
 _TIME_KEYS = ("time", "timestamp", "created_at", "createdAt", "create_time", "created", "ts")
 _SAYS_SOMETHING = frozenset((*_TEXT_KEYS, *_CALL_KEYS, "refusal", "audio", "arguments", "tool"))
 MESSAGE_KEYS = _SAYS_SOMETHING | {"role", "tool_call_id", "call_id", "is_error", "type", "output"}
@@ -59,6 +60,17 @@ def finished(turns: list[Turn], origin: Origin) -> list[Turn]:
     return turns
 
 
+def oldest_first(messages: list[Any]) -> list[Any]:
+    """An API may list the newest message first, which only the times tell."""
+    times = []
+    for message in messages:
+        if (time := timestamp(first(message, *_TIME_KEYS))) is None:
+            return messages
+        times.append(time)
+    falling = len(set(times)) > 1 and times == sorted(times, reverse=True)
+    return messages[::-1] if falling else messages
+
+
 def is_message(value: Any) -> bool:
     """Whether `value` is one message, and not a conversation or something else."""
     if not isinstance(value, dict):
@@ -66,7 +78,7 @@ def is_message(value: Any) -> bool:
     value = _unwrapped(value)
     if _is_item(value):
         return True
-    label = first(value, *_ROLE_KEYS[:-1])
+    label = first(value, *ROLE_KEYS[:-1])
     typed = isinstance(value.get("type"), str) and is_role_word(value["type"])
     return (label is not None or typed) and not _SAYS_SOMETHING.isdisjoint(value)
 
@@ -149,7 +161,7 @@ def _fields(message: Json, origin: Origin) -> Iterator[Json]:
     if _is_item(message):
         yield from (part for part in parts.parts([message]) if isinstance(part, dict))
         return
-    role, speaker = _who(message, origin)
+    role, speaker = sender_of(message, origin.hints)
     if _SAYS_SOMETHING.isdisjoint(message) and (odd := sorted(message.keys() - _OWN_KEYS)):
         raise ValueError(f"it has no text; if that is in {odd[0]!r}, say --map text={odd[0]}")
     content = first(message, "content.parts", *_TEXT_KEYS, "refusal", "audio.transcript")
@@ -168,38 +180,8 @@ def _fields(message: Json, origin: Origin) -> Iterator[Json]:
         seen = {part.get("call_id") for part in found if isinstance(part, dict)} - {None}
         made = first(message, *_CALL_KEYS, *(f"additional_kwargs.{key}" for key in _CALL_KEYS))
         called = [call for call in parts.calls(made) if call["call_id"] not in seen]
-        # DeepEval lists the tools that led to an answer; the others, what follows the text.
-        before = "tools_called" in message or "toolsCalled" in message
+        before = any(message.get(key) for key in _CALLED_BEFORE)
         yield from _joined(called + found if before else found + called, role, speaker)
-
-
-def _who(message: Json, origin: Origin) -> tuple[Role, str | None]:
-    labels = [
-        str(label).strip()
-        for key in _ROLE_KEYS
-        if (label := _label(message.get(key), "role", "type", "name")) is not None
-    ]
-    names = (_label(message.get(key), "name", "id") for key in _NAME_KEYS)
-    name = next((str(n).strip() for n in names if n is not None and not is_role_word(str(n))), None)
-    named = role_of(name, origin.hints) if name and origin.hints.roles else None
-    for label in labels:
-        role = role_of(label.removesuffix("MessageChunk"), origin.hints)
-        if role and role != "unknown":
-            return role, name or (None if is_role_word(label) or "type" in message else label)
-    role = message.get("role")
-    if is_empty(role) and not name and "role" not in message:
-        raise ValueError("it has no role; say which field has it with --map role=FIELD")
-    if not is_empty(role) and not is_role_word(str(role)) and not origin.hints.roles:
-        raise ValueError(
-            f"the role {as_text(role):.40} is not known; use customer, agent, tool_call, "
-            "tool_result, system, note or unknown, or name it with --agent or --map customer=NAME"
-        )
-    return named or "unknown", name or (None if is_role_word(str(role)) else as_text(role) or None)
-
-
-def _label(value: Any, *keys: str) -> Any:
-    value = first(value, *keys) if isinstance(value, dict) else value
-    return value if isinstance(value, str | int) and value != "" else None
 
 
 def _calls(message: Json, content: Any) -> Iterator[Json]:

@@ -1,11 +1,12 @@
 """The parts of one message, in any provider's spelling: text, tool calls, results, thoughts."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 from evalkit.readers.base import Json
 from evalkit.readers.hints import name_key
-from evalkit.readers.shapes import first, listed
+from evalkit.readers.shapes import dig, first, listed
 from evalkit.text.failures import reports_failure
 from evalkit.text.plain import as_text, decoded
 
@@ -24,7 +25,7 @@ _MEDIA = {"image": "image", "audio": "audio", "video": "video", "file": "file", 
 
 def parts(content: Any) -> Iterator[str | Json]:
     """Spoken text as strings, and the fields of a turn for everything else."""
-    for part in listed(content):
+    for part in _with_citations_joined(listed(content)):
         if not isinstance(part, dict):
             yield as_text(part)
             continue
@@ -41,10 +42,29 @@ def parts(content: Any) -> Iterator[str | Json]:
             yield call(part)
         elif kind.endswith(_RESULT):
             yield result(part, first(part, "content", "output", "response", "result"))
+        elif kind in ("toolinvocation", "dynamictool") or (kind[:4] == "tool" and "state" in part):
+            yield from _ui_calls(part.get("toolInvocation") or part)
         elif kind.endswith("call"):  # a tool that the provider ran: the call holds its result
             yield from calls({"name": part["type"].removesuffix("_call"), **part})
         elif kind not in _UNSPOKEN:
             yield placeholder(part)
+
+
+def _with_citations_joined(blocks: list[Any]) -> list[Any]:
+    """Anthropic cuts a sentence into blocks, wherever a citation starts or ends."""
+    if not any(isinstance(block, dict) and block.get("citations") for block in blocks):
+        return blocks
+    joined: list[Any] = []
+    for is_text, run in groupby(blocks, lambda block: dig(block, "type") == "text"):
+        found = list(run)
+        joined += ["".join(as_text(block.get("text")) for block in found)] if is_text else found
+    return joined
+
+
+def _ui_calls(part: Json) -> Iterator[Json]:
+    """The Vercel AI SDK's stored messages keep a call and its result in a part `tool-NAME`."""
+    name = part.get("toolName") or str(part.get("type")).removeprefix("tool-")
+    return calls({"name": name, "error": part.get("errorText"), **part})
 
 
 def tagged_calls(text: str) -> list[Any]:

@@ -16,7 +16,7 @@ from evalkit.errors import InputError
 from evalkit.readers import limits
 from evalkit.readers.hints import Hints
 from evalkit.text import decoding
-from evalkit.text.plain import plain_text
+from evalkit.text.plain import plain_text, uncoloured
 from evalkit.transcript import Role
 
 log = logging.getLogger("evalkit")
@@ -92,7 +92,7 @@ class Source(Origin):
             with suppress(EOFError):
                 start += file.read(_HEAD - len(start))
         text = start.decode(self._encoding.name, "replace").lstrip("\ufeff")
-        return text.replace("\r\n", "\n").replace("\r", "\n")
+        return uncoloured(text).replace("\r\n", "\n").replace("\r", "\n")
 
     def pieces(self, size: int = limits.MEGA, *, by_line: bool = False) -> Iterator[str]:
         """The text, at most `size` characters at a time, with every line ending as `\\n`."""
@@ -111,14 +111,14 @@ class Source(Origin):
         for number, line in enumerate(self.pieces(limits.RECORD + 1, by_line=True), 1):
             if len(line) > limits.RECORD:
                 raise InputError(self.at(number), limits.too_large("the line", limits.RECORD))
-            yield line.lstrip("\ufeff")
+            yield uncoloured(line).lstrip("\ufeff")
 
     def text(self) -> str:
         """The whole text, up to the limit on a record's size."""
         pieces = self.pieces(limits.RECORD + 1)
         if len(text := next(pieces, "")) > limits.RECORD:
             raise InputError(self.name, limits.too_large("the text", limits.RECORD))
-        return text.lstrip("\ufeff")
+        return uncoloured(text).lstrip("\ufeff")
 
     def at(self, line: int) -> str:
         """A place in this file, for a message."""

@@ -25,10 +25,11 @@ _TITLES: dict[Role, str] = {
 }
 """These also tell the role within a name: `Agent Maria`, `Call-Center-Mitarbeiter`."""
 _WORDS: dict[Role, str] = {
-    "customer": "human usr cust contact lead member patient inbound incoming eingehend 呼入 接收",
-    "agent": """ai gpt chatgpt bard bing claude model admin teammate service employee ki outbound
-        outgoing ausgehend 人工 店员 员工 呼出 发送""",
-    "system": "system developer system-message systemnachricht 系统 系统消息 系統",
+    "customer": """human usr cust contact lead member patient inbound incoming eingehend eingang
+        呼入 接收""",
+    "agent": """ai gpt chatgpt model admin teammate service employee ki outbound outbound-api
+        outbound-reply outgoing ausgehend ausgang 人工 店员 员工 呼出 发送""",
+    "system": "system developer system-message systemnachricht 系统 系统消息 系统提示 系統",
     "note": """note internal internal-note private-note notiz intern interne-notiz
         备注 内部备注 内部""",
     "tool_call": "tool-call function-call tool-use werkzeugaufruf 工具调用",
@@ -41,13 +42,18 @@ _BY_WORD = _BY_TITLE | {name_key(w): role for role, words in _WORDS.items() for 
 _ASSIGNEES = """assignee assigned-to bearbeiter bearbeiterin bearbeitet-von zugewiesen-an
     处理人 受理人"""
 _BY_FIELD: dict[str, Role] = _BY_TITLE | dict.fromkeys(map(name_key, _ASSIGNEES.split()), "agent")
+_GIVEN_NAMES = ("Ai", "Ki")
+"""In this spelling they are people. So are Claude, Bing and Bard, which no list here may hold."""
+_SURNAME = re.compile(
+    r"(?i)(?:(?:herr|frau|mrs?|ms|dr)\.? )+[^\W\d]+(?: [^\W\d]+)?|[^\W\d]+ (?:guest|gast)"
+)
 _GREETINGS = ("hi", "hello", "hey", "hallo", "gutentag", "gutenmorgen", "你好", "您好", "在吗")
 _CHINESE = [(title, role) for title, role in _BY_TITLE.items() if not title.isascii()]
 
 
 def is_role_word(label: str) -> bool:
     """Whether `label` is only a role, and so names nobody."""
-    return name_key(label) in _BY_WORD
+    return name_key(label) in _BY_WORD and label.strip() not in _GIVEN_NAMES
 
 
 def role_of(label: str, hints: Hints) -> Role | None:
@@ -63,9 +69,11 @@ def role_of(label: str, hints: Hints) -> Role | None:
 
 @lru_cache(maxsize=4096)
 def _stated(label: str) -> Role | None:
-    if role := _BY_WORD.get(name_key(label)):
-        return role
+    if is_role_word(label):
+        return _BY_WORD[name_key(label)]
     if "@" in label:  # support@ may as well be the customer's own department
+        return None
+    if _SURNAME.fullmatch(label) and not is_role_word(label.split()[0]):
         return None
     text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", label))
     text = re.sub(

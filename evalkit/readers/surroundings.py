@@ -1,6 +1,7 @@
 """What a record holds beside its turns: ids, documents, right answers and metadata."""
 
 import ast
+import re
 import warnings
 from collections.abc import Collection
 from typing import Any
@@ -17,15 +18,19 @@ _EXPECTED_CALLS = ("expectedtools", "referencetoolcalls", "expectedtoolcalls")
 # In a helpdesk's export these are a ticket's reference or a service target.
 _ONLY_FOR_ANSWERS = ("reference", "referenz", "target", "ideal", "documents", "dokumente", "文档")
 _LITERAL_LIMIT = 1_000_000
+_STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_ARRAY = re.compile(rf"\[(?:(?:{_STRING})\s*)++\]")
+"""NumPy writes no commas, and Python would join its strings into one."""
 
 
 def structured(value: Any) -> Any:
     """The list or object in a cell, written as JSON or as pandas writes Python's."""
     value = decoded(value)
     if isinstance(value, str) and value[:2] in ("['", '["', "[{", "{'", "[("):
+        literal = f"[{','.join(re.findall(_STRING, value))}]" if _ARRAY.fullmatch(value) else value
         try:
             with warnings.catch_warnings(action="ignore"):
-                return ast.literal_eval(value) if len(value) < _LITERAL_LIMIT else value
+                return ast.literal_eval(literal) if len(value) < _LITERAL_LIMIT else value
         except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
             return value
     return value
@@ -67,6 +72,8 @@ def surroundings(record: Json, used: Collection[str], hints: Hints, *, answers: 
     }
     if expected is not None and not isinstance(expected, dict):
         fields["expected"]["answer"] = expected
+    if not fields["id"] and (call := named("call_id", tuple(rest))):
+        fields["id"] = id_text(rest.pop(call))
     for target, source in hints.columns.items():
         if "." in target:
             source = named(source, names) or source

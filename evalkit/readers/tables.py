@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from evalkit.errors import InputError
 from evalkit.readers.parsing.delimited import Cells, delimited_rows, separator
+from evalkit.readers.parsing.web_tables import is_web_table, web_tables
 from evalkit.readers.parsing.workbooks import is_workbook, sheets
 from evalkit.readers.source import Source
 from evalkit.text.plain import plain_text
@@ -52,6 +53,9 @@ def tables(source: Source, fits: Fits | None = None) -> Iterator[Table]:
     if is_workbook(source):
         delimiter = ""
         found = ((f"{source.name}, sheet {name}", rows) for name, rows in sheets(source))
+    elif is_web_table(source):
+        delimiter = ""
+        found = ((f"{source.name}, table {name}", rows) for name, rows in web_tables(source))
     else:
         delimiter = separator(source)
         found = (pair for pair in [(source.name, delimited_rows(source, delimiter))])
@@ -109,16 +113,24 @@ def _rows(lines: Iterator[Cells], header: Cells, delimiter: str) -> Iterator[Row
     names = _names(header.values)
     heading = [value.strip() for value in header.values]
     for place, values, fault, line in lines:
-        cells = [plain_text(value.strip()) for value in values]
+        cells = [_cell(value) for value in values]
         if cells == heading or all(re.fullmatch(r":?-{3,}:?|", cell) for cell in cells):
             continue
         overflow = ""
         if any(cells[len(names) :]) and not fault:
-            if '"' not in line:
+            if delimiter and '"' not in line:
                 overflow = line.split(delimiter, len(names) - 1)[-1].strip()
             fault = (
                 f"the row has {len(cells)} cells and the header {len(names)}; "
                 f"put a text that holds {delimiter!r} in quotation marks"
+                if delimiter
+                else "the row has more cells than the header"
             )
         cells += [""] * (len(names) - len(cells))
         yield Row(place, dict(zip(names, cells, strict=False)), fault, overflow)
+
+
+def _cell(value: str) -> str:
+    """An export writes `="007"` so that Excel keeps the zeros."""
+    value = plain_text(value.strip())
+    return value[2:-1] if value[:2] == '="' and value.find('"', 2) == len(value) - 1 else value

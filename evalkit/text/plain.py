@@ -11,6 +11,14 @@ MAX_NESTING = 100
 TOO_DEEP = f"it is nested deeper than the limit of {MAX_NESTING} levels"
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_TERMINAL_CODE = re.compile(
+    r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|[()][0-9A-B]|[=>78])"
+)
+
+
+def uncoloured(text: str) -> str:
+    """`text` without a terminal's codes for colours, links, titles and the cursor."""
+    return _TERMINAL_CODE.sub("", text) if "\x1b" in text else text
 
 
 def plain_text(text: str) -> str:

@@ -25,6 +25,17 @@ CHATS = [
     "Transcript\nCustomer: Hi\nAgent: Hello",
     "Agent: Ben Ott\nDate: 2026-03-02\n\nAna: Hi\nBen: Hello",
     "```\nCustomer: Hi\nAgent: Hello\n```",
+    "\x1b[1;32mCustomer:\x1b[0m Hi\n\x1b[38;5;4mAgent: Hello\x1b(B\x1b[m\x1b[K",
+    "\x1b]0;chat\aUser> Hi\nBot> Hello",
+    "👤 Customer: Hi\n🤖 **Bot:** Hello",
+    "### 🧑 User\nHi\n### 🤖 Assistant\nHello",
+    "You said:\nHi\nChatGPT said:\nHello",
+    "Kund*in: Hi\nBerater:in: Hello",
+    "Mar 2, 2026, 9:00 AM - +49 171 2345678: Hi\nMar 2, 2026, 9:01 AM - Agent: Hello",
+    "2026-03-02 09:00:01,123 INFO User: Hi\n2026-03-02 09:00:02,123 INFO Bot: Hello",
+    "tb_88(2026-03-02 09:00:01):\nHi\n旗舰店:客服小美(2026-03-02 09:00:10):\nHello",
+    "====== Human Message ======\n\nHi\n====== Ai Message ======\n\nHello",
+    "Customer: Hi\n> Agent: Hello",
 ]
 
 
@@ -38,7 +49,8 @@ def test_ways_to_name_the_speaker(text):
     ["Order number: 7", "Note: it takes a day", "Customer ID: 7", "https://a.example/b",
      "Please write to our support: soon", "客服电话：400",
      "At 10:30 we call", "Model: X2",
-     "Support"],
+     "Support", "Your agent said: soon", "Ihr Mitarbeiter sagte: bald", "You said: soon",
+     "> Customer: you said so", "```\nCustomer: an example\n```"],
 )  # fmt: skip
 def test_a_colon_does_not_make_a_speaker(line):
     (transcript,) = load(f"Customer: Hi\nAgent: Hello\n{line}\nCustomer: Hi")
@@ -95,6 +107,13 @@ SPEECH = {
         {"start": 1.5, "end": 2, "text": " Where is my", "speaker": "Ana"},
         {"start": 2, "end": 3, "text": " parcel?", "speaker": "Ana"},
         {"start": 3604, "end": 3605, "text": " Here.", "speaker": "Ben"}]},
+    "diarised": {"chunks": [{"timestamp": [0, 1], "text": "…"}], "speakers": [
+        {"timestamp": [1.5, 3], "text": "Where is my parcel?", "speaker": "Ana"},
+        {"timestamp": [3604, 3605], "text": "Here.", "speaker": "Ben"}]},
+    "Whisper's TSV": "start\tend\ttext\n1500\t3000\tAna: Where is my parcel?\n"
+    "3604000\t3605000\tBen: Here.\n",
+    "a name on its own line": "1\n00:00:01,500 --> 00:00:02,000\nKunde:\nWhere is my parcel?\n\n"
+    "2\n01:00:04,000 --> 01:00:05,000\nBen:\nHere.\n",
     "transformers": {"chunks": [
         {"timestamp": [1.5, 3], "text": "Ana: Where is my parcel?"},
         {"timestamp": [3604, None], "text": "Ben: Here."}]},
@@ -122,3 +141,32 @@ def test_a_clock_runs_on_past_midnight():
     lines = ["[23:58] Customer: Hi", "[00:40] Agent: Hello", "[00:39] Customer: Ah"]
     first, *later = (turn.offset for turn in load("\n".join(lines))[0].turns)
     assert [(offset - first) / 60 for offset in later] == [42, 41]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Kunde  0:03\nHi\n\nAgent  1:10\nHello",
+     "[00:03 - 00:09] Kunde: Hi\n[01:10 - 01:12] Agent: Hello",
+     "[3.00s -> 9.00s] Kunde: Hi\n[70.00s -> 72.00s] Agent: Hello",
+     "( 3s ) Kunde: Hi\n( 1m 10s ) Agent: Hello",
+     "id,time,role,text\n1,0:03,Kunde,Hi\n1,1:10,Agent,Hello"],
+)  # fmt: skip
+def test_the_clock_of_a_recording(text):
+    (transcript,) = load(text)
+    assert (said(transcript), [turn.offset for turn in transcript.turns]) == (HELLO, [3, 70])
+
+
+def test_an_event_is_not_what_the_customer_said():
+    text = "(09:00:02) Visitor: Hi\n(09:00:10) *** Ben joined ***\n(09:00:12) Agent: At\n10:30 then"
+    assert said(load(text)[0]) == ["customer: Hi", "system: Ben joined", "agent: At\n10:30 then"]
+
+
+def test_someone_who_may_have_spoken_once_is_called_out(caplog):
+    load("Customer: Hi\nBot: Wait\nCustomer: Yes\nMaria Lopez: I am here.")
+    assert "--agent 'Maria Lopez'" in caplog.text
+
+
+def test_a_table_with_clocks_is_no_chat():
+    table = "Nr,Rolle,Zeit,Betrag\n1,Kunde,2026-03-02 10:00:00,3\n1,Agent,2026-03-02 10:01:00,3"
+    read, (error,) = salvage(write(table, "a.csv"))
+    assert (read, "its columns 'Nr', 'Rolle'" in error) == ([], True)

@@ -59,6 +59,22 @@ def test_someone_on_copy_is_no_agent():
     assert said(load(ticket)[0]) == ["customer: Hi\n[file: a.png]"]
 
 
+def test_collaborators_are_customers_unless_they_follow_the_ticket():
+    comments = [COMMENTS[0] | {"author_id": 3}, COMMENTS[2] | {"author_id": 4}]
+    ticket = TICKET | {"collaborator_ids": [3, 4], "follower_ids": [4], "comments": comments}
+    assert said(load(ticket)[0]) == HELLO
+
+
+def test_a_live_chat_in_one_comment():
+    body = "(09:00:01) Ana: Hi\n(09:00:10) Ben: Hello"
+    chat = COMMENTS[0] | {"author_id": -1, "body": body, "via": {"channel": "chat_transcript"}}
+    users = [
+        {"id": 1, "name": "Ana", "role": "end-user"},
+        {"id": 2, "name": "Ben", "role": "agent"},
+    ]
+    assert said(load({"ticket": TICKET, "comments": [chat], "users": users})[0]) == HELLO
+
+
 def part(kind, author, body):
     return {"part_type": kind, "body": body, "author": {"type": author, "name": "Ben"}}
 
@@ -105,3 +121,14 @@ def test_amazon_connect(content):
     (transcript,) = load(content | {"CustomerMetadata": {"ContactId": "7"}})
     assert (transcript.id, said(transcript)) == ("7", HELLO)
     assert [turn.offset for turn in transcript.turns] == [0, 1.5]
+
+
+def test_a_lex_bot_is_an_agent():
+    item = {"ParticipantRole": "SYSTEM", "DisplayName": "BOT", "Content": "Hello"}
+    assert said(load({"Transcript": [item]})[0]) == HELLO[1:]
+
+
+def test_whoever_left_a_note_is_not_the_agent_in_the_metadata():
+    note = part("note", "admin", "Odd") | {"author": {"type": "admin", "name": "Cy"}}
+    parts = {"conversation_parts": [part("comment", "admin", "Hello"), note]}
+    assert load(INTERCOM | {"conversation_parts": parts})[0].metadata["agent"] == "Ben"

@@ -11,7 +11,15 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from evalkit import Transcript
-from tests.readers import test_chats, test_helpdesks, test_model_logs, test_tables, test_traces
+from tests.readers import (
+    test_chats,
+    test_helpdesks,
+    test_model_logs,
+    test_records,
+    test_tables,
+    test_traces,
+    test_workbooks,
+)
 from tests.readers.reading import salvage, workbook, write
 
 SPANS = [
@@ -22,6 +30,7 @@ RECORDS = [
     *test_model_logs.WITH_TOOLS.values(),
     *test_model_logs.GREETINGS.values(),
     *(content for files in test_helpdesks.ZENDESK.values() for content in files.values()),
+    *(content for content in test_records.TWO.values() if not isinstance(content, str)),
     *test_helpdesks.CONNECT,
     test_helpdesks.INTERCOM,
     test_chats.SPEECH["whisper"],
@@ -37,6 +46,7 @@ RECORDS = [
 TEXTS = [
     *test_tables.LAYOUTS.values(),
     *test_chats.CHATS,
+    *test_workbooks.WEB.values(),
     *(content for content in test_chats.SPEECH.values() if isinstance(content, str)),
     *(json.dumps(record) for record in RECORDS[:5]),
 ]

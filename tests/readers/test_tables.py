@@ -39,6 +39,19 @@ LAYOUTS = {
     "numbers that repeat": "Nr;Rolle;Text\n7;Kunde;Hi\n7;Agent;Hello\n",
     "the agent in a column": 'id,Agent Name,chat\n7,Ben Ott,"Ana: Hi\nBen: Hello"\n',
     "the agent beside each turn": "id,agent,from,text\n7,Ben,Ana,Hi\n7,Ben,Ben,Hello\n",
+    "two languages": "Session ID / 会话ID,Role / 角色,内容/Content\n7,客户,Hi\n7,客服,Hello\n",
+    "compounds": "Conversation No.,Customer Query,Agent Answer\n7,Hi,Hello\n",
+    "Chinese compounds": "录音编号,用户提问,机器人回复\n7,Hi,Hello\n",
+    "a CRM's mails": "Case Number,Created By,Is Incoming,Text Body\n7,Ana,1,Hi\n7,Ben,0,Hello\n",
+    "user": "room_id,user,message\n7,Ana,Hi\n7,Bot,Hello\n",
+    "rounds": "id,Frage 1,Antwort 1,Frage 2,Antwort 2\n7,Hi,Hello,,\n",
+    "chat under any name": 'Call ID,Mitschrift\n7,"Kunde: Hi\nAgent: Hello"\n',
+    "both named beside the chat": 'id,Customer,Agent,chat\n7,Ana Ott,Ben,"Ana: Hi\nBen: Hello"\n',
+    "HTML": "id,role,text\n7,user,<p>Hi&nbsp;</p>\n7,agent,<div><b>Hello</b></div>\n",
+    "ids as formulas": 'id,role,text\n="7",user,Hi\n="7",agent,Hello\n',
+    "colours": "id,role,text\n7,user,\x1b[32mHi\x1b[0m\n7,agent,Hello\n",
+    "a message in a cell": 'id,session_id,message\n1,7,"{""type"":""human"",""content"":""Hi""}"\n'
+    '2,7,"{""type"":""ai"",""data"":{""content"":""Hello""}}"\n',
     "names beside the answer": "id,customer,agent,question,answer\n7,Ana,Ben,Hi,Hello\n",
 }
 
@@ -168,6 +181,12 @@ def test_unknown_columns_are_listed_and_can_be_named():
         ("Mar 2, 2026 12:05 AM", "2026-03-02T00:05:00"),
         ("Mon, 02 Mar 2026 15:05:00 +0100", "2026-03-02T15:05:00+01:00"),
         ("2026-03-02 15:05:00 UTC", "2026-03-02T15:05:00+00:00"),
+        ("Mon, Mar 2, 2026 3:05 PM EST", "2026-03-02T15:05:00-05:00"),
+        ("Sat, 3/14/2026, 03:05:00 pm Europe/Berlin", "2026-03-14T15:05:00"),
+        ("Montag, 2. März 2026 um 15.05 Uhr", "2026-03-02T15:05:00"),
+        ("2026-03-02 星期一 15:05", "2026-03-02T15:05:00"),
+        ("2026-03-02 15:05:00 +0800 CST", "2026-03-02T15:05:00+08:00"),
+        ("Mon Mar 02 2026 15:05:00 GMT+0100 (Central European Time)", "2026-03-02T15:05:00+01:00"),
         ("1772463900000", "2026-03-02T15:05:00+00:00"),
         ("46083.5", "2026-03-02T12:00:00"),
     ],
@@ -367,3 +386,16 @@ def test_marks_of_an_internal_note(column, seen, hidden, named):
     rows = f"1;user;Hi;{seen}\n1;agent;Hello;{seen}\n1;agent;Psst;{hidden}\n"
     (transcript,) = load(f"id;role;text;{column}\n{rows}", map=named)
     assert said(transcript) == [*HELLO, "note: Psst"]
+
+
+def test_numbers_that_begin_anew_do_not_shuffle_the_turns():
+    assert said(load("id,turn,role,text\n" + "7,1,user,Hi\n7,2,agent,Hello\n" * 2)[0]) == HELLO * 2
+
+
+def test_ids_that_a_spreadsheet_rounded(caplog):
+    load("chat_id,role,text\n1.23457E+17,user,Hi\n")
+    assert "has rounded the id 1.23457E+17" in caplog.text
+
+
+def test_an_image_leaves_a_placeholder():
+    assert said(load("会话ID,角色,消息类型,内容\n7,访客,图片,\n")[0]) == ["customer: [image]"]

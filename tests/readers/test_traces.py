@@ -220,3 +220,14 @@ OBSERVATIONS = [
 )
 def test_langfuse(content, expected):
     assert [(t.id, said(t)) for t in load(content)] == [("t", expected)]
+
+
+def test_a_chains_own_names_for_question_and_answer():
+    trace = TRACE | {"input": {"user_message": "Hi"}, "output": {"reply": "Hello"}}
+    assert said(load(trace | {"observations": []})[0]) == ["customer: Hi", "agent: Hello"]
+
+
+def test_hidden_content_is_not_speech():
+    hidden = {"input.value": "__REDACTED__", "output.value": "__REDACTED__"}
+    read, (error,) = salvage(write({"trace_id": "t", "span_kind": "LLM", "attributes": hidden}))
+    assert (read, "hold no messages" in error) == ([], True)

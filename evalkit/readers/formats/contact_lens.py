@@ -35,6 +35,8 @@ def read_contact_lens(record: Record) -> Iterator[Item]:
             continue
         person = item.get("ParticipantId")
         role = _ROLES.get(item.get("ParticipantRole") or roles.get(person) or as_text(person))
+        if role == "system" and item.get("DisplayName") == "BOT":  # Amazon Lex
+            role = "agent"
         millis = first(item, "BeginOffsetMillis")
         message = filled(
             speaker=item.get("DisplayName") or (None if role else person),

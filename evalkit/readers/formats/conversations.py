@@ -1,16 +1,17 @@
 """A record that is a whole conversation: a list of messages, a chat as text, or a single answer."""
 
-from typing import Any, get_args
+from typing import Any, TypeGuard, get_args
 
 from evalkit.readers.base import Json
-from evalkit.readers.columns import candidates, column_key, named
+from evalkit.readers.columns import candidates, column_key
+from evalkit.readers.formats.answers import answer_keys, single_answer
 from evalkit.readers.formats.chats import chat_messages, is_chat
 from evalkit.readers.formats.exchanges import answered, asked, system_of
 from evalkit.readers.hints import Hints
-from evalkit.readers.messages import is_message, to_turns
-from evalkit.readers.shapes import dig, first, is_empty, listed
+from evalkit.readers.messages import is_message, oldest_first, to_turns
+from evalkit.readers.shapes import dig, first, listed
 from evalkit.readers.source import Origin
-from evalkit.readers.speakers import is_role_word, named_in, role_of
+from evalkit.readers.speakers import is_role_word, named_in
 from evalkit.readers.surroundings import structured, surroundings
 from evalkit.text.plain import as_text
 from evalkit.transcript import Role, Transcript
@@ -20,7 +21,6 @@ _OWN_KEYS = frozenset(Transcript.model_fields)
 _NO_METADATA = frozenset({"tools", "functions", "system", "instructions", "choices", "candidates"})
 _REQUESTS = ("request", "body", "params", "kwargs", "inputs", "input", "user_input", "contents")
 _RESPONSES = ("response", "output", "outputs", "completion", "result")
-_PROMPTFOO_QUESTIONS = ("vars.question", "vars.query", "vars.input", "prompt.raw")
 
 
 def is_own(value: Json) -> bool:
@@ -58,21 +58,25 @@ def to_transcript(record: Json, origin: Origin, key: str | None = None) -> Trans
     chat = structured(dig(record, key)) if key else None
     if isinstance(chat, dict):
         chat = first(chat, "messages", "turns")
+    if _is_lines(chat) and is_chat("\n".join(chat), hints, expected=True):
+        chat = "\n".join(chat)
     if not key and _is_plain_answer(record, hints):
-        messages, used = _single_answer(record, hints)
+        messages, used = single_answer(record, hints)
     elif key and isinstance(chat, str):
         used = {key}
         messages, metadata = chat_messages(chat, origin.knowing(named_in(record, hints)))
     elif key == "turns" and _has_own_roles(chat):  # the other keys are the user's, not an API's
         messages, used = listed(chat), {key}
     elif key:
-        messages, used = _continued(system_of(record) + _paired(chat), record, hints, single)
+        messages, used = _continued(
+            system_of(record) + oldest_first(_paired(chat, hints)), record, hints, single
+        )
         used |= {key, *_NO_METADATA}
     elif messages := asked(record) or (answered(record) if _is_response(record) else []):
         messages, used = _continued(messages if asked(record) else [], record, hints, False)
         used |= {*_REQUESTS, "prompt", *_NO_METADATA}
     else:
-        messages, used = _single_answer(record, hints)
+        messages, used = single_answer(record, hints)
     if not messages and key != "turns":
         raise ValueError(
             f"it has no messages in {key!r}" if key else "it has no question or answer"
@@ -98,8 +102,14 @@ def chat_key(record: Json, hints: Hints) -> str | None:
             value = first(value, "messages", "turns")
         if isinstance(value, list) and (key == "turns" or any(map(_is_turn, value))):
             return key
+        # Under `conversations`, questions with answers are separate cases, unless they have one id.
+        one = key != "conversations" or candidates("id", names, hints)
+        if one and isinstance(value, list) and value and _is_exchange(value[0], hints):
+            return key
     for key in (*keys, *candidates("text", names, hints)[:1]):
-        if isinstance(value := dig(record, key), str) and is_chat(value, hints):
+        if isinstance(value := dig(record, key), str) and is_chat(
+            value, hints, expected=key in keys
+        ):
             return key
     if all(answer_keys(names, hints)) or candidates("text", names, hints):
         return None
@@ -111,35 +121,10 @@ def chat_key(record: Json, hints: Hints) -> str | None:
     return None
 
 
-def answer_keys(names: tuple[str, ...], hints: Hints) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The columns that may hold a question, and an answer. They may be named after the speakers."""
-    questions, answers = candidates("question", names, hints), candidates("answer", names, hints)
-    if questions and answers:
-        return questions, answers
-    spoken = [
-        (name, role_of(name, hints))
-        for name in names
-        if is_role_word(name) or any(named(speaker, (name,)) for speaker in hints.roles)
-    ]
-    if candidates("text", names, hints) and not answers:
-        return questions, answers  # then `customer` and `agent` hold the speakers' names
-    return (
-        questions or candidates("text", names, hints)[:1] or _speaking(spoken, "customer"),
-        answers or _speaking(spoken, "agent"),
-    )
-
-
 def _is_plain_answer(record: Json, hints: Hints) -> bool:
     """`input` and `output` hold text in a test case, but messages in a model's log."""
     sides = [first(record, *keys) for keys in answer_keys(tuple(record), hints)]
     return all(isinstance(side, str) and not asked(side) + answered(side) for side in sides)
-
-
-def _speaking(spoken: list[tuple[str, Any]], role: str) -> tuple[str, ...]:
-    other_things = ("model", "service", "contact", "lead")
-    return tuple(n for n, found in spoken if found == role and column_key(n) not in other_things)[
-        :1
-    ]
 
 
 def _has_own_roles(chat: Any) -> bool:
@@ -151,16 +136,31 @@ def _is_turn(value: Any) -> bool:
 
 
 def _is_response(value: Json) -> bool:
-    logged = first(value, "choices", "candidates", "response.body") or value.get("object")
+    logged = first(value, "choices", "candidates", "response.body", "result.message") or value.get(
+        "object"
+    )
     return bool(logged and answered(value))
 
 
-def _paired(chat: Any) -> list[Any]:
+def _is_lines(chat: Any) -> TypeGuard[list[str]]:
+    return isinstance(chat, list) and all(isinstance(line, str) for line in chat)
+
+
+def _is_exchange(value: Any, hints: Hints) -> bool:
+    """One round of a chat, such as `{"human": …, "assistant": …}`."""
+    if not isinstance(value, dict) or is_message(value):
+        return False
+    return all(answer_keys(tuple(value), hints)) and _is_plain_answer(value, hints)
+
+
+def _paired(chat: Any, hints: Hints) -> list[Any]:
     """Alpaca and Gradio keep a history as pairs of a question and its answer."""
     messages: list[Any] = []
     for item in listed(chat):
         if isinstance(item, list | tuple) and len(item) == 2 and not is_role_word(str(item[0])):
             messages += [("user", item[0]), ("assistant", item[1])]
+        elif _is_exchange(item, hints):
+            messages += single_answer(item, hints)[0]
         else:
             messages.append(item)
     return messages
@@ -182,39 +182,9 @@ def _continued(
     if not candidates("answer", tuple(record), hints):
         return messages, set()
     rest = {key: value for key, value in record.items() if not asked(value)}
-    more, used = _single_answer(rest, hints, by_speaker=False)
+    more, used = single_answer(rest, hints, by_speaker=False)
     if earlier:
         return messages + more, used
-    if messages and first(messages[-1], "role") == "user":
+    if messages and first(messages[-1], "role") in ("user", "tool"):
         return messages + [message for message in more if message.get("role") != "user"], used
     return messages, set()
-
-
-def _single_answer(
-    record: Json, hints: Hints, by_speaker: bool = True
-) -> tuple[list[Any], set[str]]:
-    names = tuple(record)
-    questions, answers = answer_keys(names, hints)
-    if not by_speaker:
-        questions = candidates("question", names, hints)
-    if isinstance(record.get("vars"), dict) or first(record, "prompt.raw"):  # promptfoo
-        questions = (*questions[: "question" in hints.columns], *_PROMPTFOO_QUESTIONS)
-        answers = (*answers[: "answer" in hints.columns], "response.output", *answers)
-    question = next((key for key in questions if not is_empty(dig(record, key))), "")
-    answer = next((key for key in answers if not is_empty(dig(record, key))), "")
-    text = as_text(dig(record, question))
-    used = {question, answer, *questions[:1], *answers[:1]} | {answer.split(".")[0]}
-    if question == "input" and record.get("instruction"):  # Alpaca
-        text = f"{record['instruction']}\n\n{text}"
-        used.add("instruction")
-    messages: list[Any] = system_of({"system": record.get("system_prompt")}) if by_speaker else []
-    if text:
-        messages.append({"role": "user", "content": text})
-    called = next((key for key in names if column_key(key) == "toolscalled"), "")
-    calls = structured(record.get(called))
-    if reply := answered(dig(record, answer)):
-        messages += reply
-    elif answer or calls:
-        said = as_text(dig(record, answer))
-        messages.append({"role": "assistant", "content": said, "tools_called": calls})
-    return messages, used | {called, "system_prompt"}

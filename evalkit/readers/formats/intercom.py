@@ -39,7 +39,10 @@ def read_intercom(record: Record) -> Iterator[Item]:
     turns = to_turns((message for part in parts for message in _messages(part)), origin)
     if not turns:
         raise ValueError("the conversation has no messages")
-    admins = [p["author"] for p in parts if p.get("body") and dig(p, "author.type") == "admin"]
+    replies = (
+        p for p in parts if p.get("body") and not as_text(p.get("part_type")).startswith("note")
+    )
+    admins = [p["author"] for p in replies if dig(p, "author.type") == "admin"]
     metadata = filled(
         subject=conversation.get("title") or html_text(as_text(opening.get("subject"))),
         status=conversation.get("state"),

@@ -1,24 +1,29 @@
 """Tables of conversations: a row a turn, a row a conversation, or a row a single answer."""
 
+import re
 from collections.abc import Iterator
-from datetime import UTC
 from itertools import chain, islice
 
 from evalkit.errors import InputError
 from evalkit.readers.base import Item, Json, Record, Unrecognised, attempt
 from evalkit.readers.columns import candidates, column, named, names_a_conversation
+from evalkit.readers.formats.answers import answer_keys
 from evalkit.readers.formats.chats import is_chat
-from evalkit.readers.formats.conversations import answer_keys, chat_key, to_transcript
+from evalkit.readers.formats.conversations import chat_key, to_transcript
 from evalkit.readers.formats.records import RecordReader
-from evalkit.readers.formats.turn_rows import Layout, TurnRows, layout_of
+from evalkit.readers.formats.row_layout import Layout, layout_of
+from evalkit.readers.formats.turn_rows import TurnRows
 from evalkit.readers.hints import Hints
-from evalkit.readers.parsing.times import AmbiguousDate, moment
+from evalkit.readers.messages import is_message
+from evalkit.readers.parsing.times import timestamp
+from evalkit.readers.parsing.web_tables import is_web_table
 from evalkit.readers.parsing.workbooks import is_workbook
 from evalkit.readers.shapes import is_empty
 from evalkit.readers.source import Origin, Source
 from evalkit.readers.speakers import is_role_word, looks_like_name
 from evalkit.readers.tables import Row, Table, tables
 from evalkit.readers.traces.spans import spans_in
+from evalkit.text.plain import decoded
 
 _SAMPLE = 50
 _FIX = (
@@ -32,11 +37,14 @@ class TableReader:
         self._records = records
 
     def recognises(self, source: Source) -> bool:
-        if is_workbook(source):
+        if is_workbook(source) or is_web_table(source):
             return True
         table = next(tables(source, lambda names: _is_header(names, source.hints)), None)
-        if table is None or not _is_header(table.columns, source.hints):
+        if table is None:
             return False
+        if not _is_header(table.columns, source.hints):
+            sample: list[Json] = [dict(row.cells) for row in islice(table.rows, 5)]
+            return any(_holds_chats(name, sample, source.hints) for name in table.columns[1:])
         # A plain chat's title may be a column's name, but its lines do not fill the columns.
         rows = [[*filter(None, row.cells.values())] for row in islice(table.rows, _SAMPLE)]
         full = sum(len(cells) > 1 or any(is_chat(c, source.hints) for c in cells) for cells in rows)
@@ -62,13 +70,26 @@ class TableReader:
         start = list(islice(table.rows, _SAMPLE))
         if not start:
             raise Unrecognised(table.place, "has no rows below its header")
-        if spans_in(start[0].cells) is None or origin.hints.columns:
+        text = column("text", table.columns, origin.hints)
+        stored = text and all(is_message(decoded(row.cells[text])) for row in start)
+        if not stored and (spans_in(start[0].cells) is None or origin.hints.columns):
             return _by_layout(table, start, origin)
-        spans = (
-            InputError(row.place, row.fault) if row.fault else Record(row.place, row.cells, origin)
-            for row in chain(start, table.rows)
+        records = (
+            _record(row, text if stored else None, origin) for row in chain(start, table.rows)
         )
-        return self._records.convert(spans, origin)
+        return self._records.convert(records, origin)
+
+
+def _record(row: Row, stored: str | None, origin: Origin) -> Record | InputError:
+    """A span; or a message, which a chat's database has `stored` as JSON in one column."""
+    if row.fault:
+        return InputError(row.place, row.fault)
+    if not stored:
+        return Record(row.place, row.cells, origin)
+    if not isinstance(message := decoded(row.cells[stored]), dict):
+        return InputError(row.place, f"its cell {stored!r} holds no message in JSON")
+    rest = {name: cell for name, cell in row.cells.items() if name != stored}
+    return Record(row.place, rest | message, origin)
 
 
 def _is_header(names: tuple[str, ...], hints: Hints) -> bool:
@@ -77,6 +98,8 @@ def _is_header(names: tuple[str, ...], hints: Hints) -> bool:
         return False
     several = sum(not name.startswith("column ") for name in names) > 1
     question = hints.columns.get("question")
+    if _rounds(names, hints):
+        return True
     if "context.trace_id" in names or (question and named(question, names)):
         return True
     return (several and all(answer_keys(names, hints))) or bool(
@@ -95,6 +118,10 @@ def _by_layout(table: Table, start: list[Row], origin: Origin) -> Iterator[Item]
     sample: list[Json] = [dict(row.cells) for row in start]
     layout = layout_of(sample, hints)
     chats = [key for row in sample if (key := chat_key(row, hints)) and row[key]]
+    if "chat" not in hints.columns and not any(
+        _may_be_chat(row[k]) for row in sample for k in {*chats}
+    ):
+        chats = []
     questions, answers = answer_keys(table.columns, hints)
     if _hold_names((*questions[:1], *answers[:1]), sample, hints):
         questions = answers = ()
@@ -109,8 +136,42 @@ def _by_layout(table: Table, start: list[Row], origin: Origin) -> Iterator[Item]
             yield from _by_exchange(rows, layout, (questions[0], answers[0]), origin)
         else:
             yield from _by_row(rows, origin, None)
+    elif rounds := _rounds(table.columns, hints):
+        yield from _by_row((_with_messages(row, rounds) for row in rows), origin, "messages")
+    elif chat := next((name for name in table.columns if _holds_chats(name, sample, hints)), None):
+        yield from _by_row(rows, origin, chat)
     else:
         raise Unrecognised(table.place, f"its columns {shown} are not those of a chat; {_FIX}")
+
+
+def _may_be_chat(cell: object) -> bool:
+    """A column `Conversation` may as well hold numbers."""
+    return not isinstance(cell, str) or not re.fullmatch(r"[\w#.-]*", cell, re.ASCII)
+
+
+def _holds_chats(name: str, sample: list[Json], hints: Hints) -> bool:
+    cells = [cell for row in sample if isinstance(cell := row[name], str) and cell]
+    return 2 * sum(is_chat(cell, hints) for cell in cells) > len(cells)
+
+
+def _rounds(names: tuple[str, ...], hints: Hints) -> dict[str, str]:
+    """The role of each column in `Question 1, Answer 1, Question 2, …`, in the order of speech."""
+    stems = {n: m for n in names if (m := re.fullmatch(r"(\D+?)[ _-]?(\d{1,3})", n))}
+    questions, answers = answer_keys(tuple(dict.fromkeys(m[1] for m in stems.values())), hints)
+    if not (questions and answers):
+        return {}
+    roles = {questions[0]: "customer", answers[0]: "agent"}
+    ordered = sorted(stems, key=lambda name: int(stems[name][2]))
+    return {name: roles[stems[name][1]] for name in ordered if stems[name][1] in roles}
+
+
+def _with_messages(row: Row, rounds: dict[str, str]) -> Row:
+    cells: Json = {name: cell for name, cell in row.cells.items() if name not in rounds}
+    said = ((role, row.cells[name]) for name, role in rounds.items())
+    cells["messages"] = [
+        {"role": role, "content": text} for role, text in said if not is_empty(text)
+    ]
+    return row._replace(cells=cells)
 
 
 def _hold_names(columns: tuple[str, ...], sample: list[Json], hints: Hints) -> bool:
@@ -155,14 +216,6 @@ def _are_exchanges(layout: Layout, sample: list[Json], hints: Hints) -> bool:
     return names_a_conversation(layout.id) and not own
 
 
-def _timestamp(cell: object, hints: Hints) -> float | None:
-    try:
-        found = moment(cell, hints.day_first)
-    except AmbiguousDate:
-        return None
-    return found.replace(tzinfo=found.tzinfo or UTC).timestamp() if found else None
-
-
 def _by_exchange(
     rows: Iterator[Row], layout: Layout, columns: tuple[str, str], origin: Origin
 ) -> Iterator[Item]:
@@ -172,7 +225,7 @@ def _by_exchange(
     for place, cells, fault, _ in rows:
         rest: Json = {name: value for name, value in cells.items() if name not in columns}
         if time and not order:  # one time for both turns orders the rows, but gives no wait
-            rest["order"] = _timestamp(cells[time], origin.hints)
+            rest["order"] = timestamp(cells[time], origin.hints.day_first)
         for role, name in zip(("customer", "agent"), columns, strict=True):
             if fault or not is_empty(cells[name]):
                 gathered.add(place, rest | {"role": role, "text": cells[name]}, layout, fault)

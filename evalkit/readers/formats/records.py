@@ -7,11 +7,13 @@ from evalkit.errors import InputError
 from evalkit.readers.base import MALFORMED, Item, Json, Record, Unrecognised, attempt, broken
 from evalkit.readers.columns import named
 from evalkit.readers.formats import contact_lens, conversations, intercom, speech, tau
-from evalkit.readers.formats.turn_rows import TurnRows, layout_of
+from evalkit.readers.formats.row_layout import layout_of
+from evalkit.readers.formats.turn_rows import TurnRows
+from evalkit.readers.formats.wrappers import flattened, rows_of, wrapping_keys
 from evalkit.readers.formats.zendesk import Zendesk
 from evalkit.readers.messages import is_message
 from evalkit.readers.parsing.json_values import is_json, json_values
-from evalkit.readers.shapes import dig
+from evalkit.readers.shapes import dig, first, objects
 from evalkit.readers.source import Origin, Source
 from evalkit.readers.traces.sessions import Traces
 from evalkit.text.plain import as_text, plain
@@ -23,21 +25,6 @@ _FORMATS: list[tuple[Callable[[Json], bool], Callable[[Record], Iterable[Item]]]
     (contact_lens.is_contact_lens, contact_lens.read_contact_lens),
     (speech.is_whisper, speech.read_whisper),
 ]
-_WRAPPERS = (
-    *("data", "results", "items", "records", "rows", "conversations", "conversation"),
-    *("transcripts", "chats", "dialogues", "dialogs", "threads", "sessions", "traces", "samples"),
-    *(
-        "examples",
-        "test_cases",
-        "testCases",
-        "conversationalTestCases",
-        "goldens",
-        "tests",
-        "tickets",
-        "trace",
-    ),
-)
-"""The keys under which APIs and tools put their list of records."""
 
 
 class Gatherer(Protocol):
@@ -119,8 +106,10 @@ class RecordReader:
 
     def _general(self, record: Record) -> Iterator[Item]:
         place, value, origin = record
-        wrapper = next((key for key in _WRAPPERS if isinstance(value.get(key), list | dict)), None)
-        if not is_message(value) and conversations.is_conversation(value, origin.hints):
+        if (rows := rows_of(value, origin.hints)) is not None:
+            for index, row in enumerate(rows):
+                yield from self._guarded(Record(f"{place}[{index}]", row, origin))
+        elif not is_message(value) and conversations.is_conversation(value, origin.hints):
             _warn_of_missing_keys(record)
             yield conversations.to_transcript(value, origin)
         elif (layout := layout_of([value], origin.hints)).is_turn or is_message(value):
@@ -129,11 +118,30 @@ class RecordReader:
             else:
                 self._rows = self._rows or TurnRows(origin, table=False)
                 self._rows.add(place, plain(value), layout)
-        elif wrapper:
-            if value[wrapper]:  # an API's last page may be empty
-                yield from self._guarded(Record(f"{place}, {wrapper}", value[wrapper], origin))
+        else:
+            yield from self._unwrapped(record)
+
+    def _unwrapped(self, record: Record) -> Iterator[Item]:
+        place, value, origin = record
+        keys = wrapping_keys(value)
+        if keys and "id" in value and any(map(is_message, objects(value[keys[0]]))):
+            yield conversations.to_transcript(value, origin, keys[0])
+        elif keys:
+            for key in filter(value.get, keys):  # an API's last page may be empty
+                yield from self._guarded(Record(f"{place}, {key}", value[key], origin))
+        elif conversations.is_conversation(run := flattened(value), origin.hints):
+            yield conversations.to_transcript(run, origin)
+        elif value and all(map(_is_chat, value.values())):  # by their ids
+            for name, chat in value.items():
+                fields = chat if isinstance(chat, dict) else {"messages": chat}
+                yield from self._guarded(Record(f"{place}, {name}", {"id": name} | fields, origin))
         elif not _is_session_event(value):
             yield _stranger(place, value)
+
+
+def _is_chat(value: Any) -> bool:
+    messages = first(value, "turns", "messages") if isinstance(value, dict) else value
+    return any(map(is_message, objects(messages)))
 
 
 def _warn_of_missing_keys(record: Record) -> None:

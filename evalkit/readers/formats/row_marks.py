@@ -14,9 +14,10 @@ _PRIVATE = """private is_private privat internal is_internal intern internal_not
     is_note interne_notiz is_sidechain 内部 是否内部 内部备注"""
 _PUBLIC = """public is_public öffentlich visible_to_customer is_visible_for_customer
     customer_visible für_kunden_sichtbar kundensichtbar sichtbar 公开 是否公开 客户可见"""
+_FROM_CUSTOMER = ("iscustomer", "fromcustomer", "isuser", "inbound", "isinbound", "isincoming")
 FLAGS = {
     **dict.fromkeys(("isagent", "fromagent", "isbot"), ("agent", "customer")),
-    **dict.fromkeys(("iscustomer", "fromcustomer", "isuser", "inbound"), ("customer", "agent")),
+    **dict.fromkeys(_FROM_CUSTOMER, ("customer", "agent")),
     **dict.fromkeys(map(name_key, _PRIVATE.split()), ("note", "")),
     **dict.fromkeys(map(name_key, _PUBLIC.split()), ("", "note")),
 }
@@ -25,6 +26,12 @@ FLAGS = {
 _VISIBILITY = ("visibility", "sichtbarkeit", "可见性", "可见范围")
 _HIDDEN = ("internal", "intern", "private", "privat", "内部")
 _KINDS = ("type", "typ", "art", "messagetype", "nachrichtentyp", "artikeltyp", "类型", "消息类型")
+_MEDIA = {
+    **dict.fromkeys(("image", "photo", "bild", "foto", "图片"), "[image]"),
+    **dict.fromkeys(("file", "attachment", "datei", "anhang", "文件", "附件"), "[file]"),
+    **dict.fromkeys(("audio", "voice", "sprachnachricht", "语音"), "[audio]"),
+    **dict.fromkeys(("video", "视频"), "[video]"),
+}
 
 
 def truth(cell: Any) -> bool | None:
@@ -44,7 +51,7 @@ def is_note(row: Json, text: str | None, hints: Hints) -> bool:
     """Whether a cell beside the column `text` marks the turn as internal, whoever wrote it."""
     named = {name_key(name) for name, role in hints.roles.items() if role == "note"}
     for name, cell in row.items():
-        column = name_key(name)
+        column = name_key(str(name))
         if name == text or not (named or column in _VISIBILITY or column in _KINDS):
             continue
         value = name_key(cell) if isinstance(cell, str) else ""
@@ -54,6 +61,12 @@ def is_note(row: Json, text: str | None, hints: Hints) -> bool:
         if column in _VISIBILITY if value in _HIDDEN else _says_note(column, value):
             return True
     return False
+
+
+def medium(row: Json) -> str:
+    """A placeholder, if the row's type says that it is an image or a file."""
+    kinds = (name_key(str(cell)) for name, cell in row.items() if name_key(name) in _KINDS)
+    return next((_MEDIA[kind] for kind in kinds if kind in _MEDIA), "")
 
 
 def _says_note(column: str, value: str) -> bool:

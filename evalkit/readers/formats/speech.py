@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from evalkit.readers.base import Item, Json, Record, attempt
-from evalkit.readers.formats.chat_lines import label_of
+from evalkit.readers.formats.chat_lines import Label, label_of
+from evalkit.readers.formats.chat_speakers import speaking_role
 from evalkit.readers.messages import to_turns
 from evalkit.readers.parsing.times import clock
 from evalkit.readers.shapes import dig, filled, first, objects
@@ -22,7 +23,9 @@ _VOICE = re.compile(r"<v(?:\.[^\s>]{1,100})?[ \t]([^>]{1,200})>")
 _TAG = re.compile(
     r"</?(?:[vcibu]|lang|ruby|rt|font)(?:[ .][^<>]{0,200})?>|<[\d:.]{5,15}>|\{\\an\d\}"
 )
-_SEGMENTS = ("segments", "chunks", "transcription")
+_TSV_HEADER = "start\tend\ttext\n"
+_TSV_ROW = re.compile(r"^(\d{1,9})\t(\d{1,9})\t(.*)", re.MULTILINE)
+_SEGMENTS = ("speakers", "segments", "chunks", "transcription")
 _PAUSE = 2.0
 """Seconds of silence after which the same speaker starts a new turn."""
 
@@ -37,6 +40,8 @@ class _Cue(NamedTuple):
 class SubtitleReader:
     def recognises(self, source: Source) -> bool:
         start = "\n".join(source.head.lstrip().split("\n", 4)[:4])
+        if start.startswith(_TSV_HEADER):
+            return bool(_TSV_ROW.search(start))
         return start.startswith("WEBVTT") or bool(_TIMING.search(start))
 
     def read(self, source: Source) -> Iterator[Item]:
@@ -44,8 +49,14 @@ class SubtitleReader:
 
 
 def is_whisper(value: Json) -> bool:
-    segments = objects(first(value, *_SEGMENTS))[:1]
-    return any("text" in s and s.keys() & {"start", "timestamp", "offsets"} for s in segments)
+    return bool(_segments(value))
+
+
+def _segments(value: Json) -> list[Json]:
+    for segments in (objects(value[key]) for key in _SEGMENTS if key in value):
+        if any("text" in s and s.keys() & {"start", "timestamp", "offsets"} for s in segments[:1]):
+            return segments
+    return []
 
 
 def read_whisper(record: Record) -> Iterator[Item]:
@@ -53,7 +64,7 @@ def read_whisper(record: Record) -> Iterator[Item]:
     _, value, origin = record
     cues = [
         _Cue(_seconds(s, "start", 0), _seconds(s, "end", 1), _speaker(s), as_text(s.get("text")))
-        for s in objects(first(value, *_SEGMENTS))
+        for s in _segments(value)
     ]
     metadata = filled(language=first(value, "language", "result.language"))
     yield _transcript(cues, origin, metadata, as_text(value.get("id")))
@@ -70,6 +81,10 @@ def _seconds(segment: Json, key: str, side: int) -> float | None:
 
 
 def _cues(text: str) -> Iterator[_Cue]:
+    if text.lstrip().startswith(_TSV_HEADER):  # Whisper's, in milliseconds
+        for begin, until, said in _TSV_ROW.findall(text):
+            yield _Cue(int(begin) / 1000, int(until) / 1000, None, said)
+        return
     is_webvtt = text.lstrip().startswith("WEBVTT")
     timings = list(_TIMING.finditer(text))
     for timing, following in zip(timings, [*timings[1:], None], strict=False):
@@ -105,7 +120,7 @@ def _transcript(cues: Iterable[_Cue], origin: Origin, metadata: Json, name: str 
 def _named(cues: list[_Cue], origin: Origin) -> Iterator[_Cue]:
     """SRT and Zoom name the speaker in the text. The name holds until the next one."""
     lines = [
-        (cue, line, label if label and label.style != "alone" and label.text else None)
+        (cue, line, label if label and _introduces(label, origin) else None)
         for cue in cues
         for line in cue.text.strip().split("\n")
         for label in [None if cue.speaker else label_of(line.removeprefix(">>"))]
@@ -120,7 +135,13 @@ def _named(cues: list[_Cue], origin: Origin) -> Iterator[_Cue]:
                 label.name[0] == label.name[0].upper() and (labelled or counts[label.name] > 2)
             ):
                 speaker, line = label.name, label.text
-        yield cue._replace(speaker=cue.speaker or speaker, text=" ".join(line.split()))
+        if line.strip():
+            yield cue._replace(speaker=cue.speaker or speaker, text=" ".join(line.split()))
+
+
+def _introduces(label: Label, origin: Origin) -> bool:
+    """A name with nothing after it must be a known speaker's, unlike `[Music]`."""
+    return label.style != "alone" and bool(label.text or speaking_role(label.name, origin.hints))
 
 
 def _joined(cues: Iterable[_Cue]) -> Iterator[_Cue]:

@@ -1,23 +1,24 @@
 """A row a turn: the rows of a table, or JSON records, gathered into conversations."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+import re
+from collections.abc import Iterator
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 from evalkit.errors import InputError
 from evalkit.readers.base import MALFORMED, Item, Json, attempt, broken
 from evalkit.readers.columns import (
-    GROUPS,
     ROW_NUMBERS,
     candidates,
     column,
     column_key,
-    names_a_conversation,
 )
-from evalkit.readers.formats.row_marks import FLAGS, flagged_roles, is_note, truth
-from evalkit.readers.hints import Hints, name_key
+from evalkit.readers.formats.row_layout import OF_TOOLS, Layout
+from evalkit.readers.formats.row_marks import flagged_roles, is_note, medium, truth
+from evalkit.readers.hints import Hints
 from evalkit.readers.messages import MESSAGE_KEYS, finished, message_turns
-from evalkit.readers.parsing.times import clock, day_comes_first, when
+from evalkit.readers.parsing.markup import html_text, is_html
+from evalkit.readers.parsing.times import clock, day_comes_first, is_recording, when
 from evalkit.readers.scratch import Groups
 from evalkit.readers.shapes import dig, is_empty
 from evalkit.readers.source import Origin
@@ -26,60 +27,7 @@ from evalkit.readers.surroundings import id_text, surroundings
 from evalkit.text.plain import as_text
 from evalkit.transcript import Transcript, Turn
 
-_MAYBE_ROLES = ("type", "typ", "direction", "richtung", "source", "side", "name", "类型", "方向")
-_OF_TOOLS = ("tool", "call_id", "arguments", "is_error")
-_DAYS = ("date", "datum", "日期")
-
-
-class Layout(NamedTuple):
-    """Which column holds what."""
-
-    id: str | None
-    roles: tuple[str, ...]
-    flags: tuple[str, ...]
-    day: str | None
-    """A date that stands apart from the time."""
-    fields: dict[str, str]
-
-    @property
-    def is_turn(self) -> bool:
-        sides = any("agent" in FLAGS[name_key(flag)] for flag in self.flags)
-        return "text" in self.fields and bool(self.roles or sides or "speaker" in self.fields)
-
-
-def layout_of(sample: Sequence[Json], hints: Hints) -> Layout:
-    """From the first rows, since a column such as `type` is told by its values."""
-    names = tuple(sample[0])
-    wanted = ("text", "speaker", "time", "offset", "order", *_OF_TOOLS)
-    fields = {f: name for f in wanted if (name := column(f, names, hints))}
-    roles = candidates("role", names, hints)
-    for name in names:
-        values = [value for row in sample if isinstance(value := row.get(name), str) and value]
-        if name_key(name) in _MAYBE_ROLES and "role" not in hints.columns:
-            if 2 * sum(bool(role_of(value, hints)) for value in values) > len(values):
-                roles += (name,)
-            elif name_key(name) == "name" and (len(sample) > 1 or "role" not in names):
-                fields.setdefault("speaker", name)
-    ids = candidates("id", names, hints)
-    # Beside a role and a text, these name the conversation and do not hold it.
-    others = (*candidates("chat", names, hints), *candidates("task", names, hints))
-    if "text" not in fields and roles and others:
-        fields["text"], *rest = others
-        others = tuple(rest)
-    call = fields.get("call_id")
-    if call and column_key(call) == "callid" and not {"tool", "arguments"} & fields.keys():
-        others += () if {"type", "output"} & set(names) else (fields.pop("call_id"),)
-    ranked = [*filter(names_a_conversation, ids), *others]
-    ranked += [name for name in names if column_key(name) in GROUPS] + list(ids)
-    ranked += [name for name in names if column_key(name) in ROW_NUMBERS]
-    days = [name for name in candidates("time", names, hints) if column_key(name) in _DAYS]
-    return Layout(
-        id=ids[0] if ids and "id" in hints.columns else next(iter(ranked), None),
-        roles=roles,
-        flags=tuple(name for name in names if name_key(name) in FLAGS),
-        day=next((name for name in days if name != fields.get("time")), None),
-        fields=fields,
-    )
+_ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 
 class _Row(NamedTuple):
@@ -128,6 +76,9 @@ class TurnRows:
             if not name and self._table:
                 fix = "if it holds several, name the column of their ids with --map id=COLUMN"
                 self._origin.warn("ids", f"no ids part its rows, so it is one conversation; {fix}")
+            if _ROUNDED.fullmatch(name):
+                cause = "so conversations may have run together; export the ids as text"
+                self._origin.warn("rounded", f"a spreadsheet has rounded the id {name}, {cause}")
             trials = _by_trial(rows, self._origin.hints)
             for trial, own in trials.items():
                 item = self._transcript(name or self._origin.stem, own)
@@ -143,6 +94,8 @@ class TurnRows:
             message["time"] = message.get("time") or start
         if layout.day and clock(message.get("time")) is not None:
             message["time"] = f"{as_text(row.get(layout.day))[:10]} {message['time']}".strip()
+        if self._table and isinstance(text := message.get("text"), str):
+            message["text"] = html_text(text) if is_html(text) else text or medium(row)
         if (failed := truth(message.get("is_error"))) is not None:
             message["is_error"] = failed
         labels = [as_text(dig(row, name)).strip() for name in layout.roles]
@@ -163,16 +116,18 @@ class TurnRows:
         return {
             key: value
             for key, value in message.items()
-            if value is not None and (value != "" or key not in _OF_TOOLS)
+            if value is not None and (value != "" or key not in OF_TOOLS)
         }
 
     def _transcript(self, name: str, rows: list[_Row]) -> Item:
         timed = []
+        recording = is_recording(row.message.get("time") for row in rows)
         for row in rows:
             if row.fault:
                 return InputError(row.place, f"{row.fault}; conversation {name} was left out")
             try:
-                stamp = when(row.message.pop("time", None), self._origin, self._day_first)
+                time = row.message.pop("time", None)
+                stamp = when(time, self._origin, self._day_first, recording=recording)
                 turns = list(message_turns(row.message | stamp, self._origin))
             except MALFORMED as error:
                 return broken(row.place, error)
@@ -232,7 +187,7 @@ def _in_order(rows: list[tuple[float | None, list[Turn]]]) -> list[Turn]:
     """By the column that numbers the turns, else by time, else as they stand."""
     rows = [(number, turns) for number, turns in rows if turns]
     keys = [number for number, _ in rows]
-    if by_time := None in keys:
+    if by_time := None in keys or _starts_again(rows):
         keys = [turns[0].seconds if turns[0].time else None for _, turns in rows]
     known = [key for key in keys if key is not None]
     order = list(range(len(rows)))
@@ -241,3 +196,10 @@ def _in_order(rows: list[tuple[float | None, list[Turn]]]) -> list[Turn]:
             order.reverse()  # newest first, where equal times are reversed too
         order.sort(key=known.__getitem__)
     return [turn for index in order for turn in rows[index][1]]
+
+
+def _starts_again(rows: list[tuple[float | None, list[Turn]]]) -> bool:
+    """Sorting by numbers that begin anew, as in a reopened ticket, would shuffle the turns."""
+    runs = groupby(rows, lambda row: row[0])
+    marks = [(number, role) for number, run in runs for role in {turns[0].role for _, turns in run}]
+    return len(set(marks)) < len(marks)

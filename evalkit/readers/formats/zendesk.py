@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from evalkit.readers.base import Item, Json, Record, attempt
 from evalkit.readers.columns import column
+from evalkit.readers.formats.chats import chat_messages, is_chat
 from evalkit.readers.hints import Hints
 from evalkit.readers.messages import is_message, to_turns
 from evalkit.readers.parsing.markup import html_text, with_attachments
@@ -16,7 +17,7 @@ from evalkit.readers.shapes import dig, filled, first, listed, objects
 from evalkit.readers.source import Origin
 from evalkit.readers.speakers import role_of
 from evalkit.text.plain import as_text, plain
-from evalkit.transcript import Transcript
+from evalkit.transcript import Role, Transcript
 
 _USER_ROLES = {"end-user": "customer", "agent": "agent", "admin": "agent"}
 _AUTOMATION = "-1"
@@ -110,8 +111,14 @@ class Zendesk:
             )
         once = {as_text(c.get("id") or f"#{i}"): c for i, c in enumerate(comments)}.values()
         ordered = sorted(once, key=lambda comment: as_text(comment.get("created_at")))
-        messages = [self._message(comment, ticket, requester) for comment in ordered]
-        turns = to_turns([message for message in messages if message["content"]], origin)
+        messages = []
+        for comment in ordered:
+            message = self._message(comment, ticket, requester)
+            if dig(comment, "via.channel") == "chat_transcript" and message["role"] != "note":
+                messages += self._chat(message, requester, origin)
+            elif message["content"]:
+                messages.append(message)
+        turns = to_turns(messages, origin)
         if not turns:
             raise ValueError(f"ticket {name} has no text")
         assignee = as_text(first(ticket, "assignee_id", "assignee.id"))
@@ -124,10 +131,27 @@ class Zendesk:
         )
         return Transcript(id=name, turns=turns, metadata=metadata)
 
+    def _chat(self, message: Json, requester: str, origin: Origin) -> list[Json]:
+        """A live chat arrives as one comment. Its clocks have no date or zone, unlike the rest."""
+        if not is_chat(text := message["content"], origin.hints, expected=True):
+            return [message]
+        roles = {name: role for name, role in self._agents.items() if name in text}
+        if name := dig(self._users.get(requester), "name"):
+            roles[name] = "customer"
+        said, _ = chat_messages(text, origin.knowing(roles))
+        return [{key: line[key] for key in ("role", "speaker", "text")} for line in said]
+
+    @cached_property
+    def _agents(self) -> dict[str, Role]:
+        """The agents by name, as a chat has them."""
+        staff = (u for u in self._users.values() if u["role"] in ("agent", "admin") and u["name"])
+        return {as_text(user["name"]): "agent" for user in staff}
+
     def _message(self, comment: Json, ticket: Json, requester: str) -> Json:
         author = as_text(first(comment, "author_id", "author.id"))
         user = self._users.get(author, {})
-        copied = map(as_text, listed(ticket.get("email_cc_ids")))
+        copied = _ids(ticket, "email_cc_ids", "collaborator_ids")
+        copied -= _ids(ticket, "follower_ids", "assignee_id")
         role: Any = _USER_ROLES.get(as_text(user.get("role")))
         if comment.get("public") is False:
             role = "note"
@@ -145,6 +169,10 @@ class Zendesk:
             "content": with_attachments(text.strip(), files),
             "time": comment.get("created_at"),
         }
+
+
+def _ids(ticket: Json, *keys: str) -> set[str]:
+    return {as_text(user) for key in keys for user in listed(ticket.get(key))}
 
 
 def _is_ticket(value: Json) -> bool:

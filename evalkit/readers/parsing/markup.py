@@ -7,6 +7,11 @@ _BLOCKS = {"p", "div", "br", "li", "tr", "blockquote", "pre", "hr", *(f"h{n}" fo
 _UNSEEN = ("script", "style", "head")
 
 
+def is_html(text: str) -> bool:
+    """Whether all of `text` is markup, as a helpdesk's editor stores a message."""
+    return text.endswith(">") and bool(re.match(r"<(?:p|div|span|html)[ >]", text))
+
+
 def html_text(html: str) -> str:
     parser = _Text()
     try:

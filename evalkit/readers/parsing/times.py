@@ -15,7 +15,9 @@ from evalkit.transcript import Turn
 _CLOCK = re.compile(
     rf"(?P<half>{DAYTIMES})?"
     r"\s*(?P<h>\d{1,3})[:时](?P<m>\d\d)(?:[:分](?P<s>\d\d?(?:[.,]\d+)?))?[分秒]?"
-    r"\s*(?:(?P<ampm>[ap])\.?m\.?|uhr)?\s*(?P<zone>z|utc|gmt|ces?t|mes?z|(?:utc|gmt)?[+-]\d\d?:?(?:\d\d)?)?$",
+    r"\s*(?:(?P<ampm>[ap])\.?m\.?|uhr)?\s*"
+    r"(?P<zone>z|utc|mes?z|[a-z]{2,3}t|(?:utc|gmt)?[+-]\d\d?:?(?:\d\d)?)?"
+    r"(?: [a-z]{3,4}| ?\[?[a-z]+/[a-z_]+\]?| \([^()]{1,60}\))?$",  # the zone's name beside it
     re.IGNORECASE,
 )
 _YEAR_FIRST = re.compile(r"(\d{4})\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)\s*日?")
@@ -25,12 +27,21 @@ _NAMED = re.compile(
     r"(?:(\d\d?)\.?[ -]([^\W\d]{3,})\.?|([^\W\d]{3,})\.? (\d\d?)(?:st|nd|rd|th)?)"
     r",?[ -](\d{4}|\d\d)(?![\d:])"
 )
-_ZONES = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "mez": 1, "cest": 2, "mesz": 2}
+_WEEKDAY = re.compile(r"^[^\W\d]{2,10}\.?, (?=\d\d?[-/.]\d)")
+_HALF_DAY = re.compile(r"\d\s*[ap]\.?m\b", re.IGNORECASE)
+_BEFORE_CLOCK = re.compile(r"^[\s,T]*(?:at |um |@ |- |(?:星期|周)\w ?)?")
+_ZONES = {
+    **{"z": 0, "utc": 0, "gmt": 0, "cet": 1, "mez": 1, "cest": 2, "mesz": 2},
+    **{"est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7},
+}
+"""Not CST, which is both Chicago and China."""
 _EXCEL_DAYS = (20_000, 80_000)  # 1954 to 2119
 _DAY = 24 * 60 * 60
 
 
-def when(value: Any, origin: Origin, day_first: bool | None = None) -> dict[str, Any]:
+def when(
+    value: Any, origin: Origin, day_first: bool | None = None, *, recording: bool = False
+) -> dict[str, Any]:
     """A turn's `time`, or its `offset` for a clock without a date. It warns where it gives none."""
     if value is None or value == "":
         return {}
@@ -43,7 +54,7 @@ def when(value: Any, origin: Origin, day_first: bool | None = None) -> dict[str,
         fix = "say --map dates=day-first or --map dates=month-first"
         origin.warn("dates", f"{value!r} could be two dates, so times were left out; {fix}")
         return {}
-    if (seconds := clock(value)) is not None:
+    if (seconds := clock(value, recording=recording)) is not None:
         return {"offset": seconds}
     origin.warn("time", f"{str(value)[:40]!r} is not a time, and was left out; use ISO 8601")
     return {}
@@ -63,11 +74,27 @@ def moment(value: Any, day_first: bool | None = None) -> datetime | None:
             return _from_number(float(text.replace(",", ".")))
         with suppress(ValueError):
             return datetime.fromisoformat(text)
-        return _written(text, day_first) or parsedate_to_datetime(text)
+        written = _written(_WEEKDAY.sub("", text), day_first)
+        # The parser of mail headers takes PM for a zone, and so three in the afternoon for 03:00.
+        return written if written or _HALF_DAY.search(text) else parsedate_to_datetime(text)
     except AmbiguousDate:
         raise
     except (ValueError, OverflowError, OSError, LookupError):
         return None
+
+
+def timestamp(value: Any, day_first: bool | None = None) -> float | None:
+    """A number to sort by, if `value` is a date beyond doubt."""
+    try:
+        found = moment(value, day_first) if value else None
+    except AmbiguousDate:
+        return None
+    return found.replace(tzinfo=found.tzinfo or UTC).timestamp() if found else None
+
+
+def is_recording(values: Iterable[Any]) -> bool:
+    """Clocks that start at `0:03` count minutes and seconds, and not the hours of a day."""
+    return bool(re.fullmatch(r"00?:\d\d", str(next(filter(None, values), "")).strip()))
 
 
 def clock(value: Any, *, recording: bool = False) -> float | None:
@@ -75,6 +102,8 @@ def clock(value: Any, *, recording: bool = False) -> float | None:
     text = unicodedata.normalize("NFKC", str(value)).strip()
     if re.fullmatch(r"\d{1,7}([.,]\d+)?s?", text):
         return float(text.rstrip("s").replace(",", "."))
+    if spelt := re.fullmatch(r"(?:(\d\d?)h )?(\d\d?)m (\d\d?)s", text):
+        return 3600 * int(spelt[1] or 0) + 60 * int(spelt[2]) + int(spelt[3])
     short = re.fullmatch(r"(\d{1,4}):(\d\d([.,]\d+)?)", text)
     if short and (recording or short[3]):
         return round(60 * int(short[1]) + float(short[2].replace(",", ".")), 6)
@@ -131,9 +160,9 @@ def _written(text: str, day_first: bool | None) -> datetime | None:
     else:
         return None
     date = datetime(year + 2000 if year < 100 else year, month, day)
-    if not (rest := re.sub(r"^[\s,T]*(at |um )?", "", text[found.end() :])):
+    if not (rest := _BEFORE_CLOCK.sub("", text[found.end() :])):
         return date
-    if not (time := _CLOCK.match(rest)):
+    if not (time := _CLOCK.match(re.sub(r"^(\d\d?)\.(\d\d)(?= Uhr)", r"\1:\2", rest))):
         return None
     date += timedelta(seconds=_seconds(time))
     return datetime.fromisoformat(date.isoformat() + _zone(time["zone"] or ""))
@@ -147,6 +176,6 @@ def _seconds(time: re.Match[str]) -> float:
 
 def _zone(name: str) -> str:
     if name.lower() in _ZONES:
-        return f"+{_ZONES[name.lower()]:02}:00"
+        return f"{_ZONES[name.lower()]:+03}:00"
     found = re.search(r"([+-])(\d\d?):?(\d\d)?$", name)
     return f"{found[1]}{int(found[2]):02}:{found[3] or '00'}" if found else ""

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from datetime import date, time, timedelta
+from xml.parsers.expat import ExpatError, ParserCreate
 
 from evalkit.errors import InputError
 from evalkit.readers import limits
@@ -64,10 +65,19 @@ def _check_size(source: Source, packed: io.BytesIO) -> None:
             for member in members:
                 if left < 0:
                     raise InputError(source.name, limits.too_large("unpacked, it", limit))
-                if _cells(archive, member) > limits.SHEET_CELLS:
+                count = _ods_cells if member.filename == "content.xml" else _cells
+                if count(archive, member) > limits.SHEET_CELLS:
                     cause = f"a sheet spans more than the limit of {limits.SHEET_CELLS:,} cells"
                     raise InputError(source.name, f"{cause}; delete the stray cells far outside it")
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        OSError,
+        RuntimeError,
+        ValueError,
+        ExpatError,
+    ) as error:
         raise _unreadable(source, error) from None
 
 
@@ -81,6 +91,29 @@ def _cells(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> int:
             columns = max([columns, *map(_column_number, {letters for letters, _ in found})])
             tail = chunk[-500:]
     return rows * columns
+
+
+def _ods_cells(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> int:
+    """OpenDocument gives no addresses, but says how often a row or a cell repeats."""
+    row = column = width = largest = 0
+
+    def count(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal row, column, width, largest
+        if tag == "table:table":
+            row = width = 0
+        elif tag == "table:table-row":
+            row, column = row + int(attributes.get("table:number-rows-repeated", 1)), 0
+        elif tag.endswith("table-cell"):
+            column += int(attributes.get("table:number-columns-repeated", 1))
+            if "office:value-type" in attributes:
+                width = max(width, column)
+                largest = max(largest, row * width)
+
+    parser = ParserCreate()
+    parser.StartElementHandler = count
+    with archive.open(member) as file:
+        parser.ParseFile(file)
+    return largest
 
 
 def _column_number(letters: bytes) -> int:

@@ -4,7 +4,9 @@ from typing import Any, Literal, NamedTuple
 
 from evalkit.readers import parts
 from evalkit.readers.base import Json
+from evalkit.readers.columns import candidates
 from evalkit.readers.formats.exchanges import answered, asked
+from evalkit.readers.hints import Hints
 from evalkit.readers.messages import is_message
 from evalkit.readers.shapes import dig, filled, first, is_empty, listed, objects
 from evalkit.readers.surroundings import document_text, structured
@@ -86,7 +88,10 @@ def _is_said(message: Any) -> bool:
 def _plain(role: str, value: Any) -> list[Json]:
     """A chain's input or output: a string, or an object that has one under a usual name."""
     if isinstance(value, dict):
-        value = first(value, *_PLAIN, *(f"kwargs.{key}" for key in _PLAIN), "args.0", "0.content")
+        known = candidates("question" if role == "user" else "answer", tuple(value), Hints())
+        value = first(
+            value, *_PLAIN, *known, *(f"kwargs.{key}" for key in _PLAIN), "args.0", "0.content"
+        )
     if isinstance(value, list):
         value = first(value, "0.content")
     return [{"role": role, "content": value}] if isinstance(value, str) and value else []

@@ -17,6 +17,8 @@ from evalkit.transcript import Turn, tool_results
 _Key = tuple[str, str]
 # Agents without native tool calls feed a tool's result back as if the user had said it.
 _OBSERVATION = re.compile(r"\s*(Observation:|Call id:|<tool_response>)")
+_UNSAID = ("", "__REDACTED__")
+"""OpenInference writes the second where it is told to hide the content."""
 _ECHO_LENGTH = 40
 _PROMPT_LENGTH = 1000
 _RECENT = 50
@@ -151,7 +153,7 @@ class Weaver:
 
     def _turns(self, messages: Iterable[Any]) -> list[Turn]:
         turns = (turn for message in messages for turn in message_turns(message, self._origin))
-        return [turn for turn in turns if turn.text.strip() or turn.role == "tool_result"]
+        return [t for t in turns if t.text.strip() not in _UNSAID or t.role == "tool_result"]
 
     def _key(self, turn: Turn, call: Turn | None) -> _Key:
         """A result is known by its call, since a span and the history spell it differently."""

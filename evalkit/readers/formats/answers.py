@@ -1,0 +1,74 @@
+"""A question and its answer, under the names that tables and evaluation tools give them."""
+
+from typing import Any
+
+from evalkit.readers.base import Json
+from evalkit.readers.columns import candidates, column_key, named
+from evalkit.readers.formats.exchanges import answered, asked, system_of
+from evalkit.readers.hints import Hints
+from evalkit.readers.shapes import dig, first, is_empty, listed
+from evalkit.readers.speakers import is_role_word, role_of
+from evalkit.readers.surroundings import structured
+from evalkit.text.plain import as_text
+
+_PROMPTFOO_QUESTIONS = ("vars.question", "vars.query", "vars.input", "prompt.raw")
+
+
+def answer_keys(names: tuple[str, ...], hints: Hints) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The columns that may hold a question, and an answer. They may be named after the speakers."""
+    questions, answers = candidates("question", names, hints), candidates("answer", names, hints)
+    if questions and answers:
+        return questions, answers
+    spoken = [
+        (name, role_of(name, hints))
+        for name in names
+        if is_role_word(name) or any(named(speaker, (name,)) for speaker in hints.roles)
+    ]
+    if candidates("text", names, hints) and not answers:
+        return questions, answers  # then `customer` and `agent` hold the speakers' names
+    return (
+        questions or candidates("text", names, hints)[:1] or _speaking(spoken, "customer"),
+        answers or _speaking(spoken, "agent"),
+    )
+
+
+def _speaking(spoken: list[tuple[str, Any]], role: str) -> tuple[str, ...]:
+    other_things = ("model", "service", "contact", "lead")
+    return tuple(n for n, found in spoken if found == role and column_key(n) not in other_things)[
+        :1
+    ]
+
+
+def single_answer(
+    record: Json, hints: Hints, by_speaker: bool = True
+) -> tuple[list[Any], set[str]]:
+    """The messages, and the keys that held them."""
+    names = tuple(record)
+    questions, answers = answer_keys(names, hints)
+    if not by_speaker:
+        questions = candidates("question", names, hints)
+    if isinstance(record.get("vars"), dict) or first(record, "prompt.raw"):  # promptfoo
+        questions = (*questions[: "question" in hints.columns], *_PROMPTFOO_QUESTIONS)
+        answers = (*answers[: "answer" in hints.columns], "response.output", *answers)
+    question = next((key for key in questions if not is_empty(dig(record, key))), "")
+    answer = next((key for key in answers if not is_empty(dig(record, key))), "")
+    text = as_text(dig(record, question))
+    used = {question, answer, *questions[:1], *answers[:1]} | {answer.split(".")[0]}
+    if question == "input" and record.get("instruction"):  # Alpaca
+        text = f"{record['instruction']}\n\n{text}"
+        used.add("instruction")
+    messages: list[Any] = system_of({"system": record.get("system_prompt")}) if by_speaker else []
+    if question == "prompt.raw" and (history := asked(text)):
+        messages += history
+    elif text:
+        messages.append({"role": "user", "content": text})
+    called = next((key for key in names if column_key(key) == "toolscalled"), "")
+    calls = structured(record.get(called))
+    if reply := answered(dig(record, answer)):
+        messages += reply
+    elif all(first(call, "function.name") for call in listed(dig(record, answer)) or [None]):
+        messages.append({"role": "assistant", "tool_calls": dig(record, answer)})
+    elif answer or calls:
+        said = as_text(dig(record, answer))
+        messages.append({"role": "assistant", "content": said, "tools_called": calls})
+    return messages, used | {called, "system_prompt"}

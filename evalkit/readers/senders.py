@@ -1,0 +1,62 @@
+"""Who sent a message in JSON: the role that its keys state, and the name."""
+
+from typing import Any
+
+from evalkit.readers.base import Json
+from evalkit.readers.columns import candidates
+from evalkit.readers.formats.row_marks import FLAGS, flagged_roles, is_note
+from evalkit.readers.hints import Hints, name_key
+from evalkit.readers.shapes import first, is_empty
+from evalkit.readers.speakers import is_role_word, role_of
+from evalkit.text.plain import as_text
+from evalkit.transcript import Role
+
+ROLE_KEYS = ("role", "from", "sender_type", "author_type", "sender", "author", "speaker", "type")
+_NAME_KEYS = ("speaker", "name", "author", "sender", "from")
+_MODELS = ("claude", "bing", "bard", "Ai")
+"""As a `role`, or as ShareGPT's `from`, these are the model. Anywhere else they may be people."""
+_NO_HINTS = Hints()
+
+
+def sender_of(message: Json, hints: Hints) -> tuple[Role, str | None]:
+    """Raises a `ValueError` if the message has neither, or a role that is not known."""
+    flagged = flagged_roles(message, [key for key in message if name_key(str(key)) in FLAGS])
+    role, name = _stated(message, flagged, hints)
+    hidden = role in ("agent", "customer", "unknown") and (
+        "note" in flagged or is_note(message, None, _NO_HINTS)
+    )
+    return "note" if hidden else role, name
+
+
+def _stated(message: Json, flagged: list[str], hints: Hints) -> tuple[Role, str | None]:
+    keys = tuple(map(str, message))
+    telling = ("role", *candidates("role", keys, _NO_HINTS), *ROLE_KEYS, "direction")
+    labels = [
+        str(label).strip()
+        for key in dict.fromkeys(telling)
+        if (label := _label(message.get(key), "role", "type", "name")) is not None
+    ]
+    naming = (*_NAME_KEYS, *candidates("speaker", keys, _NO_HINTS))
+    names = (_label(message.get(key), "name", "id") for key in naming)
+    name = next((str(n).strip() for n in names if n is not None and not is_role_word(str(n))), None)
+    named = role_of(name, hints) if name and hints.roles else None
+    for label in (*labels, *flagged):
+        role = role_of(label.removesuffix("MessageChunk"), hints)
+        if role and role != "unknown":
+            return role, name or (None if is_role_word(label) or "type" in message else label)
+    role = message.get("role")
+    if (role or ("value" in message and message.get("from"))) in _MODELS:
+        return "agent", None
+    if is_empty(role) and not name and "role" not in message:
+        raise ValueError("it has no role; say which field has it with --map role=FIELD")
+    if not is_empty(role) and not is_role_word(str(role)) and not hints.roles:
+        raise ValueError(
+            f"the role {as_text(role):.40} is not known; use customer, agent, tool_call, "
+            "tool_result, system, note or unknown, or name it with --agent or --map customer=NAME"
+        )
+    return named or "unknown", name or (None if is_role_word(str(role)) else as_text(role) or None)
+
+
+def _label(value: Any, *keys: str) -> Any:
+    value = first(value, *keys) if isinstance(value, dict) else value
+    return value if isinstance(value, str | int) and value != "" else None
