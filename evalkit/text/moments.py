@@ -37,8 +37,10 @@ _DATES = [
         rf"{_START}(?P<d>\d\d?)[.-](?P<m>\d\d?)[.-](?P<y>\d{{4}}|(?<=\.)\d\d){_END}",
         rf"{_START}(?P<a>\d\d?)/(?P<b>\d\d?)/(?P<y>\d{{4}}|\d\d){_END}",
         r"(?<=[Aa]m |um |om |is |[Aa]b |en )(?P<d>\d\d?)\.(?P<m>\d\d?)\.(?= [a-zäöü]|,)",
+        r"(?<=am |Am |um |om )(?P<d>\d\d)\.(?P<m>\d\d)\.(?![0-9])",
+        rf"{_START}(?P<d>\d\d?)-{_MONTH}-(?P<y>\d{{4}}){_END}",
         rf"{_START}(?P<d>\d\d?)(?:\. ?|(?:st|nd|rd|th)?(?: of)? ){_MONTH}{_YEAR}{_END}",
-        rf"{_START}{_MONTH}\.? (?P<d>\d\d?)(?:st|nd|rd|th)?{_YEAR}{_END}",
+        rf"{_START}{_MONTH}\.? (?:the (?=\d\d?[snrt]))?(?P<d>\d\d?)(?:st|nd|rd|th)?{_YEAR}{_END}",
         rf"(?:(?P<y>\d{{4}}) ?年 ?)?(?P<m>{_NUMERAL}) ?月 ?(?P<d>{_NUMERAL}) ?[日号]",
     )
 ]
@@ -47,6 +49,7 @@ _TIMES = [
     for pattern in (
         rf"(?:{_DAYTIME} ?|{_START}|(?<=\dT))(?P<h>\d\d?):(?P<min>\d\d)(?::\d\d(?:\.\d+)?)?"
         rf"(?![0-9]){_HALF_DAY}?",
+        rf"{_START}(?P<h>\d\d?) Uhr (?P<min>[0-5]\d)(?![.,]?[0-9]| ?[\w%€$])",
         rf"{_START}(?P<h>\d\d?)(?:\.(?P<min>\d\d))?(?:{_HALF_DAY}| ?Uhr\b| o'clock)",
         rf"(?:{_DAYTIME} ?|(?<![0-9.])(?=[0-9]))(?P<h>{_NUMERAL}) ?点"
         rf"(?:(?P<min>半|{_NUMERAL})分?)?",

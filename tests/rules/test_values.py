@@ -312,6 +312,11 @@ def test_long_runs_are_read_to_the_end(piece):
 @pytest.mark.parametrize(
     ("value", "answer", "status"),
     [
+        ("2024-05-20", "Es kommt am 20.05.", "passed"),
+        ("2024-05-20", "20-May-2024", "passed"),
+        ("2024-05-20", "May the 20th", "passed"),
+        ("14:30", "Um 14 Uhr 30.", "passed"),
+        ("14:30", "Bis 14 Uhr 30 Prozent Rabatt", "failed"),
         ("13:00", "中午1点", "passed"),
         ("11:30", "中午11点半", "passed"),
         ("18:00", "傍晚6点", "passed"),
