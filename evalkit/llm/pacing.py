@@ -59,6 +59,9 @@ class Gate:
     @asynccontextmanager
     async def slot(self) -> AsyncIterator[None]:
         async with self._queue:
+            # One call a turn of the loop. Else all would be built before the first is sent, and
+            # would go on travelling as a bunch, each waiting for the others' CPU time.
+            await asyncio.sleep(0)
             while True:
                 if (delay := self._closed_until - monotonic()) > 0:
                     await asyncio.sleep(delay)

@@ -1,19 +1,22 @@
 """Judge a stream of transcripts in this process, with a bounded number under way."""
 
+import threading
+from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future
 from itertools import islice
-from queue import SimpleQueue
 from typing import Protocol, TypeVar
 
 from evalkit.errors import Unavailable
 from evalkit.llm.usage import Usage
 from evalkit.report import Report
-from evalkit.runs.job import Scorer
+from evalkit.runs.job import Scorer, calls_model
 from evalkit.sync import submit
 from evalkit.transcript import Transcript
 
 T = TypeVar("T")
+
+_LONGEST_WAIT = 0.25  # seconds until a finished report, or an error, is seen
 
 
 class Engine(Protocol):
@@ -37,6 +40,9 @@ class InProcess:
         self._scorer = scorer
         # Rules take less time than handing a transcript to another thread.
         self._size = 1 if scorer.inspector.setup.judges else 32
+        # While a model has a queue of work, the threads need not take turns for each transcript.
+        paid = calls_model(scorer.inspector.setup)
+        self._step = scorer.inspector.options.concurrency if paid else 1
 
     @property
     def usage(self) -> Usage:
@@ -48,20 +54,29 @@ class InProcess:
 
     def run(self, transcripts: Iterable[Transcript]) -> Generator[Report, None, None]:
         running: set[Future[list[Report]]] = set()
-        done: SimpleQueue[Future[list[Report]]] = SimpleQueue()
+        done: deque[Future[list[Report]]] = deque()
+        enough = threading.Event()
+
+        def finish(future: Future[list[Report]]) -> None:
+            done.append(future)
+            if len(done) >= min(self._step, len(running)):
+                enough.set()
 
         def collect(room: int) -> Iterator[Report]:
-            while len(running) > room or not done.empty():
-                finished = done.get()
-                running.remove(finished)
-                yield from finished.result()
+            while done or len(running) > room:
+                if done:
+                    running.remove(finished := done.popleft())
+                    yield from finished.result()
+                else:
+                    enough.wait(_LONGEST_WAIT)
+                    enough.clear()
 
         try:
-            for batch in batches(transcripts, self._size):
-                future = submit(self._inspect(batch))
-                running.add(future)
-                future.add_done_callback(done.put)
-                yield from collect(self._scorer.window - 1)
+            for group in batches(batches(transcripts, self._size), self._step):
+                for batch in group:
+                    running.add(future := submit(self._inspect(batch)))
+                    future.add_done_callback(finish)
+                yield from collect(self._scorer.window - self._step)
             yield from collect(0)
         finally:
             for future in running:
