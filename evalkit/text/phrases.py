@@ -79,11 +79,17 @@ class _Search:
 
 def search(pattern: regex.Pattern[str], text: str) -> list[tuple[int, int]]:
     """The span of each match. Raises `TimeoutError` for a pattern that takes too long."""
-    started = time.thread_time()
+
+    def within(seconds: float) -> list[tuple[int, int]]:
+        return [match.span() for match in pattern.finditer(text, timeout=seconds, concurrent=False)]
+
+    try:
+        return within(PATTERN_SECONDS / 100)  # most take less time than reading a thread's clock
+    except TimeoutError:
+        started = time.thread_time()
     while True:
         try:
-            matches = pattern.finditer(text, timeout=PATTERN_SECONDS, concurrent=False)
-            return [match.span() for match in matches]
+            return within(PATTERN_SECONDS)
         except TimeoutError:
             # regex's clock also counts other threads' work, such as loading the encoder.
             if time.thread_time() - started >= PATTERN_SECONDS / 2:

@@ -53,13 +53,13 @@ def test_a_slow_pattern_is_stopped(monkeypatch):
 
 def test_a_pattern_is_not_blamed_for_other_threads_time():
     class Delayed:
-        """Times out once without having worked, as when another thread held the processor."""
+        """Times out twice without having worked, as when another thread held the processor."""
 
-        late = True
+        late = 2
 
         def finditer(self, text, **limits):
             if self.late:
-                self.late = False
+                self.late -= 1
                 raise TimeoutError
             return phrases.compile_pattern("b+").finditer(text, **limits)
 
