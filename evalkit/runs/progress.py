@@ -22,7 +22,7 @@ def progress(
     A `late` bar waits for the first result, and so leaves the terminal to a download's own bar.
     """
     if not (sys.stderr and sys.stderr.isatty()):
-        yield _Lines()
+        yield _Lines(title)
         return
     from rich import progress as bars
     from rich.console import Console
@@ -57,13 +57,15 @@ def progress(
 
 
 class _Lines:
-    def __init__(self) -> None:
+    def __init__(self, title: str) -> None:
+        self._title = title
         self._last = time.monotonic()
 
     def __call__(self, done: int, usage: Usage) -> None:
         if time.monotonic() - self._last >= _LOG_EVERY:
             self._last = time.monotonic()
-            logging.getLogger("evalkit").info(f"Transcripts done: {done:,} {_spent(usage)}".strip())
+            line = f"{self._title}: {done:,} done {_spent(usage)}"
+            logging.getLogger("evalkit").info(line.strip())
 
 
 def _spent(usage: Usage) -> str:
