@@ -20,8 +20,8 @@ _NAMES = {
         会话 对话""",
     "dimension": """dimension criterion criteria metric aspect kriterium bewertungskriterium merkmal
         aspekt 维度 评分维度 评价维度 指标 评分项 质检项""",
-    "score": """score human_score label human_label rating grade value points bewertung punkte
-        punktzahl wertung wert schulnote 分数 评分 得分 分值 打分 人工评分 标签""",
+    "score": """human_score human_label 人工评分 score label rating grade value points bewertung
+        punkte punktzahl wertung wert schulnote 分数 评分 得分 分值 打分 标签""",
     "rater": """rater rater_id rater_name reviewer reviewer_id annotator annotator_id labeler
         labeller grader evaluator rated_by bewerter bewerterin bewertet_von prüfer prüferin
         gutachter 评分人 评分员 评分者 打分人 标注人 标注员 标注者 质检员 审核人
@@ -115,6 +115,7 @@ class Layout:
         if "dimension" in fields:
             if "score" not in fields:
                 raise _missing(table, "score")
+            _warn_of_rivals(table, found["score"])
             return cls(fields, {}, [])
         taken = {*fields.values(), *found["id"]}
         free = [name for name in header if name not in taken]
@@ -129,9 +130,20 @@ class Layout:
             raise InputError(table.place, f"{cause}; give each rater rows of their own")
         if not scores and "score" in fields and len(names.dimensions or ()) == 1:
             scores = {fields["score"]: next(iter(names.dimensions or ()))}
+            _warn_of_rivals(table, found["score"])
         if not scores and ("score" in fields or not numeric):
             raise _missing(table, "dimension")
         return cls(fields, scores, [name for name in numeric if name not in scores])
+
+
+def _warn_of_rivals(table: Table, columns: Sequence[str]) -> None:
+    """One of them may well hold the judge's own scores."""
+    if len(columns) > 1:
+        logging.getLogger("evalkit").warning(
+            "%s: the labels are taken from the column %s, not from %s; "
+            "choose another with --label-as COLUMN=score",
+            *(table.place, columns[0], " or ".join(columns[1:])),
+        )
 
 
 def _holds_scores(column: str, rows: Sequence[Row]) -> bool:

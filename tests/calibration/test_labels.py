@@ -158,6 +158,23 @@ def test_a_rater_who_scores_twice_counts_once(read, caplog):
     assert caplog.text.count("the later score counts") == 1
 
 
+@pytest.mark.parametrize(
+    ("columns", "label_as", "score", "warned"),
+    [
+        ("score,human_score", {}, 4, True),
+        ("score,score", {}, 2, True),
+        ("score,rating", {}, 2, True),
+        ("score,rating", {"rating": "score"}, 4, False),
+    ],
+)
+def test_of_two_score_columns_the_one_taken_is_named(
+    read, caplog, columns, label_as, score, warned
+):
+    [label] = read(f"id,dimension,{columns}\na,empathy,2,4", label_as=label_as)
+    assert label.score == score
+    assert ("--label-as COLUMN=score" in caplog.text) == warned
+
+
 def test_origins(read, caplog):
     labels = read("id,empathy,Herkunft\na,2,Stichprobe\nb,3,queue\nb,3,")
     assert [label.origin for label in labels] == ["random", "queue", "random"]
