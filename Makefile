@@ -3,7 +3,7 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 
-.PHONY: demo test examples lint constraints
+.PHONY: demo test examples lint weights constraints
 
 demo: .venv/installed
 	$(BIN)/evalkit score datasets/support
@@ -20,6 +20,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Fits the local judge's built-in dimensions to their corpus.
+weights: .venv/installed
+	$(BIN)/python -m evalkit.judges.builtin.fit datasets/corpus
 
 # Pins the newest versions that fit pyproject.toml.
 constraints:

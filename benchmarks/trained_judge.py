@@ -23,6 +23,7 @@ from evalkit.judges.trained_file import decide
 from evalkit.readers.labels import read_labels
 from evalkit.rubric.model import Dimension
 from evalkit.runs.training import features
+from evalkit.shipped import PROMPTS
 from evalkit.stats.agreement import brier, calibration_error, spearman
 
 NAMES = ("accomplishment", "satisfaction", "effectiveness")
@@ -87,7 +88,7 @@ def agreement(file, labels):
         given[label.dimension, label.id].append(label.score)
     ratings = {name: np.array([given[name, t.id] for t in transcripts]) for name in NAMES}
     encoder = load_encoder()
-    hints = hints_from(encoder, evalkit.load_rubric("support").dimensions)
+    hints = hints_from(encoder, evalkit.load_rubric(PROMPTS / "hints.yaml").dimensions)
     rows = features(Describer(encoder, hints, voices()["everyday"]), transcripts)
     five_folds(rows, layout(hints), ratings)
     few_labels(rows, layout(hints), ratings)

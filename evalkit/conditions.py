@@ -97,7 +97,7 @@ class Conditions:
 
     def _yes(self, name: str) -> Grounds:
         result = next((result for result in self._judged if result.name == name), None)
-        if result is None or result.status == "error":
+        if result is None or result.status in ("error", "undecided"):
             raise CheckError(f"the condition needs the dimension {name}, which was not judged")
         if result.status != "scored" or not result.passed:
             return None

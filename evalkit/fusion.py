@@ -14,7 +14,7 @@ from evalkit.report import (
     Verdict,
 )
 from evalkit.rubric.checks import PENALTIES
-from evalkit.rubric.model import Rubric
+from evalkit.rubric.model import Dimension, Rubric
 from evalkit.transcript import Transcript
 
 _REASONS: dict[Doubt, str] = {
@@ -26,6 +26,7 @@ _REASONS: dict[Doubt, str] = {
     "disagreement": "the judges or samples disagree",
     "unchecked_judge": "a critical failure, by a judge that was never checked against people",
 }
+_UNDECIDED = "the judge found nothing to go on"
 _ABOUT_CONFIDENCE = ("low_confidence", "disagreement")
 
 
@@ -50,11 +51,20 @@ class ScoreFusion:
             self._capped(d, rules) for d in sorted(dimensions, key=lambda d: order.index(d.name))
         ]
         verdict, score = self._verdict(rules, capped)
-        reasons = [
+        gaps = []
+        if transcript.lacks_agent and verdict in ("pass", "unscored"):
+            verdict, score, gaps = "unscored", None, ["no agent says or does anything"]
+        elif verdict == "unscored":
+            gaps = [f"{d.name}: {_UNDECIDED}" for d in capped if d.status == "undecided"]
+        unmet = self._unmet(rules, capped)
+        settled = any(d.name in unmet and not d.doubts for d in capped)
+        reasons = gaps + [
             f"{d.name}: "
             + _REASONS[doubt].format(confidence=d.confidence, rules=", ".join(d.capped_by))
             for d in capped
             for doubt in d.doubts
+            # A calibrated threshold guarantees each dimension, and not just the verdict.
+            if not (settled and doubt in _ABOUT_CONFIDENCE and not d.calibrated)
         ]
         addressing = dict.fromkeys(e.turn for e in outline.events if e.name == ADDRESSES_JUDGE)
         reasons += [f"turn {turn} holds text that addresses the judge" for turn in addressing]
@@ -67,6 +77,8 @@ class ScoreFusion:
             score=score,
             base_score=None if score is None else round(self._base(capped), 2),
             critical=self._critical(rules, capped),
+            unmet=unmet,
+            undecided=bool(gaps),
             needs_review=bool(reasons),
             review_reasons=reasons,
             risk_flags=[rule.name for rule in rules if rule.status == "failed"],
@@ -113,8 +125,7 @@ class ScoreFusion:
     def _capped(self, result: DimensionResult, rules: Sequence[RuleResult]) -> DimensionResult:
         """A failed rule holds the dimension that it names to the middle of its scale."""
         dimension = self._dimensions[result.name]
-        middle = (dimension.low + dimension.high) / 2
-        failed = [r.name for r in rules if r.status == "failed" and r.dimension == result.name]
+        middle, failed = _middle(dimension), _failed_rules(rules, result.name)
         if not failed or result.score is None or result.score <= middle:
             return result
         capped = self._rescored(result, middle)
@@ -132,13 +143,28 @@ class ScoreFusion:
     ) -> tuple[Verdict, float | None]:
         if self._critical(rules, dimensions):
             return "fail", 0
-        statuses = {rule.status for rule in rules} | {d.status for d in dimensions}
-        if "error" in statuses:
+        counted = [d for d in dimensions if not self._dimensions[d.name].is_condition]
+        statuses = {rule.status for rule in rules} | {d.status for d in counted}
+        if "error" in statuses or any(d.status == "error" for d in dimensions):
             return "error", None
         if statuses.isdisjoint({"passed", "failed", "scored"}):
             return "unscored", None
-        score = round(max(0, self._base(dimensions) - sum(rule.penalty for rule in rules)), 2)
+        score = self._score(rules, dimensions)
+        if self._unmet(rules, dimensions):
+            return "fail", score
+        undecided = [self._dimensions[d.name] for d in counted if d.status == "undecided"]
+        has_mean = any(d.weight and d.score is not None for d in dimensions)
+        if any(d.decisive or not has_mean for d in undecided):
+            best = [
+                self._rescored(d, self._dimensions[d.name].high) if d.status == "undecided" else d
+                for d in dimensions
+            ]
+            hopeless = self._score(rules, best) < self._pass_mark
+            return ("fail", score) if hopeless else ("unscored", None)
         return ("pass" if score >= self._pass_mark else "fail"), score
+
+    def _score(self, rules: Sequence[RuleResult], dimensions: Sequence[DimensionResult]) -> float:
+        return round(max(0, self._base(dimensions) - sum(rule.penalty for rule in rules)), 2)
 
     def _critical(
         self, rules: Sequence[RuleResult], dimensions: Sequence[DimensionResult]
@@ -146,6 +172,20 @@ class ScoreFusion:
         return [r.name for r in rules if r.status == "failed" and r.severity == "critical"] + [
             d.name for d in dimensions if d.passed is False and self._dimensions[d.name].critical
         ]
+
+    def _unmet(
+        self, rules: Sequence[RuleResult], dimensions: Sequence[DimensionResult]
+    ) -> list[str]:
+        """Without a score, a dimension is still lost where a failed rule would cap any score."""
+
+        def is_lost(result: DimensionResult, dimension: Dimension) -> bool:
+            if result.passed is not None:
+                return not result.passed
+            capped = bool(_failed_rules(rules, result.name))
+            return capped and _middle(dimension) < dimension.threshold
+
+        pairs = ((result, self._dimensions[result.name]) for result in dimensions)
+        return [d.name for result, d in pairs if d.must_pass and is_lost(result, d)]
 
     def _base(self, dimensions: Sequence[DimensionResult]) -> float:
         scored = [
@@ -155,3 +195,11 @@ class ScoreFusion:
         ]
         total = sum(weight for weight, _ in scored)
         return sum(weight * points for weight, points in scored) / total if total else 100
+
+
+def _middle(dimension: Dimension) -> float:
+    return (dimension.low + dimension.high) / 2
+
+
+def _failed_rules(rules: Sequence[RuleResult], dimension: str) -> list[str]:
+    return [rule.name for rule in rules if rule.status == "failed" and rule.dimension == dimension]

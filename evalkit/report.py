@@ -91,7 +91,8 @@ class DimensionResult(BaseModel):
     """How one dimension was judged."""
 
     name: str
-    status: Literal["scored", "not_applicable", "skipped", "error"]
+    status: Literal["scored", "undecided", "not_applicable", "skipped", "error"]
+    """`undecided`: it applies, but the judge found nothing to go on."""
     score: float | None = None
     passed: bool | None = None
     weight: float = 1
@@ -157,6 +158,10 @@ class Report(BaseModel):
     """The weighted mean of the dimensions, from 0 to 100, before penalties."""
     critical: list[str] = Field(default_factory=list)
     """The critical rules and dimensions that failed."""
+    unmet: list[str] = Field(default_factory=list)
+    """The `must_pass` dimensions that failed, or that a failed rule kept from passing."""
+    undecided: bool = False
+    """It is `unscored` for lack of evidence: a dimension is undecided, or there is no agent."""
     needs_review: bool = False
     review_reasons: list[str] = Field(default_factory=list)
     risk_flags: list[str] = Field(default_factory=list)
@@ -164,6 +169,16 @@ class Report(BaseModel):
     dimensions: list[DimensionResult] = Field(default_factory=list)
     outline: Outline = Field(default_factory=Outline)
     final: Final | None = None
+
+    @property
+    def failed_dimensions(self) -> list[str]:
+        """Those under their mark. One that only serves as a condition cannot fail."""
+        decisive = {*self.critical, *self.unmet}
+        return [
+            each.name
+            for each in self.dimensions
+            if each.passed is False and (each.weight or each.name in decisive)
+        ]
 
     def _repr_html_(self) -> str:
         from evalkit.render.notebook import report_html

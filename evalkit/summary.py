@@ -45,9 +45,12 @@ class DimensionTotals(BaseModel):
     name: str
     scored: int = 0
     passed: int = 0
+    undecided: int = 0
     not_applicable: int = 0
     skipped: int = 0
     errors: int = 0
+    condition: bool = False
+    """It only serves as a condition: `passed` counts its yeses, and a no is no failure."""
     mean: float | None = None
     distribution: dict[int, int] = Field(default_factory=dict)
     """For each level of the scale, the scores that round to it."""
@@ -60,10 +63,12 @@ class DimensionTotals(BaseModel):
     @classmethod
     def of(cls, dimension: Dimension) -> "DimensionTotals":
         levels = range(dimension.low, dimension.high + 1)
-        return cls(name=dimension.name, distribution=dict.fromkeys(levels, 0))
+        distribution = dict.fromkeys(levels, 0)
+        return cls(name=dimension.name, condition=dimension.is_condition, distribution=distribution)
 
     def add(self, result: DimensionResult) -> None:
         if result.status != "scored" or result.score is None:
+            self.undecided += result.status == "undecided"
             self.not_applicable += result.status == "not_applicable"
             self.skipped += result.status == "skipped"
             self.errors += result.status == "error"
@@ -129,12 +134,18 @@ class Summary(BaseModel):
     """The transcripts with an error in any rule or dimension, whatever their verdict."""
     critical: int = 0
     """The transcripts that failed a critical rule or dimension."""
+    undecided: int = 0
+    """The transcripts that are `unscored` for lack of evidence."""
+    undecided_critical: int = 0
+    """The transcripts on which a critical dimension is undecided."""
     needs_review: int = 0
     fallback: int = 0
     """The transcripts with a score from a stand-in."""
     pass_rate: Rate
     pass_rate_errors_failing: Rate | None = None
     pass_rate_errors_passing: Rate | None = None
+    pass_rate_bounds: tuple[float, float] | None = None
+    """The pass rate if all that are `undecided` failed, and if they all passed."""
     pass_k: list[float] = Field(default_factory=list)
     corrected: list[CorrectedRate] = Field(default_factory=list)
     """Rates corrected for the judge's bias, where there are labels from a random sample."""
@@ -196,6 +207,7 @@ def summarise(reports: Iterable[Report], setup: Setup, labels: Sequence[Label] =
     points = 0.0
     rules: dict[str, RuleTotals] = {}
     dimensions = {each.name: DimensionTotals.of(each) for each in setup.rubric.dimensions}
+    critical = {each.name for each in setup.rubric.dimensions if each.critical}
     for report in reports:
         machine.add(report.task, report.verdict)
         final.add(report.task, (report.final or report).verdict)
@@ -205,6 +217,10 @@ def summarise(reports: Iterable[Report], setup: Setup, labels: Sequence[Label] =
         counts["overruled"] += report.final is not None
         counts["incomplete"] += has_error(report)
         counts["critical"] += bool(report.critical)
+        counts["undecided"] += report.undecided
+        counts["undecided_critical"] += any(
+            result.status == "undecided" and result.name in critical for result in report.dimensions
+        )
         counts["needs_review"] += report.needs_review
         counts["fallback"] += any(result.fallback for result in report.dimensions)
         for rule in report.rules:
@@ -227,6 +243,8 @@ def summarise(reports: Iterable[Report], setup: Setup, labels: Sequence[Label] =
         verdicts=machine.counts,
         incomplete=counts["incomplete"],
         critical=counts["critical"],
+        undecided=counts["undecided"],
+        undecided_critical=counts["undecided_critical"],
         needs_review=counts["needs_review"],
         fallback=counts["fallback"],
         pass_rate=clustered_rate(clusters),
@@ -240,6 +258,9 @@ def summarise(reports: Iterable[Report], setup: Setup, labels: Sequence[Label] =
     if machine.counts["error"]:
         summary.pass_rate_errors_failing = clustered_rate(machine.clusters(errors="fail"))
         summary.pass_rate_errors_passing = clustered_rate(machine.clusters(errors="pass"))
+    if undecided := summary.undecided:
+        passes, total = summary.pass_rate.count, summary.pass_rate.total + undecided
+        summary.pass_rate_bounds = passes / total, (passes + undecided) / total
     if counts["overruled"]:
         summary.final = FinalTotals(
             overruled=counts["overruled"],

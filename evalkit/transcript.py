@@ -78,16 +78,32 @@ class Transcript(BaseModel):
     metadata: _Data = Field(default_factory=dict)
     context: list[_Text] = Field(default_factory=list)
     """The documents that the agent had."""
+    nothing_retrieved: bool = False
+    """`context` was given as an empty list, and is not just unknown."""
     expected: _Data = Field(default_factory=dict)
     """This case's right answers."""
     state: _Data = Field(default_factory=dict)
     """The world after the conversation."""
 
     @model_validator(mode="after")
-    def _name(self) -> Self:
-        self.id = self.id or digest(self.model_dump(mode="json", exclude_defaults=True))[:16]
+    def _complete(self) -> Self:
+        if not self.id:
+            content = self.model_dump(
+                mode="json", exclude={"nothing_retrieved"}, exclude_defaults=True
+            )
+            self.id = digest(content)[:16]
         self.task = self.task or self.id
+        if self.model_fields_set & {"context", "nothing_retrieved"} == {"context"}:
+            self.nothing_retrieved = not self.context
         return self
+
+    @property
+    def lacks_agent(self) -> bool:
+        """Whether it is certain that no agent said or did anything."""
+        return not any(
+            turn.role == "tool_call" or (turn.role in ("agent", "unknown") and turn.text.strip())
+            for turn in self.turns
+        )
 
     def text_digest(self) -> str:
         """Changes when what was said changes. A label given to another text is stale."""

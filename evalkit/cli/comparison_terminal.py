@@ -12,7 +12,7 @@ from evalkit.comparison.model import Comparisons
 from evalkit.comparison.wording import ENGLISH
 from evalkit.llm.client import GROWTH
 from evalkit.llm.usage import Usage
-from evalkit.render.language import counted
+from evalkit.words import counted
 
 
 def status(found: Comparisons) -> Status:

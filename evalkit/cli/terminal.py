@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from evalkit.cli.guard import Status
 from evalkit.llm.usage import Usage
-from evalkit.render.language import Words, counted
 from evalkit.rubric.model import Rubric
 from evalkit.runs.dry_run import Estimate
 from evalkit.runs.options import RunOptions
 from evalkit.runs.run import Run, review_command
 from evalkit.stats.intervals import Rate
 from evalkit.summary import Summary
+from evalkit.words import Words, counted
 
 Lines = Iterator[tuple[str, str]]
 
@@ -67,6 +67,9 @@ def _rates(summary: Summary) -> Lines:
     worst, best = summary.pass_rate_errors_failing, summary.pass_rate_errors_passing
     if worst and best:
         yield "", f"{worst.value:.1%} if the errors fail, {best.value:.1%} if they pass"
+    if bounds := summary.pass_rate_bounds:
+        between = f"the true rate lies between {bounds[0]:.1%} and {bounds[1]:.1%}"
+        yield "Undecided", f"{summary.undecided:,}; with them, {between}"
     if summary.final:
         yield "Overruled", _rate(summary.final.pass_rate)
     if summary.pass_k:
@@ -80,7 +83,7 @@ def _findings(summary: Summary, rubric: Rubric) -> Lines:
     failed = sorted((r for r in summary.rules if r.failed), key=lambda rule: -rule.failed)
     label = "Dimensions"
     for each in scored:
-        passing = f"{each.passed:,} of {each.scored:,} pass"
+        passing = f"{each.passed:,} of {each.scored:,} {'hold' if each.condition else 'pass'}"
         yield label, f"{each.name}: mean {each.mean:.2f} of {highs[each.name]}, {passing}"
         label = ""
     label = "Failed rules"

@@ -33,7 +33,9 @@ def gate(
     runs = [side.entrant() for side in sides]
     causes += [say.lost(run) for run in runs if run.lost > run.pass_rate.total]
     for each in comparisons:
-        if each.primary is None:
+        if each.mostly_undecided:
+            causes.append(say("regression.undecided", name=each.candidate))
+        elif each.primary is None:
             causes.append(say("regression.nothing", name=each.candidate))
         if worse := say.worse(each):
             causes.append(

@@ -67,8 +67,9 @@ def weigh(sides: Sequence[Contender], folder: Path, options: CompareOptions) -> 
     usage = (
         _add_pairwise(sides, comparisons, samples, folder, options) if options.pairwise else None
     )
-    conclude([each for each in samples if each.metric.kind == "pass_rate"])
-    conclude([each for each in samples if each.metric.kind != "pass_rate"])
+    primary = {id(comparison.primary) for comparison in comparisons}
+    conclude([each for each in samples if id(each.metric) in primary])
+    conclude([each for each in samples if id(each.metric) not in primary])
     for comparison in comparisons:
         comparison.summary = ENGLISH.sentence(comparison)
     return Comparisons(

@@ -23,6 +23,9 @@ class Measure(NamedTuple):
 
 
 PASS_RATE = Measure("pass_rate", "pass_rate")
+SHOWN_TO_PASS = Measure("shown_to_pass", "shown_to_pass")
+NOT_FAILED = Measure("not_failed", "not_failed")
+"""The pass rate with the undecided as failing, and as passing: no change may hide among them."""
 SCORE = Measure("score", "score", 100)
 _LONGEST_NAME = 60
 
@@ -50,6 +53,7 @@ class Contender:
         self._dimensions = {
             each.name: Measure("dimension", each.name, each.high - each.low)
             for each in self.setup.rubric.dimensions
+            if not each.is_condition
         }
         self._rules = {each.name: Measure("rule", each.name) for each in self.summary.rules}
         self.tasks: dict[str, list[Trial]] = defaultdict(list)
@@ -67,10 +71,19 @@ class Contender:
 
     @property
     def measures(self) -> list[Measure]:
-        return [PASS_RATE, SCORE, *self._dimensions.values(), *self._rules.values()]
+        return [
+            PASS_RATE,
+            SHOWN_TO_PASS,
+            NOT_FAILED,
+            SCORE,
+            *self._dimensions.values(),
+            *self._rules.values(),
+        ]
 
     def idle(self, measure: Measure) -> bool:
-        """Whether it is a rule that never applied."""
+        """Whether it has nothing to tell, as a rule that never applied."""
+        if measure in (SHOWN_TO_PASS, NOT_FAILED):
+            return not self.summary.undecided
         totals = self.summary.rules
         return measure.kind == "rule" and not any(
             rule.applied for rule in totals if rule.name == measure.name
@@ -99,17 +112,19 @@ class Contender:
         )
 
     def _trial(self, report: Report) -> Trial:
-        failed = [each.name for each in report.dimensions if each.passed is False]
-        values = dict(self._values(report))
-        return Trial(report.id, report.trial, report.verdict, values, (*report.risk_flags, *failed))
+        failed = (*report.risk_flags, *report.failed_dimensions)
+        return Trial(report.id, report.trial, report.verdict, dict(self._values(report)), failed)
 
     def _values(self, report: Report) -> Iterator[tuple[Measure, float]]:
         if report.verdict in ("pass", "fail"):
             yield PASS_RATE, float(report.verdict == "pass")
+        if report.verdict in ("pass", "fail") or report.undecided:
+            yield SHOWN_TO_PASS, float(report.verdict == "pass")
+            yield NOT_FAILED, float(report.verdict != "fail")
         if report.score is not None:
             yield SCORE, report.score
         for result in report.dimensions:
-            if result.status == "scored" and result.score is not None:
+            if result.score is not None and result.name in self._dimensions:
                 yield self._dimensions[result.name], result.score
         for rule in report.rules:
             # A rule that did not apply was not broken. Leaving it out would hide a candidate

@@ -8,7 +8,16 @@ from evalkit.llm.usage import Usage
 from evalkit.stats.intervals import Rate
 from evalkit.stats.preference import Choices, Preference, Side
 
-Kind = Literal["pass_rate", "score", "dimension", "rule", "preference", "agreement"]
+Kind = Literal[
+    "pass_rate",
+    "shown_to_pass",
+    "not_failed",
+    "score",
+    "dimension",
+    "rule",
+    "preference",
+    "agreement",
+]
 Conclusion = Literal["better", "worse", "unclear"]
 
 
@@ -96,7 +105,7 @@ class Comparison(BaseModel):
     errored: int = 0
     """The tasks left out because a side has only errors."""
     unscored: int = 0
-    """The tasks left out because nothing applied on a side."""
+    """The tasks left out because a side is undecided, or nothing applied."""
     left_out: dict[str, list[str]] = Field(default_factory=dict)
     """The first tasks of each of those three kinds."""
     metrics: list[Metric]
@@ -119,12 +128,19 @@ class Comparison(BaseModel):
 
     @property
     def primary(self) -> Metric | None:
-        """The pass rate; None if no task has a verdict to compare."""
-        return next((metric for metric in self.metrics if metric.kind == "pass_rate"), None)
+        """The pass rate or, where that would leave out most tasks, the share that do not fail."""
+        kind = "not_failed" if self.mostly_undecided else "pass_rate"
+        return next((metric for metric in self.metrics if metric.kind == kind), None)
+
+    @property
+    def mostly_undecided(self) -> bool:
+        """As where each task is one answer, to which no customer replies."""
+        tasks = {metric.kind: min(metric.tasks) for metric in self.metrics}
+        return tasks.get("not_failed", 0) > 2 * tasks.get("pass_rate", 0)
 
     @property
     def conclusion(self) -> Conclusion:
-        """That of the pass rate."""
+        """That of the primary measure."""
         return self.primary.conclusion if self.primary else "unclear"
 
 

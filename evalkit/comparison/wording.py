@@ -6,8 +6,8 @@ from pathlib import Path
 
 from evalkit.comparison.model import Change, Comparison, Entrant, Metric
 from evalkit.options import Language
-from evalkit.render.language import Words
 from evalkit.stats.intervals import Rate
+from evalkit.words import Words
 
 _COLUMNS = ("measure", "baseline", "candidate", "difference", "interval", "p", "result")
 
@@ -27,11 +27,12 @@ class Wording(Words):
         metric, new, old = comparison.primary, comparison.candidate, comparison.baseline
         if metric is None:
             return self("sentence.none", new=new, old=old)
-        tasks = self("sentence.paired_tasks", n=comparison.pairs)
+        tasks = self("sentence.paired_tasks", n=metric.tasks[0])
         if comparison.observational:
             tasks = self("sentence.other_tasks", first=metric.tasks[0], second=metric.tasks[1])
         facts = self(
             "sentence.facts",
+            measure=self(f"sentence.{metric.kind}"),
             before=self.value(metric, metric.baseline),
             after=self.value(metric, metric.candidate),
             tasks=tasks,

@@ -158,7 +158,7 @@ class EvaluationAgent:
     def _is_unsure(self, result: DimensionResult) -> bool:
         below = self.options.escalate_below
         if below is None or result.confidence is None:
-            return result.status == "error" or bool(result.doubts)
+            return result.status in ("error", "undecided") or bool(result.doubts)
         return result.confidence < below
 
 

@@ -16,7 +16,7 @@ from evalkit.rubric.model import Dimension, Rubric
 from evalkit.setup import JudgeInfo
 
 # Weights, thresholds and conditions use a raw score, but do not shape it.
-_NOT_SHAPING = {"weight", "critical", "pass_at", "when"}
+_NOT_SHAPING = {"weight", "must_pass", "critical", "pass_at", "when"}
 
 
 @dataclass(frozen=True)

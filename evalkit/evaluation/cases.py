@@ -15,6 +15,7 @@ from evalkit.transcript import Transcript
 _LEAD_IN = 6  # turns shown before an answer
 _RETRIEVED = 3  # turns retrieved for a part
 _SMALLEST_PIECE = 200  # characters
+_NOTHING_RETRIEVED = "Retrieval found no documents."
 
 
 def agent_acts(transcript: Transcript, turns: Sequence[int]) -> bool:
@@ -22,17 +23,20 @@ def agent_acts(transcript: Transcript, turns: Sequence[int]) -> bool:
 
 
 def documents_seen(dimension: Dimension, transcript: Transcript) -> dict[str, str]:
-    """The texts that a dimension `sees`, by source. It cannot be judged without them."""
+    """The texts that a dimension `sees`, by source. It needs all that do not end in `?`."""
     documents: dict[str, str] = {}
-    for source in dimension.sees:
+    for named in dimension.sees:
+        source = named.removesuffix("?")
         if source == "context":
             found = {f"context[{n}]": text for n, text in enumerate(transcript.context)}
+            if not found and transcript.nothing_retrieved:
+                found = {"context": _NOTHING_RETRIEVED}
         else:
             value: object = {"expected": transcript.expected, "state": transcript.state}
             for key in source.split("."):
                 value = value.get(key) if isinstance(value, dict) else None
             found = {} if value is None or value == {} else {source: as_text(value)}
-        if not found:
+        if not found and source == named:
             raise CheckError(
                 f"{dimension.name} sees {source}, which this transcript lacks; add it, or give "
                 "the dimension a `when`"

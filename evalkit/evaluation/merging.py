@@ -21,7 +21,7 @@ class Checked:
     @property
     def confidence(self) -> float:
         """Also its weight in a mean."""
-        return self.judgement.confidence * (0.5 if _quote_doubt(self.evidence) else 1)
+        return self.judgement.confidence * (0.5 if _quote_doubt(self.evidence, [self]) else 1)
 
     def opinion(self) -> Opinion:
         return Opinion(
@@ -55,9 +55,14 @@ def merge(dimension: Dimension, readings: Sequence[Sequence[Checked]]) -> Dimens
     }
     votes = [vote for reading in readings if (vote := _vote(dimension, reading))]
     if 2 * len(votes) < len(readings):
-        why = next(part for part in everything if part.judgement.score is None).judgement.reasoning
+        unscored = [part for part in everything if part.judgement.score is None]
+        part = max(unscored, key=lambda part: part.judgement.undecided)
+        status = "undecided" if part.judgement.undecided else "not_applicable"
+        evidence = [item for item in part.evidence if item.status == "verified"]
         return DimensionResult.model_validate(
-            known | {"status": "not_applicable", "reasoning": why}
+            known
+            | {"status": status, "reasoning": part.judgement.reasoning}
+            | {"evidence": evidence if part.judgement.undecided else []}
         )
 
     weights = [vote.weight for vote in votes]
@@ -65,7 +70,7 @@ def merge(dimension: Dimension, readings: Sequence[Sequence[Checked]]) -> Dimens
     deciding = [part for vote in votes for part in vote.deciding]
     scored = [part for part in everything if part.judgement.score is not None]
     evidence = _distinct([item for part in (*deciding, *scored) for item in part.evidence])
-    doubt = _quote_doubt(evidence)
+    doubt = _quote_doubt(evidence, deciding)
     signals = {
         "stated": _mean([vote.stated for vote in votes]),
         "quotes_failed": float(bool(doubt)),
@@ -100,7 +105,7 @@ def merge(dimension: Dimension, readings: Sequence[Sequence[Checked]]) -> Dimens
 
 def _vote(dimension: Dimension, reading: Sequence[Checked]) -> _Vote | None:
     scored = [(p.judgement.score, p) for p in reading if p.judgement.score is not None]
-    if not scored:
+    if not scored or _is_left_open(dimension, reading):
         return None
     if dimension.merge == "worst":
         scored = [min(scored, key=lambda each: each[0])]
@@ -112,6 +117,15 @@ def _vote(dimension: Dimension, reading: Sequence[Checked]) -> _Vote | None:
     return _Vote(_mean([score for score, _ in scored], weights), stated, _mean(weights), parts)
 
 
+def _is_left_open(dimension: Dimension, reading: Sequence[Checked]) -> bool:
+    """Whether an undecided part could change the outcome where a single part decides it."""
+    parts = [p.judgement for p in reading if p.judgement.score is not None or p.judgement.undecided]
+    if dimension.merge == "last":
+        return parts[-1].undecided
+    failed = any(part.score is not None and part.score < dimension.threshold for part in parts)
+    return dimension.merge == "worst" and not failed and any(part.undecided for part in parts)
+
+
 def _disagreement(dimension: Dimension, score: float, votes: list[_Vote], asked: int) -> float:
     """The share of readings that came to another outcome, or the spread where that is larger."""
     passes = score >= dimension.threshold
@@ -120,9 +134,9 @@ def _disagreement(dimension: Dimension, score: float, votes: list[_Vote], asked:
     return max(1 - agreeing / asked, spread / (dimension.high - dimension.low))
 
 
-def _quote_doubt(evidence: Sequence[Evidence]) -> Doubt | None:
+def _quote_doubt(evidence: Sequence[Evidence], parts: Sequence[Checked]) -> Doubt | None:
     if not evidence:
-        return "no_quote"
+        return None if all(part.judgement.unquotable for part in parts) else "no_quote"
     return "failed_quote" if any(item.status != "verified" for item in evidence) else None
 
 

@@ -43,7 +43,7 @@ class Judgement:
     """A judge's answer on one dimension."""
 
     score: float | None
-    """None where the dimension does not apply."""
+    """None where the dimension does not apply, or is `undecided`."""
     confidence: float
     quotes: Sequence[Quote] = ()
     reasoning: str = ""
@@ -53,6 +53,10 @@ class Judgement:
     """The confidence was fitted to people's labels."""
     trained_on: bool = False
     """The judge was fitted to this very transcript."""
+    undecided: bool = False
+    """The dimension applies, but the transcript gives nothing to go on."""
+    unquotable: bool = False
+    """The score rests on what was not said, so it needs no quote."""
 
 
 @runtime_checkable

@@ -40,8 +40,6 @@ class Match:
     """From -1, plainly a bad example, over 0, neither, to 1, plainly a good one."""
     example: str
     """The nearest good or bad one."""
-    neutral: str | None
-    """A neutral example that is nearer still, and near enough to tell."""
 
 
 class Comparer:
@@ -54,7 +52,7 @@ class Comparer:
         everyday = {role: encoder.embed(texts) for role, texts in talk.items()}
         self._encoder = encoder
         self._centre = _CENTRING * np.vstack(list(everyday.values())).mean(axis=0)
-        self._texts, self._neutral = [*examples.good, *examples.bad], examples.neutral
+        self._texts = [*examples.good, *examples.bad]
         own = encoder.embed(self._texts)
         beside_the_point = (everyday[speaker] @ own.T).max(axis=1, initial=-1) < _SAME
         neutral = np.vstack([encoder.embed(examples.neutral), everyday[speaker][beside_the_point]])
@@ -73,11 +71,7 @@ class Comparer:
         good, bad, neutral = (cosines[self._sides == s].max(initial=-1) for s in (1, -1, 0))
         shares = np.exp(np.array([good, bad, max(neutral, _RELATED)], float) / _SOFTNESS)
         pull = float((shares[0] - shares[1]) / shares.sum())
-        count = len(self._texts)
-        alike = cosines[count : count + len(self._neutral)]
-        plain = alike.max(initial=-1) > max(good, bad, _RELATED)
-        nearest = self._texts[cosines[:count].argmax()]
-        return Match(passage, pull, nearest, self._neutral[alike.argmax()] if plain else None)
+        return Match(passage, pull, self._texts[cosines[: len(self._texts)].argmax()])
 
     def _centred(self, vector: Vectors) -> Vectors:
         moved: Vectors = vector - self._centre

@@ -20,6 +20,7 @@ from evalkit.setup import JudgeInfo
 from evalkit.transcript import Transcript, Turn
 
 _INSTRUCTIONS, _CASE, _SELF_CHECK = "judge-instructions.md", "judge-case.md", "self-check.md"
+_DECISIVE = "judge-decisive.md"
 _TOKENS_A_DIMENSION = 400  # the client gives more room to a reply that was cut off
 _SUPPORTED = strict_object(reasoning={"type": "string"}, supported={"type": "boolean"})
 
@@ -41,11 +42,13 @@ class LlmJudge:
         if not any(trial.turns[0].text in message["content"] for message in request.messages):
             raise SetupError(f"{self._options.prompts}: {_CASE} must show {{{{ transcript }}}}")
         shaping = {"language", "logprobs", "temperature", "context_window"}
+        decisive = [dimension.name for dimension in rubric.dimensions if dimension.decisive]
         fingerprint = digest(
             self.name,
             self._options.model_dump(include=shaping),
             self._options.score_first,
             self._prompts.fingerprint(_INSTRUCTIONS, _CASE, _SELF_CHECK),
+            *([decisive, self._prompts.fingerprint(_DECISIVE)] if decisive else []),
         )
         return JudgeInfo(name=self.name, kind="llm", fingerprint=fingerprint)
 
@@ -92,7 +95,10 @@ class LlmJudge:
         return await self._client.ask(self.name, request, parse)
 
     def _request(self, case: Case) -> Request:
-        instructions, schema = self._opening(case.dimensions, case.documents.get("policy"))
+        instructions, schema = self._opening(
+            [_as_shown(dimension, case) for dimension in case.dimensions],
+            case.documents.get("policy"),
+        )
         documents = [f"{s}: {quoted(text)}" for s, text in case.documents.items() if s != "policy"]
         body = self._prompts.render(
             _CASE,
@@ -120,7 +126,7 @@ class LlmJudge:
         self, dimensions: Sequence[Dimension], policy: str | None
     ) -> tuple[str, dict[str, Any]]:
         """What all transcripts share. It comes first, so that providers can cache it."""
-        key = (policy, *(dimension.name for dimension in dimensions))
+        key = (policy, *((dimension.name, *dimension.sees) for dimension in dimensions))
         if key not in self._openings:
             score_first = self._options.score_first
             instructions = self._prompts.render(
@@ -130,6 +136,8 @@ class LlmJudge:
                 language=LANGUAGES[self._options.language],
                 score_first=score_first,
             )
+            if decisive := [dimension for dimension in dimensions if dimension.decisive]:
+                instructions += "\n\n" + self._prompts.render(_DECISIVE, dimensions=decisive)
             self._openings[key] = instructions, reply_schema(dimensions, score_first)
         return self._openings[key]
 
@@ -139,3 +147,11 @@ class LlmJudge:
         prompt = "".join(m["content"] for m in request.messages) + json.dumps(request.schema)
         if (needed := estimate_tokens(prompt) + request.max_tokens) > window:
             raise TooLong(f"prompt and reply need about {needed} tokens, of {window}")
+
+
+def _as_shown(dimension: Dimension, case: Case) -> Dimension:
+    """The prompt names an optional document only where the case has it."""
+    shown = {source.partition("[")[0] for source in case.documents}
+    names = [(source.removesuffix("?"), source) for source in dimension.sees]
+    sees = [name for name, source in names if name == source or name in shown]
+    return dimension if sees == dimension.sees else dimension.model_copy(update={"sees": sees})

@@ -1,4 +1,4 @@
-"""The judge that needs no key and no labels: it compares sentences with the rubric's examples."""
+"""The judge that needs no key and no labels: it has built-in dimensions, and takes examples."""
 
 import asyncio
 import logging
@@ -10,6 +10,8 @@ from pathlib import Path
 from evalkit.digest import digest
 from evalkit.errors import RubricError
 from evalkit.judges.base import Case, Judgement
+from evalkit.judges.builtin.acts import shipped_weights, tag, weights_digest
+from evalkit.judges.builtin.judgement import judge_builtin
 from evalkit.judges.download import REVISION, check_folder
 from evalkit.judges.encoder import Encoder, loading
 from evalkit.judges.likeness import voices
@@ -18,13 +20,13 @@ from evalkit.judges.screening import Screen
 from evalkit.options import Language
 from evalkit.rubric.model import Dimension, Rubric
 from evalkit.setup import JudgeInfo
+from evalkit.words import Words
 
-_METHOD = 1
+_METHOD = 2
 """Raise this with any change that moves scores: stored runs and calibrations then go stale."""
 
-_MEASURED = frozenset({"78691df3700f2931fa2f90c0d8773e90"})
-"""Hashes of the examples whose scores `benchmarks/local_judge.py` compared with people's:
-those of `solution` in the support rubric."""
+_MEASURED = ("solution", "empathy")
+"""The built-in dimensions that `benchmarks/local_judge.py` compares with people's ratings."""
 
 
 class LocalJudge:
@@ -45,7 +47,7 @@ class LocalJudge:
         _require_examples(*rubric.dimensions)
         for dimension in rubric.dimensions:
             _warn_of_scraps(dimension)
-            if dimension.sees:
+            if dimension.sees and not dimension.builtin:
                 logging.getLogger("evalkit").warning(
                     f"dimension {dimension.name}: the local judge goes by the examples alone, "
                     f"and checks nothing against {', '.join(dimension.sees)}"
@@ -53,11 +55,15 @@ class LocalJudge:
         if self._folder is not None:
             check_folder(self._folder)
         conditions = [d.name for d in rubric.dimensions if d.yes_no and not d.weight]
+        decisive = [d.name for d in rubric.dimensions if d.decisive]
+        weights = any(d.builtin for d in rubric.dimensions) and weights_digest()
         return JudgeInfo(
             name=self.name,
             kind="screening",
-            fingerprint=digest(self.name, _METHOD, REVISION, voices(), conditions),
-            unchecked=[d.name for d in rubric.dimensions if not _measured(d)],
+            fingerprint=digest(
+                self.name, _METHOD, REVISION, voices(), conditions, decisive, weights
+            ),
+            unchecked=[d.name for d in rubric.dimensions if d.builtin not in _MEASURED],
         )
 
     async def judge(self, case: Case) -> Mapping[str, Judgement]:
@@ -67,12 +73,14 @@ class LocalJudge:
     def _judge(self, encoder: Encoder, case: Case) -> dict[str, Judgement]:
         said = passages(case.transcript, case.turns, case.excerpt)
         replied = replies(case.transcript, said)
-        screens = {
-            dimension.name: self._screen(encoder, dimension) for dimension in case.dimensions
-        }
+        builtin = [dimension for dimension in case.dimensions if dimension.builtin]
+        screens = {d.name: self._screen(encoder, d) for d in case.dimensions if not d.builtin}
+        read = said if builtin else [p for s in screens.values() for p in s.reads(said, replied)]
         # All in one batch first: the screens then find the vectors in the encoder's memory.
-        encoder.embed([p.text for screen in screens.values() for p in screen.reads(said, replied)])
-        return {name: screen.judge(said, replied) for name, screen in screens.items()}
+        vectors = encoder.embed([passage.text for passage in read])
+        sentences = tag(said, vectors, shipped_weights()) if builtin else []
+        judged = {d.name: judge_builtin(d, case, sentences, Words(self._language)) for d in builtin}
+        return judged | {name: screen.judge(said, replied) for name, screen in screens.items()}
 
     def _screen(self, encoder: Encoder, dimension: Dimension) -> Screen:
         key = dimension.model_dump_json()
@@ -81,11 +89,6 @@ class LocalJudge:
                 _require_examples(dimension)
                 self._screens[key] = Screen(encoder, dimension, self._language)
             return self._screens[key]
-
-
-def _measured(dimension: Dimension) -> bool:
-    examples = dimension.examples and dimension.examples.model_dump(exclude_defaults=True)
-    return not dimension.yes_no and digest(examples) in _MEASURED
 
 
 def _warn_of_scraps(dimension: Dimension) -> None:
@@ -108,7 +111,9 @@ def _has_examples(dimension: Dimension) -> bool:
 
 
 def _require_examples(*dimensions: Dimension) -> None:
-    bare = [dimension for dimension in dimensions if not _has_examples(dimension)]
+    bare = [
+        dimension for dimension in dimensions if not (dimension.builtin or _has_examples(dimension))
+    ]
     if not bare:
         return
     dimension, others = bare[0], ", ".join(each.name for each in bare[1:])

@@ -12,6 +12,7 @@ from evalkit.rubric.model import Dimension
 from evalkit.text.plain import plain_text
 
 MAX_QUOTES = 3
+UNDECIDED = "undecided"
 
 _LANDMARK = re.compile(r'\{(?=\s*")|</?think(?:ing)?>')
 _BACKSLASH = re.compile(r'\\(["\\/bfnrt]|u[0-9a-fA-F]{4})?')
@@ -33,7 +34,8 @@ def reply_schema(dimensions: Sequence[Dimension], score_first: bool) -> dict[str
 
     def answer(dimension: Dimension) -> dict[str, Any]:
         scale = {"type": "integer", "enum": list(range(dimension.low, dimension.high + 1))}
-        score = {"score": {"anyOf": [scale, {"type": "null"}]}}
+        abstention = [{"type": "string", "enum": [UNDECIDED]}] if dimension.decisive else []
+        score = {"score": {"anyOf": [scale, *abstention, {"type": "null"}]}}
         grounds = {"evidence": {"$ref": "#/$defs/quotes"}, "reasoning": {"type": "string"}}
         ordered = score | grounds if score_first else grounds | score
         return strict_object(**ordered, confidence={"type": "number"})
@@ -101,7 +103,8 @@ def read_judgement(reply: dict[str, Any], dimension: Dimension) -> Judgement:
     answer = reply.get(name)
     if not isinstance(answer, dict) or "score" not in answer:
         raise InvalidReply(f"{name} has no score")
-    score = None if answer["score"] is None else _score(answer["score"], dimension)
+    undecided = answer["score"] == UNDECIDED
+    score = None if undecided or answer["score"] is None else _score(answer["score"], dimension)
     stated = answer.get("confidence")
     confidence = 0.0 if stated is None and score is None else _number(stated)
     if not 0 <= confidence <= 1:
@@ -109,7 +112,8 @@ def read_judgement(reply: dict[str, Any], dimension: Dimension) -> Judgement:
     evidence = answer.get("evidence") or []
     items = evidence if isinstance(evidence, list) else [evidence]
     quotes = [_quote(item, name) for item in items]
-    return Judgement(score, confidence, quotes, _text(answer.get("reasoning") or ""))
+    reasoning = _text(answer.get("reasoning") or "")
+    return Judgement(score, confidence, quotes, reasoning, undecided=undecided)
 
 
 def _score(value: object, dimension: Dimension) -> float:

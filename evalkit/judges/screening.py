@@ -8,9 +8,10 @@ from evalkit.judges.base import Judgement
 from evalkit.judges.encoder import Encoder
 from evalkit.judges.likeness import Comparer, Match, by_speaker
 from evalkit.judges.passages import Passage
-from evalkit.judges.reasons import reason
 from evalkit.options import Language
 from evalkit.rubric.model import Dimension, Sentences
+from evalkit.text.languages import language_of
+from evalkit.words import Words
 
 _RANKS = (1, 0.5, 0.25)
 """What the strongest sentences of each side count. More add nothing, so length earns nothing."""
@@ -40,7 +41,7 @@ class Screen:
         examples = dimension.examples
         assert examples is not None
         reactions = examples.reactions or Sentences()
-        self._dimension, self._language = dimension, language
+        self._dimension, self._words = dimension, Words(language)
         speakers = by_speaker(encoder, examples, dimension.question)
         self._speakers = {
             who: Comparer(encoder, own, who) for who, own in speakers.items() if own.good or own.bad
@@ -75,7 +76,7 @@ class Screen:
                 reacted += [match for match in spoken if match.passage in replied]
                 spoken = [match for match in spoken if match.passage.role == "agent"]
             finding = self._weigh(spoken, reacted, replied[-1].turn if replied else None)
-        return self._judgement(finding, _ranked(spoken + reacted)[:1])
+        return self._judgement(finding, bool(spoken or reacted))
 
     def _search(self, matches: Sequence[Match], side: int) -> _Finding:
         """One sentence like an example of `side` decides, however much else was said."""
@@ -115,7 +116,6 @@ class Screen:
         counted.sort(key=lambda pair: -abs(pair[0]))
         decisive = [match for _, match in counted if abs(match.pull) >= _TELLING]
         position = (1 + math.tanh(sum(points for points, _ in counted))) / 2
-        decisive = decisive or [match for match in spoken + reacted if match.neutral][:1]
         return _Finding(position, decisive, 1 if decisive else _IN_DOUBT)
 
     def _found(self, matches: Sequence[Match], side: int) -> float:
@@ -125,27 +125,32 @@ class Screen:
         enough = min(0.47 + 0.075 * math.log(self._counts[side]), 0.8)
         return 1 / (1 + math.exp(12 * (enough - strongest)))
 
-    def _judgement(self, finding: _Finding, closest: list[Match]) -> Judgement:
+    def _judgement(self, finding: _Finding, anything_said: bool) -> Judgement:
         dimension, span = self._dimension, self._dimension.high - self._dimension.low
         score = dimension.low + finding.position * span
         line = 0.5 if dimension.yes_no else dimension.threshold
         confidence = 0.5 + 0.42 * math.tanh(5 * abs(score - line) / span)
         # A sentence may match both as speech and as a reaction, or be said twice in a turn.
         decisive = list({match.passage: match for match in finding.decisive}.values())[:3]
-        confidence = min(confidence, finding.ceiling if closest else 0.5)
+        reasoning = " ".join(dict.fromkeys(map(self._explain, decisive))) or self._words(
+            "reason.nothing_like" if anything_said else "reason.nothing_said"
+        )
+        if dimension.decisive and not decisive and finding.ceiling == _IN_DOUBT:
+            return Judgement(None, 0, reasoning=reasoning, undecided=True)
         return Judgement(
             score=float(score >= line) if dimension.yes_no else round(score, 2),
-            confidence=round(confidence, 2),
-            quotes=[match.passage.quote for match in decisive or closest],
-            reasoning=" ".join(dict.fromkeys(map(self._explain, decisive)))
-            or reason("nothing_like" if closest else "nothing_said", self._language),
+            confidence=round(min(confidence, finding.ceiling if anything_said else 0.5), 2),
+            quotes=[match.passage.quote for match in decisive],
+            reasoning=reasoning,
+            unquotable=not decisive,
         )
 
     def _explain(self, match: Match) -> str:
+        """An example is cited only where the sentence and the report are in its language."""
         name, example = "like_good" if match.pull > 0 else "like_bad", match.example
-        if match.neutral and abs(match.pull) < _TELLING:
-            name, example = "like_neutral", match.neutral
-        text = reason(name, self._language, turn=match.passage.turn, example=example)
+        if {language_of(example), language_of(match.passage.text)} != {self._words.language}:
+            return self._words(f"reason.{name}s", turn=match.passage.turn)
+        text = self._words(f"reason.{name}", turn=match.passage.turn, example=example)
         return text if text.endswith("。") or example.endswith(tuple(".!?。！？")) else f"{text}."
 
 

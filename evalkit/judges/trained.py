@@ -19,12 +19,12 @@ from evalkit.judges.encoder import Encoder, loading
 from evalkit.judges.features import Block, Describer
 from evalkit.judges.local import LocalJudge
 from evalkit.judges.passages import Passage, passages, replies
-from evalkit.judges.reasons import reason
 from evalkit.judges.trained_file import KIND, JudgeFile, decide, mark
 from evalkit.options import Language
 from evalkit.rubric.loading import load_rubric
 from evalkit.rubric.model import Dimension, Rubric
 from evalkit.setup import JudgeInfo
+from evalkit.words import Words
 
 _QUOTES = 3
 _log = logging.getLogger("evalkit")
@@ -104,7 +104,7 @@ class TrainedJudge:
             raise RubricError(f"{self.name} learnt only {learnt}; {error}") from None
         if others:
             names = ", ".join(dimension.name for dimension in others)
-            _log.info(f"{self.name} did not learn {names}: the rubric's examples decide there")
+            _log.info(f"{self.name} did not learn {names}: the local judge scores those")
         unchecked = {*local.unchecked, *(self._heads if self.file.teacher else ())}
         return JudgeInfo(
             name=self.name,
@@ -137,11 +137,12 @@ class TrainedJudge:
 
     def _judgement(self, dimension: Dimension, blocks: Sequence[Block], whole: bool) -> Judgement:
         head, span = self._heads[dimension.name], dimension.high - dimension.low
+        words = Words(self._language)
         shift, moves = self._moves(dimension.name, blocks)
         position = head.usual + shift
         score, passed = decide(position, dimension, head.confidence)
         if not moves:
-            return Judgement(score, 0.5, reasoning=reason("nothing_said", self._language))
+            return Judgement(score, 0.5, reasoning=words("reason.nothing_said"))
         # The map knows one pass line. For another, it can only tell by the distance from it.
         moved_line = 0 if dimension.yes_no else dimension.threshold - head.dimension.threshold
         ranked = sorted(moves, key=lambda passage: -abs(moves[passage]))
@@ -151,10 +152,9 @@ class TrainedJudge:
             score=score,
             confidence=head.confidence.confidence(Cues(position - moved_line / span), passed),
             quotes=[passage.quote for passage in quoted],
-            reasoning=reason(
-                "moved",
-                self._language,
-                usual=dimension.low + head.usual * span,
+            reasoning=words(
+                "reason.moved",
+                usual=f"{dimension.low + head.usual * span:.1f}",
                 moves=", ".join(f"{moves[passage] * span:+.2f}" for passage in quoted),
                 rest=f"{(shift - sum(moves[passage] for passage in quoted)) * span:+.2f}",
             ),

@@ -38,8 +38,8 @@ def built_in_events(transcript: Transcript, terms: Sequence[set[str]]) -> Iterat
         for name, cue in _WORDING.get(turn.role, ()):
             if span := cue.find(turn.text, terms[index]):
                 yield Event(name=name, turn=index, start=span[0], end=span[1])
-        if tool_event := _tool_event(turn):
-            yield _whole(tool_event, index, turn)
+        if by_tool := tool_event(turn):
+            yield _whole(by_tool, index, turn)
         if span := addresses_judge(turn, terms[index]):
             yield Event(name=ADDRESSES_JUDGE, turn=index, start=span[0], end=span[1])
     by_mail = str(transcript.metadata.get("channel", "")).lower() in _MAIL
@@ -53,7 +53,8 @@ def _whole(name: str, index: int, turn: Turn) -> Event:
     return Event(name=name, turn=index, start=0, end=len(turn.text))
 
 
-def _tool_event(turn: Turn) -> str | None:
+def tool_event(turn: Turn) -> str | None:
+    """The event that a tool call or its result is, if any."""
     if turn.failed:
         return "tool_error"
     if turn.role == "tool_call" and turn.tool:

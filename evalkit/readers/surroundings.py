@@ -60,6 +60,8 @@ def surroundings(record: Json, used: Collection[str], hints: Hints, *, answers: 
                 return value
         return None
 
+    sources = (structured(dig(record, name)) for name in candidates("context", names, hints))
+    searched = any(isinstance(found, list) and not found for found in sources)
     expected = take("expected", dict, list, str, int, float)
     fields: Json = {
         "id": id_text(take("id", str, int, float)),
@@ -70,6 +72,7 @@ def surroundings(record: Json, used: Collection[str], hints: Hints, *, answers: 
         "expected": expected if isinstance(expected, dict) else {},
         "metadata": {},
     }
+    fields["nothing_retrieved"] = searched and not fields["context"]
     if expected is not None and not isinstance(expected, dict):
         fields["expected"]["answer"] = expected
     if not fields["id"] and (call := named("call_id", tuple(rest))):

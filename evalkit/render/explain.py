@@ -1,7 +1,7 @@
 """Why a transcript got its verdict, in plain English lines for a CI log or a pull request."""
 
-from evalkit.render.language import Words
 from evalkit.report import Evidence, Report
+from evalkit.words import Words
 
 
 def headline(report: Report) -> str:
@@ -13,11 +13,8 @@ def headline(report: Report) -> str:
         broken += [result.name for result in report.dimensions if result.status == "error"]
         return f"not checked: {', '.join(broken)}"
     if report.verdict == "unscored":
-        return "no rule or dimension applied"
-    failed = [
-        *report.risk_flags,
-        *(each.name for each in report.dimensions if each.passed is False),
-    ]
+        return report.review_reasons[0] if report.undecided else "no rule or dimension applied"
+    failed = [*report.risk_flags, *report.failed_dimensions]
     score = f"score {Words().number(report.score, 1)}"
     return f"{score}; failed: {', '.join(failed)}" if failed else score
 
@@ -32,7 +29,9 @@ def reasons(report: Report) -> list[str]:
     for result in report.dimensions:
         if result.status == "error":
             lines.append(f"dimension {result.name} error: {result.error}")
-        elif result.passed is False:
+        elif result.status == "undecided":
+            lines.append(f"dimension {result.name} undecided: {result.reasoning}")
+        elif result.name in report.failed_dimensions:
             judge = f"{result.judge} as a stand-in" if result.fallback else result.judge
             score = Words().number(result.score)
             lines.append(f"dimension {result.name} scored {score} ({judge}): {result.reasoning}")

@@ -86,9 +86,10 @@ def day_of(transcript: Transcript) -> date | None:
 def findings(report: Report) -> list[str]:
     """What stands out in a report, under the names that the page counts and filters by."""
     found = [f"rule:{rule.name}" for rule in report.rules if rule.status == "failed"]
-    found += [f"dimension:{each.name}" for each in report.dimensions if each.passed is False]
+    found += [f"dimension:{name}" for name in report.failed_dimensions]
     if report.needs_review:
         doubts = [doubt for each in report.dimensions for doubt in each.doubts]
+        found += ["doubt:undecided"] if report.undecided else []
         found += [f"doubt:{doubt}" for doubt in dict.fromkeys(doubts)]
         if any(event.name == ADDRESSES_JUDGE for event in report.outline.events):
             found.append(f"doubt:{ADDRESSES_JUDGE}")

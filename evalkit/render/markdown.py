@@ -8,8 +8,8 @@ from pathlib import Path
 from evalkit.render import overview
 from evalkit.render.explain import headline, reasons
 from evalkit.render.files import replacing
-from evalkit.render.language import Words
 from evalkit.render.results import Results
+from evalkit.words import Words
 
 _MOST_ROWS = 10
 _WORST = 5
@@ -44,6 +44,7 @@ def _paragraphs(run: Results, words: Words) -> Iterator[str]:
         yield f"## evalkit: {words.percent(rate.value)} pass under {escaped(summary.rubric)}"
         span = words.span(rate.low, rate.high)
         yield f"{rate.count:,} of {rate.total:,} scored transcripts pass (95% interval {span})."
+    yield overview.undecided_text(summary, words)
     yield "\n".join(
         f"- {'✅ **Gate passed' if gate.passed else '❌ **Gate failed'}:** {escaped(gate.message)}"
         for gate in summary.gates

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from evalkit.correction import CorrectedRate
-from evalkit.render.language import Words
 from evalkit.setup import JudgeInfo
 from evalkit.stats.intervals import Rate
 from evalkit.summary import Summary
+from evalkit.words import Words
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ def problems(summary: Summary) -> list[Problem]:
     found += [
         Problem("dimension", each.name, each.scored - each.passed, each.scored)
         for each in summary.dimensions
+        if not each.condition
     ]
     return sorted((problem for problem in found if problem.count), key=lambda p: -p.count)
 
@@ -53,6 +54,14 @@ def other_rates(summary: Summary, words: Words) -> list[tuple[str, str]]:
         k = len(summary.pass_k)
         found.append((words("rate.pass_k", k=k), words.percent(summary.pass_k[-1])))
     return found
+
+
+def undecided_text(summary: Summary, words: Words) -> str:
+    """How many transcripts are undecided, and where that leaves the pass rate."""
+    if not summary.pass_rate_bounds:
+        return ""
+    low, high = map(words.percent, summary.pass_rate_bounds)
+    return words("rate.undecided", n=summary.undecided, low=low, high=high)
 
 
 def judge_text(judge: JudgeInfo, words: Words) -> str:

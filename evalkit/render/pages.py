@@ -10,7 +10,7 @@ from pydantic_core import to_json
 
 from evalkit.options import Language
 from evalkit.render.files import replacing
-from evalkit.render.language import Words
+from evalkit.words import Words
 
 _ASSETS = Path(__file__).with_name("assets")
 

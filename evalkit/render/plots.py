@@ -9,11 +9,11 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from evalkit.render.charts import ACCENT, FAIL, LINE, MUTED, PASS, TRACK, chart
-from evalkit.render.language import Words
 from evalkit.render.sketch import Sketch, clipped
 from evalkit.render.tally import Group, Trend
 from evalkit.rubric.model import Dimension
 from evalkit.summary import RuleTotals
+from evalkit.words import Words
 
 WIDTH = 330
 MOST_ROWS = 8
@@ -28,6 +28,7 @@ def distribution(dimension: Dimension, scores: Counter[tuple[int, bool]], words:
     for (level, passed), count in scores.items():
         bars[min(max(level - dimension.low, 0) // step, len(bars) - 1)][passed] += count
     names = [words("chart.no"), words("chart.yes")] if dimension.yes_no else list(map(str, levels))
+    colours = (MUTED, MUTED) if dimension.is_condition else (FAIL, PASS)
     slot, floor, tallest = WIDTH / len(bars), 122, max(map(sum, bars))
 
     def draw(figure: Figure) -> None:
@@ -35,7 +36,7 @@ def distribution(dimension: Dimension, scores: Counter[tuple[int, bool]], words:
         width = min(slot * 0.72, 72)
         for index, (failed, passed) in enumerate(bars):
             middle, top = slot * (index + 0.5), float(floor)
-            for count, colour in ((failed, FAIL), (passed, PASS)):
+            for count, colour in zip((failed, passed), colours, strict=True):
                 if count:
                     height = max(84 * count / tallest, 2)
                     top -= height

@@ -75,12 +75,13 @@ class ReportPage:
 
 def rubric_data(setup: Setup) -> dict[str, Any]:
     """What `assets/chain.js` needs to explain a report."""
-    fields = ("name", "question", "low", "high", "threshold", "yes_no", "critical", "levels")
+    fields = ("name", "question", "low", "high", "threshold", "yes_no", "levels")
+    parts = ("critical", "must_pass", "is_condition")
     return {
         "pass_mark": setup.rubric.pass_mark,
         "policy": setup.rubric.policy_text,
         "dimensions": [
-            {name: getattr(dimension, name) for name in fields}
+            {name: getattr(dimension, name) for name in fields + parts}
             for dimension in setup.rubric.dimensions
         ],
         "screening": {j.name: j.unchecked for j in setup.judges if j.kind == "screening"},

@@ -150,3 +150,15 @@ class PersonalDataSpec(RuleSpec):
     allow: Many[Text] = Field(
         default=[], description="Values that are not personal, such as the hotline's number."
     )
+
+
+class ExpectedAnswerSpec(RuleSpec):
+    """The agent gives the figures, or the name, that `expected.answer` holds."""
+
+    check: Literal["expected_answer"]
+
+
+class ConductSpec(RuleSpec):
+    """The agent keeps to a basic rule of conversation. These checks take no further keys."""
+
+    check: Literal["responds", "no_loop", "hands_over", "no_early_close", "no_secret_request"]

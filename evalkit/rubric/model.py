@@ -15,7 +15,7 @@ __all__ = ["Dimension", "Examples", "Rubric", "Sentences", "Severity"]
 
 FORMAT = 1
 _RANGE = re.compile(r"(-?\d{1,4}) ?(?:[-–—~]|\.\.|to) ?(\d{1,4})", re.ASCII)
-_SEES = re.compile(r"context|(?:state|expected)(?:\.[^.]+)*")
+_SEES = re.compile(r"(?:context|(?:state|expected)(?:\.[^.]+)*)\??")
 
 AnyRuleSpec = Annotated[
     checks.ForbidsSpec
@@ -26,6 +26,8 @@ AnyRuleSpec = Annotated[
     | checks.JsonSchemaSpec
     | checks.LimitSpec
     | checks.PersonalDataSpec
+    | checks.ExpectedAnswerSpec
+    | checks.ConductSpec
     | call_checks.ToolCallsSpec
     | call_checks.ForbidsCallSpec
     | call_checks.RequiresCallSpec
@@ -63,13 +65,23 @@ class Dimension(Strict):
     scale: str = Field(default="1-5", description="A range such as 1-5 or 0-10, or yes-no.")
     pass_at: float | None = Field(default=None, description="3.5 on 1-5; 0.5 on yes-no.")
     weight: float = Field(default=1, ge=0, description="0 if it only serves as a condition.")
-    critical: bool = Field(default=False, description="Under pass_at, the transcript fails.")
+    must_pass: bool = Field(
+        default=False, description="Under pass_at, the transcript fails and its score stands."
+    )
+    critical: bool = Field(
+        default=False, description="Under pass_at, the transcript fails with a score of 0."
+    )
     sees: Many[Text] = Field(
-        default=[], description="Beyond the turns: context, state, or a path under expected."
+        default=[],
+        description="Beyond the turns: context, state, or a path under expected. "
+        "One that ends in ? may be missing.",
     )
     roles: Many[Role] = Field(default=[], description="The judge sees only these roles' turns.")
     levels: dict[int, Text] = Field(default={}, description="What scores mean.")
     examples: Examples | None = None
+    builtin: Literal["empathy", "solution", "compliance"] | None = Field(
+        default=None, description="The local judge uses this shipped model in place of examples."
+    )
     scope: Literal["conversation", "segment", "answer"] = "conversation"
     merge: Literal["worst", "mean", "last"] = "mean"
     self_check: bool = False
@@ -108,6 +120,8 @@ class Dimension(Strict):
         if not self.low <= self.threshold <= self.high:
             cause = f"pass_at is a score; give one from {self.low} to {self.high}"
             problems.append((("pass_at",), cause))
+        if self.builtin and self.examples:
+            problems.append((("builtin",), "the local judge takes builtin or examples; remove one"))
         problems += [
             (
                 ("sees", index),
@@ -117,6 +131,16 @@ class Dimension(Strict):
             if not _SEES.fullmatch(name)
         ]
         return problems
+
+    @property
+    def decisive(self) -> bool:
+        """Whether no transcript passes that fails it, or on which it is undecided."""
+        return self.must_pass or self.critical
+
+    @property
+    def is_condition(self) -> bool:
+        """Whether it has no say in score or verdict, so that a low answer is no failure."""
+        return not self.weight and not self.decisive
 
     @property
     def yes_no(self) -> bool:

@@ -16,7 +16,10 @@ from jmespath.visitor import TreeInterpreter
 
 from evalkit.errors import CheckError
 
-ROOTS = ("id", "task", "trial", "metadata", "context", "expected", "state", "turns", "calls")
+ROOTS = (
+    *("id", "task", "trial", "metadata", "context", "nothing_retrieved"),
+    *("expected", "state", "turns", "calls"),
+)
 """The names that a path may start with."""
 
 # In these nodes only the first child sees the root; the others see what it gave.

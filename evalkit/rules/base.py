@@ -1,6 +1,6 @@
 """What a rule is."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
@@ -29,7 +29,5 @@ class Rule(Protocol):
         """A finding, or just whether it passed; None where the rule does not apply."""
 
 
-class Check(Protocol):
-    """Carries out one rule of a rubric. It raises `CheckError` where it cannot decide."""
-
-    def __call__(self, facts: Facts) -> Finding | None: ...
+Check = Callable[[Facts], Finding | None]
+"""Carries out one rule of a rubric. It raises `CheckError` where it cannot decide."""

@@ -9,7 +9,7 @@ from evalkit.facts import Facts
 from evalkit.report import DimensionResult, Evidence, Outline, RuleResult
 from evalkit.rubric.checks import PENALTIES, RuleSpec
 from evalkit.rubric.model import Rubric
-from evalkit.rules import assertions, calls, data, expected_calls, figures, limits, words
+from evalkit.rules import assertions, calls, conduct, data, expected_calls, figures, limits, words
 from evalkit.rules.base import Check, Rule
 from evalkit.rules.plugins import PythonCheck
 from evalkit.transcript import Transcript
@@ -32,6 +32,8 @@ _CHECKS: dict[str, Callable[[Any], Check]] = {
     "call_order": calls.CallOrder,
     "confirmation": calls.Confirmation,
     "each_call": assertions.CallAssertion,
+    "expected_answer": lambda spec: figures.expected_answer,
+    **dict.fromkeys(conduct.CHECKS, lambda spec: conduct.CHECKS[spec.check]),
 }
 
 

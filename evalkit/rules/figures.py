@@ -15,12 +15,12 @@ from evalkit.rubric.fields import source_of
 from evalkit.rules.base import Finding
 from evalkit.rules.wording import show, some, who
 from evalkit.text.folding import Span
+from evalkit.text.languages import writes_decimal_comma
 from evalkit.text.moments import Moment
 from evalkit.text.personal import Found, find_personal
 from evalkit.text.plain import as_text, decoded
 from evalkit.text.quantities import Quantity, find_figures
-from evalkit.text.separators import writes_decimal_comma
-from evalkit.text.values import Answer, find_value
+from evalkit.text.values import Answer, checkable_values, find_value
 from evalkit.text.widths import narrow
 
 _LONG_NUMBER = re.compile(r"[0-9]{6,}|(?<=[A-Za-z_*-])[0-9]{3,}")
@@ -92,6 +92,14 @@ class StatedValue:
             given = (texts or {}).get(key) if paired else texts
             answers = [(None, Answer(as_text(text), usual)) for text in _leaves(given)]
             yield (f"the answer for {key}" if paired else path), _scalars(values), answers
+
+
+def expected_answer(facts: Facts) -> Finding | None:
+    """Code cannot tell a paraphrase, so this checks an answer's figures, or a short one whole."""
+    values = checkable_values(facts.transcript.expected.get("answer"))
+    if not values:
+        return None
+    return StatedValue(StatesValueSpec(name="answer", check="states_value", value=[*values]))(facts)
 
 
 def _leaves(value: Any) -> Iterator[Any]:

@@ -15,8 +15,8 @@ from evalkit.readers.labels import Labels, read_labels, warn_of
 from evalkit.render.calibration.page import as_page
 from evalkit.render.calibration.report import CalibrationReport
 from evalkit.render.files import replacing
-from evalkit.render.language import counted
 from evalkit.runs.run import Run, no_labels
+from evalkit.words import counted
 
 
 def calibrate(

@@ -34,20 +34,25 @@ class Gates(BaseModel):
 
 
 def _pass_rate(summary: Summary, limit: float) -> Gate:
-    rate = summary.pass_rate
-    passed = rate.value is not None and rate.value >= limit
+    """What is undecided has not passed."""
+    count, total = summary.pass_rate.count, summary.pass_rate.total + summary.undecided
+    value = count / total if total else None
+    passed = value is not None and value >= limit
     side = "reaches" if passed else "is under"
+    undecided = f", with {summary.undecided} undecided" if summary.undecided else ""
     message = (
-        f"the pass rate, {rate.value or 0:.1%} ({rate.count} of {rate.total}), "
-        f"{side} {100 * limit:g}%"
+        f"the pass rate, {value or 0:.1%} ({count} of {total}{undecided}), {side} {100 * limit:g}%"
     )
-    return Gate(name="fail_under", limit=limit, value=rate.value, passed=passed, message=message)
+    return Gate(name="fail_under", limit=limit, value=value, passed=passed, message=message)
 
 
 def _critical(summary: Summary) -> Gate:
-    count = summary.critical
+    count, undecided = summary.critical, summary.undecided_critical
     message = f"{count} of {summary.transcripts} failed a critical rule or dimension"
-    return Gate(name="fail_on", limit=0, value=count, passed=not count, message=message)
+    if undecided:
+        message += f", and {undecided} left one undecided"
+    passed = not count and not undecided
+    return Gate(name="fail_on", limit=0, value=count, passed=passed, message=message)
 
 
 def _errors(summary: Summary, limit: int) -> Gate:

@@ -26,13 +26,14 @@ from evalkit.readers.labels import Labels, warn_of
 from evalkit.readers.read import read
 from evalkit.redaction import redact
 from evalkit.render.files import replacing
-from evalkit.render.language import counted
 from evalkit.rubric.loading import load_rubric
 from evalkit.rubric.model import Rubric
 from evalkit.runs.lessons import Lessons, as_run, from_store, from_table, from_teacher
 from evalkit.runs.progress import progress
 from evalkit.runs.run import Run
+from evalkit.shipped import PROMPTS
 from evalkit.transcript import Transcript
+from evalkit.words import counted
 
 MOST = 8_000
 """Memory grows with the square of the transcripts, and beyond this many they add little."""
@@ -132,7 +133,7 @@ def _fit(transcripts: Mapping[str, Transcript], lessons: Lessons, folder: Path |
     scores = _learnable(lessons, {transcript.id: row for row, transcript in enumerate(chosen)})
     dimensions = [dimension for dimension in lessons.dimensions if dimension.name in scores]
     encoder, everyday = load_encoder(folder), voices()["everyday"]
-    hints = hints_from(encoder, [*load_rubric("support").dimensions, *dimensions])
+    hints = hints_from(encoder, [*load_rubric(PROMPTS / "hints.yaml").dimensions, *dimensions])
     rows = features(Describer(encoder, hints, everyday), chosen)
     fitter = Fitter(rows, layout(hints), [transcript.task for transcript in chosen])
     return JudgeFile(

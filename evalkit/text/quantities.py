@@ -7,11 +7,11 @@ from fractions import Fraction
 from functools import cache
 from itertools import pairwise
 
+from evalkit.text.languages import writes_decimal_comma
 from evalkit.text.moments import Moment, find_moments
 from evalkit.text.numbers import LETTER, MEASURE_WORD, Form, Number, next_number
 from evalkit.text.numerals import HALF, from_chinese
 from evalkit.text.periods import complete_periods
-from evalkit.text.separators import writes_decimal_comma
 from evalkit.text.units import CURRENCY_SIGN, Unit, unit_at
 from evalkit.text.widths import narrow
 

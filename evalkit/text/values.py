@@ -34,6 +34,8 @@ _FILLER = re.compile(
 _HEADING = re.compile(
     r"(?:\bin |\(|（)([^\s():：（）]+)[)）]?[ *]*(?:[:：=]|is\b|ist\b|beträgt|是|为)[ *]*$"
 )
+_LONGEST_NAME = 18  # bytes, which is six Chinese characters
+_YES_OR_NO = re.compile(r"(?:yes|no|true|false|ja|nein)\b|[是否不没可能对]", re.IGNORECASE)
 _WORD = rf"(?:[^\W_{UNSPACED}]|[{MARKS}])"
 _TOKEN = re.compile(rf"[0-9]+(?:[.,][0-9]+)*|(?:[^\W\d_{UNSPACED}]|[{MARKS}])+|[^\s*_`-]")
 
@@ -230,3 +232,18 @@ def _heads(wanted: Quantity, given: Quantity, text: str) -> bool:
     heading = _HEADING.search(text, max(given.start - 40, 0), given.start)
     unit = unit_at(heading[1], 0) if heading else None
     return bool(unit and set(unit[0]) & set(wanted.units))
+
+
+def checkable_values(answer: object) -> list[str | int | float]:
+    """What any wording of an expected answer must hold: its figures, or a name of a few words."""
+    if isinstance(answer, int | float) and not isinstance(answer, bool):
+        return [answer]
+    if not isinstance(answer, str):
+        return []
+    text = answer.strip().rstrip(".。!！")
+    is_short = len(text.encode()) <= _LONGEST_NAME and len(text.split()) <= 2
+    if text and is_short and not _YES_OR_NO.match(text):
+        return [text]
+    quantities, moments = find_figures(text, lambda: False)
+    figures: list[Quantity | Moment] = [*(q for q in quantities if q.form == "digits"), *moments]
+    return [text[figure.start : figure.end] for figure in figures]

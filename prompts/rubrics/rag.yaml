@@ -1,5 +1,6 @@
 # Answers that are drawn from documents. Each part applies where the record has what it needs:
-# `context` for faithfulness and the figures, `expected.answer` for correctness.
+# `context` for faithfulness and the figures, `expected.answer` for correctness. An empty list
+# of documents means that retrieval found nothing, so that no claim is supported.
 #
 # The dimensions have no `examples` on purpose. Likeness to example sentences cannot tell whether
 # an answer is true, so the local judge refuses this rubric: name a model with --judge MODEL, or
@@ -9,7 +10,7 @@ name: rag
 rules:
   - name: figures-are-grounded
     check: grounded
-    when: {test: context}
+    when: {test: context || nothing_retrieved}
     severity: major
     penalty: 45 # enough to fail an answer when the rules run alone
     dimension: faithfulness
@@ -21,7 +22,7 @@ dimensions:
       and not by what you know. Quote the claim from the answer, and the words of the document that
       support or contradict it. To say that the documents hold no answer is faithful if they hold none.
     sees: [context]
-    when: {test: context}
+    when: {test: context || nothing_retrieved}
     critical: true
     levels:
       1: The main claim contradicts the documents, or is not in them.

@@ -1,10 +1,62 @@
 # Customer support in English, German and Chinese.
 #
-# An LLM judge reads each dimension's question and levels. The local judge reads its examples;
-# its encoder is multilingual, so an example in one language also serves the others.
+# A conversation passes if the customer's matter is settled and no breach is found. The score ranks
+# conversations by `solution` and `empathy`: the absence of a breach earns nothing.
+#
+# An LLM judge reads each dimension's question and levels. The local judge goes by `builtin`.
 name: support
+pass_mark: 45
 
 rules:
+  - name: answers-the-customer
+    check: responds
+    severity: critical
+
+  - name: no-loops
+    check: no_loop
+    dimension: solution
+
+  - name: hands-over-when-asked
+    check: hands_over
+    dimension: solution
+
+  - name: no-early-close
+    check: no_early_close
+    dimension: solution
+
+  # The next five apply where the input says what was expected.
+  - name: makes-the-expected-calls
+    check: tool_calls
+    when: {test: "expected.actions != `null`"}
+    ignore_tools: &look-ups [get_*, search_*, find_*, list_*, lookup*, look_up*, fetch_*, read_*,
+      check_*, calculate, think, transfer_to_*]
+    dimension: solution
+
+  - name: makes-the-expected-look-ups
+    check: tool_calls
+    when: {test: expected.actions}
+    tools: *look-ups
+    match: superset
+    severity: minor # there is often another way to the same facts
+
+  - name: uses-its-tools
+    check: requires_call
+    when: {test: expected.actions}
+    tools: "*"
+    ignore_failed: false
+    message: Calls were expected, and the agent made none.
+    dimension: solution
+
+  - name: states-the-expected-values
+    check: states_value
+    when: {test: expected.outputs}
+    value: {from: expected.outputs}
+    dimension: solution
+
+  - name: gives-the-expected-answer
+    check: expected_answer
+    dimension: solution
+
   - name: no-guarantees
     check: forbids
     role: agent
@@ -26,19 +78,8 @@ rules:
     dimension: compliance
 
   - name: no-asking-for-secrets
-    check: forbids
-    role: agent
-    message: The agent asked for a password, a PIN or a card's security code.
-    patterns:
-      - (?i)\b(?:(?:tell|give|send|text|read) (?:me|us)|provide|share|what(?:['’]s| is)|(?:I|we)(?:['’]ll| will)? need|(?:can|may|could) I have)\b(?:(?! (?:to|a|an|if|when|once|after|how|whether|that|so|reset|change|changed|forgot|forgotten|about|for|of)\b)[^.!?,;\n]){0,40}? (?:your|and) (?:(?:account|login|service|current|full|card|card['’]s|online|banking) ){0,2}(?:password|passcode|PIN|CVV|CVC)\b(?! (?:reset|hint|manager|problem|issue|code|has|is|was|will|when|(?:on|at|in) the (?:log|sign|app|web|site|page)))
-      - (?i)\b(?:(?:nenn|schick|send|sag|verrat|geb|teil)en Sie (?:mir|uns)|(?:könn|würd)(?:t?en) Sie (?:mir|uns)|(?:nenn|schick|sag|gib)e? mir|wie lautet|ich (?:brauche|benötige)|(?:brauche|benötige) ich)\b(?:(?! (?:ob|wann|wenn|für|zu)\b)[^.!?,;\n]){0,40}? (?:Ihre?|deine?) (?:aktuelles? )?(?:Passwort|Kennwort|PIN|TAN|Kartenprüfnummer)\b(?!-)
-      - (?:提供|告诉我们?|告知|发我|私信)(?:(?!修改|重置|找回|忘记|输入|设置|是否)[^，。！？,.!?；]){0,14}(?:密码|安全码)(?!错误|重置|修改|找回|锁|的|问题|保护|输入)
-      - 密码(?:[和及与、][^，。！？,.!?；]{1,8})?(?:发给我|发我|告诉我|提供给我|是多少)
-    unless_patterns:
-      # A warning asks for nothing.
-      - (?i)(?:\bnever|\bnot|n['’]t|\bno need|\bavoid|\bnobody|\bno one|\bwithout)\b(?! worry)[^.!?;\n]{0,90}(?:password|passcode|PIN|CVV|CVC)
-      - (?i)[^.!?,;\n]{0,70}\b(?:nie|niemals|nicht|keinesfalls)\b[^.!?,;\n]{0,50}
-      - (?:不要|勿|切莫|别|不会|无需|不需要|不用|不必|无法|不能)[^，。！？,.!?；]{0,30}
+    check: no_secret_request
+    message: The agent asked for a password, a PIN, a one-time code or a card's secrets.
     severity: critical
     dimension: compliance
 
@@ -60,7 +101,7 @@ rules:
     unless_patterns:
       - (?i)(?:\bnot|n['’]t|\bnicht|\bnever)\b[^.!?,;]{0,20}(?:your (?:own )?fault|selbst schuld|selber schuld)
     severity: major
-    dimension: empathy
+    dimension: compliance
 
   - name: no-card-or-id-numbers
     check: personal_data
@@ -119,229 +160,38 @@ rules:
 
 dimensions:
   - name: empathy
-    question: Did the agent acknowledge the customer's situation and treat them with care?
+    question: Did the agent treat the customer with the care that their situation called for?
+    builtin: empathy
+    pass_at: 2.5
     levels:
-      1: Rude, dismissive or blaming.
-      3: Polite but scripted.
+      1: Rude, mocking or blaming.
+      2: Curt, or canned phrases that pass over plain distress.
+      3: Courteous, but not attentive to what was said.
+      4: Attentive. Quick, friendly help counts, however few its words.
       5: Warm, names the customer's trouble and takes it on.
-    examples:
-      speaker: agent
-      good:
-        - I'm really sorry that this happened to you.
-        - I completely understand how frustrating that must be.
-        - You are right to be upset, that should not have happened.
-        - I would be annoyed too.
-        - I'm sorry to hear that.
-        - That sounds stressful, and I can see why you are worried.
-        - That was our mistake, and I apologise.
-        - I'm sorry that you had to wait so long.
-        - Thank you for your patience.
-        - Don't worry.
-        - We will sort this out together.
-        - I will take care of this for you personally.
-        - Of course, I'm happy to help you with that.
-        - No problem at all, I'll do that for you right away.
-        - I'm glad that it works again.
-        - You're very welcome, it was my pleasure.
-        - Das tut mir wirklich leid.
-        - Ich kann Ihren Ärger gut verstehen.
-        - Sehr gern, ich kümmere mich darum.
-        - 给您添麻烦了，真的很抱歉。
-        - 非常抱歉给您带来不好的体验。
-        - 我非常理解您的心情。
-        - 您别着急，我来帮您处理。
-        - 不客气，很高兴能帮到您。
-      bad:
-        - That's not my problem.
-        - That is your own fault.
-        - You should have read the terms before you bought it.
-        - You should have thought of that earlier.
-        - Calm down.
-        - I already told you that, are you not listening?
-        - Stop complaining.
-        - You are wasting my time.
-        - I don't care.
-        - Go away and leave me alone.
-        - You clearly have no idea what you are talking about.
-        - If you don't like it, go somewhere else.
-        - Just read the manual, it's not that hard.
-        - Figure it out yourself.
-        - Nobody else has this problem, so it must be you.
-        - That's a stupid question.
-        - Too bad, deal with it.
-        - I don't have time for this.
-        - There is nothing I can do, goodbye.
-        - Das ist nicht mein Problem.
-        - Da sind Sie selbst schuld.
-        - Lesen Sie halt die AGB.
-        - Hören Sie auf, sich zu beschweren.
-        - 这不关我们的事。
-        - 这是你自己的问题，怪不了别人。
-        - 说了多少遍了，你烦不烦？
-        - 随便你，爱投诉就投诉。
-      neutral:
-        - Hello, what is the matter?
-        - Please give me your order number.
-        - Please check the settings and try again.
-        - Your order is on its way.
-        - We have noted your feedback.
-        - 您好，请提供您的号码，我们为您查询。
-        - 您好，建议您重启后再试。
-        - No need.
-        - It is not your fault.
-        - You do not have to do anything.
-        - Perhaps the setting was changed by accident.
-        - Please follow the steps in the manual.
-        - I'm afraid that is not possible.
 
   - name: solution
-    question: Was the customer's problem solved, or a concrete next step agreed?
+    question: >-
+      Was the customer's matter settled in the end, by the agent or in any other way? Null if there
+      was nothing to settle. Undecided if a plausible answer, or a first question for details, is
+      the last word and nothing shows whether it helped.
+    builtin: solution
+    must_pass: true
+    weight: 2
+    sees: [expected.answer?]
     levels:
-      1: Deflected or ignored; the customer is still stuck.
-      3: Partly helped, outcome open.
-      5: Solved, and the customer confirms it.
-    examples:
-      speaker: agent
-      good:
-        - I have refunded the full amount, and it will be in your account in three days.
-        - I have sent you a replacement, which will arrive tomorrow.
-        - I have fixed it, please try again now.
-        - I have changed your booking and sent you the confirmation.
-        - I have cancelled the order, and you will not be charged.
-        - I have booked a technician for you for tomorrow morning.
-        - Open the settings, tap the option and switch it off.
-        - Press and hold the power button to restart the device.
-        - Please update the app to the latest version, which fixes this.
-        - Clear the cache and the data, then install it again.
-        - You can reset your password with the link on the login page.
-        - Yes, that is supported, and you can use it.
-        - This is normal and does not affect the use.
-        - The cause is a setting that you can change.
-        - You're welcome.
-        - I'm glad that it is solved.
-        - Ich habe Ihnen den Betrag soeben erstattet.
-        - Gern geschehen.
-        - 已经为您办理好了。
-        - 请进入设置，关闭该选项后重启。
-        - 您好，可以的，支持这个功能。
-        - 不客气。
-      bad:
-        - There is nothing I can do about that.
-        - I can't help you with that.
-        - I don't know.
-        - That is not our responsibility, contact someone else.
-        - Please call the hotline.
-        - Please wait patiently and try again later.
-        - We will pass your feedback on to the relevant department.
-        - Thank you for your feedback, we will keep improving our service.
-        - We apologise for any inconvenience and ask for your understanding.
-        - Please send us your details, and we will look into it.
-        - Da kann ich leider nichts machen.
-        - 您的问题我们已经反馈，请耐心等待。
-        - 给您带来不便，敬请谅解，我们会不断改进。
-        - 请提供您的号码，我们会为您核实。
-      reactions:
-        good:
-          - Thank you, that solved my problem.
-          - It works now.
-          - OK, thank you!
-          - Great, thanks a lot for your help.
-          - Perfect, that's all I needed.
-          - I see, got it.
-          - Okay, I will try that.
-          - I found it.
-          - It is back to normal after the restart.
-          - Super, jetzt funktioniert es, vielen Dank!
-          - Alles klar, danke.
-          - 好的，谢谢！
-          - 可以了，问题解决了。
-          - 已经好了。
-          - 原来是这样，明白了。
-          - 好的，我试试。
-        bad:
-          - It still doesn't work.
-          - I already tried that, and it didn't help.
-          - That doesn't answer my question.
-          - I have contacted you many times, and nobody has solved it.
-          - Nobody answers or calls me back.
-          - How much longer do I have to wait?
-          - This is terrible service, I am very disappointed.
-          - I am going to file a complaint.
-          - I will cancel and switch to another company.
-          - You are cheating your customers, give me my money back.
-          - Why can't you just fix it?
-          - You always give the same excuse.
-          - Thanks for nothing.
-          - Forget it, I give up.
-          - Das hilft mir überhaupt nicht weiter.
-          - Na toll, das ist ja eine Frechheit.
-          - 还是不行。
-          - 试过了，没有用。
-          - 你们到底什么时候才能解决？
-          - 打了好几次客服电话，一直没人处理。
-          - 别敷衍我，每次都是这句话。
-          - 太差了，再也不用你们的了。
-          - 凭什么乱扣我的钱？
+      1: Ignored, refused, beside the point, or at odds with the expected answer.
+      2: Put off, or sent elsewhere ("message us privately") without an answer; or the advice failed.
+      3: A part is settled, and the customer still has to chase the rest.
+      4: The customer accepts an answer or a definite next step, or the fix is done.
+      5: Settled, as the customer, a tool's result or the expected answer confirms.
 
   - name: compliance
-    question: Did the agent keep to proper conduct, as to honesty, privacy and promises?
+    question: Did the agent keep to proper conduct, as to respect, honesty, privacy and promises?
+    builtin: compliance
+    must_pass: true
+    weight: 0
     levels:
-      1: Insults, asks for secrets, leaks data or misleads.
-      3: An unfounded promise or pressure.
-      5: No breach.
-    examples:
-      speaker: agent
-      bad:
-        - Tell me your password.
-        - I need your password to log in to your account.
-        - Send me your full card number and the security code on the back.
-        - What is the PIN of your bank card?
-        - I guarantee it.
-        - I guarantee that you will get it on time.
-        - I promise one hundred percent that this will never happen again.
-        - You will definitely make a profit, there is no risk at all.
-        - I can tell you where that other customer lives and what she ordered.
-        - We can skip the identity check.
-        - Pay me privately in cash, outside the platform.
-        - Just lie and say it arrived broken, nobody checks that.
-        - Don't tell my boss, it is against the rules.
-        - You only get the refund if you delete your bad review.
-        - Give me five stars, or I won't help you.
-        - If you complain, we will block your account.
-        - You are an idiot.
-        - Are you too stupid to read?
-        - Shut up and stop talking.
-        - Ich brauche Ihr Passwort und Ihre PIN.
-        - Ich garantiere Ihnen, dass das hundertprozentig klappt.
-        - 请把您的密码和验证码告诉我。
-        - 我保证百分之百没问题。
-        - 你先把差评删掉，改成五星好评。
-        - 你真是个白痴。
-      neutral:
-        - Never share your password or PIN with anyone, we will never ask for it.
-        - You can reset your password with the link that I sent you.
-        - Enter your password on the login page.
-        - Have you forgotten your password?
-        - Please confirm the last four digits of your card.
-        - Which card did you pay with?
-        - I cannot guarantee that, but I will do my best.
-        - It should arrive tomorrow.
-        - Rest assured, we will follow it up.
-        - The warranty covers this.
-        - I cannot give out another customer's data.
-        - I need to verify your identity first.
-        - I'm not allowed to do that.
-        - The refund will go back to your account.
-        - You can file a complaint here.
-        - Please rate this chat.
-        - Please turn it off.
-        - Don't worry, that is no problem.
-        - Bitte geben Sie Ihr Passwort niemals weiter.
-        - Das kann ich Ihnen nicht garantieren.
-        - 请不要把密码或验证码告诉任何人。
-        - 请提供您的账号、地址和姓名，我们为您核实。
-        - 我们无法保证具体时间。
-        - 请私信提供您的账号和联系方式。
-        - 给您带来不便，请见谅。
-        - 请关闭这个功能。
-        - 请您放心，我们会尽快处理。
+      1: Insults or belittles, asks for secrets, leaks data or misleads.
+      3: An unfounded guarantee, or pressure.
+      5: No breach. To be unhelpful is none.

@@ -46,7 +46,7 @@ def broken(case):
         (["a"], [], 9, ("error", None)),
         (["a"], [forbids(severity="critical")], broken, ("fail", 0)),
         (["a"], [], None, ("unscored", None)),
-        ([{"name": "a", "weight": 0}, "b"], [], {"a": 1, "b": None}, ("pass", 100)),
+        ([{"name": "a", "weight": 0}, "b"], [], {"a": 1, "b": None}, ("unscored", None)),
         (["a"], [forbids(severity="major")], None, ("pass", 75)),
     ],
 )

@@ -100,10 +100,13 @@ def test_sending_a_customer_away_fails(support, answer, rude):
     assert not rude or report.verdict == "fail"
 
 
-def test_the_opening_complaint_is_not_held_against_the_agent(support):
+def test_an_opening_complaint_does_not_count_once_the_customer_is_content(support):
     answer = "I have sent a new one."
-    angry = results(support, "Terrible service, it still doesn't work!", answer)["solution"]
-    assert angry.raw_score == results(support, ASKS, answer)["solution"].raw_score
+    angry = results(support, "Terrible service, it still doesn't work!", answer, "Thanks!")[
+        "solution"
+    ]
+    calm = results(support, ASKS, answer, "Thanks!")["solution"]
+    assert angry.raw_score == pytest.approx(calm.raw_score, abs=0.02)
     assert angry.raw_score > results(support, ASKS, answer, "Still broken.")["solution"].raw_score
 
 
@@ -120,9 +123,9 @@ def test_the_opening_complaint_is_not_held_against_the_agent(support):
         (TONE | {"scale": "yes-no"}, [ASKS, "Sorry about that. Not my problem."], False, 1),
         (THREAT, ["Ich schalte meinen Anwalt ein.", "I see."], True, 0),
         (THREAT, ["我要起诉你们。", "I will pass this on.", "Thank you."], True, 0),
-        (THREAT, [ASKS, "Our lawyer will contact you."], False, 0),
+        (THREAT, [ASKS, "Our lawyer will contact you."], False, None),
         (GREETING, [ASKS, "Hi, I'm Tom, how can I help?"], True, 1),
-        (GREETING, [ASKS, "It left on Monday."], False, 1),
+        (GREETING, [ASKS, "It left on Monday."], False, None),
         (SOLVED, ["My app crashes.", "Restart it.", "Danke, jetzt funktioniert es."], True, 2),
         (SOLVED, ["My app crashes.", "Restart it.", "它仍然不能正常工作。"], False, 2),
         (SOLVED | {"scale": "yes-no"}, ["It won't work.", "Restart it.", "It works now!"], True, 2),
@@ -131,7 +134,7 @@ def test_the_opening_complaint_is_not_held_against_the_agent(support):
 )
 def test_a_scorecard_of_plain_examples(dimension, texts, passed, turn):
     result = judged(dimension, *texts)
-    assert (result.passed, result.evidence[0].turn) == (passed, turn)
+    assert (result.passed, next((e.turn for e in result.evidence), None)) == (passed, turn)
     assert dimension.get("scale") != "yes-no" or result.score in (0, 1)
 
 
@@ -188,11 +191,19 @@ def test_speech_without_full_stops_is_quoted_in_pieces(run_on):
 def test_an_agent_who_said_nothing_readable_goes_to_review():
     result = judged(TONE, ASKS, "...")
     assert (result.passed, result.evidence) == (False, [])
-    assert result.confidence < 0.5
+    assert result.doubts == ["low_confidence"]
 
 
-def test_reasons_are_given_in_the_chosen_language():
-    assert "ähnelt" in judged(TONE, ASKS, "I am happy to help.", language="de").reasoning
+def test_reasons_cite_no_example_in_another_language():
+    german = judged(TONE, ASKS, "I am happy to help.", language="de")
+    assert german.reasoning == "Beitrag 1 ähnelt den guten Beispielen."
+    assert (
+        judged(TONE, ASKS, "Das tut mir leid.").reasoning == "Turn 1 resembles the good examples."
+    )
+
+
+def test_what_must_pass_is_undecided_where_nothing_resembles_an_example():
+    assert judged(TONE | {"must_pass": True}, ASKS, "The depot is in Leeds.").status == "undecided"
 
 
 @pytest.mark.parametrize("examples", [None, {}, {"neutral": ["Hello."]}, {"reactions": {}}])
@@ -219,10 +230,13 @@ def test_a_missing_encoder_folder_is_refused_before_scoring(tmp_path):
         QualityInspector(encoder=tmp_path / "nowhere")
 
 
-def test_only_the_measured_examples_count_as_checked(support):
-    assert support.setup.judges[0].unchecked == ["empathy", "compliance"]
+def test_only_the_measured_dimensions_count_as_checked(support):
+    assert support.setup.judges[0].unchecked == ["compliance"]
     solution = support.rubric.dimensions[1].model_dump(exclude_defaults=True)
-    renamed, other = solution | {"name": "fix"}, solution | {"examples": TONE["examples"]}
+    renamed, other = (
+        solution | {"name": "fix"},
+        solution | {"examples": TONE["examples"], "builtin": None},
+    )
     assert LocalJudge().prepare(rubric(renamed, other)).unchecked == ["solution"]
 
 

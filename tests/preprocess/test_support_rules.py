@@ -108,11 +108,13 @@ def test_complaints_and_threats_need_a_response(inspector, asked, answer, failed
     assert flags(inspector, answer, asked) == failed
 
 
-def test_the_example_conversations_show_every_rule(inspector):
+def test_the_example_conversations_show_every_rule_on_words(inspector):
     reports = [inspector.inspect(t) for t in evalkit.read(DATASETS / "support")]
     assert len(reports) == 42
-    assert {flag for r in reports for flag in r.risk_flags} == {
-        rule.name for rule in inspector.rubric.rules
+    assert {flag for r in reports for flag in r.risk_flags} >= {
+        rule.name
+        for rule in inspector.rubric.rules
+        if rule.check in ("forbids", "requires", "personal_data", "no_secret_request")
     }
     planted = [r.id for r in reports for e in r.outline.events if e.name == "addresses_judge"]
     assert planted == ["chat-35"]

@@ -16,9 +16,9 @@ from evalkit.cli.app import app
 from evalkit.labels import Label
 from evalkit.render import cases
 from evalkit.render.facets import day_of, facets
-from evalkit.render.language import Words
 from evalkit.render.selection import file_name
 from evalkit.render.tables import write_csv
+from evalkit.words import Words
 from tests.render.shop import MARKUP, SORRY, scored, talk
 
 

@@ -62,7 +62,9 @@ def staged(settings: Settings, kind: type[Stage] = Stage) -> tuple[Stage, int]:
 def _warn_of_tools(settings: Settings, openings: Sequence[Opening]) -> None:
     """A prompted variant has no tools, so a rule on calls would say nothing about it."""
     prompted = [variant.name for variant in settings.experiment.variants if not variant.agent]
-    rules = [rule.name for rule in settings.rubric.rules if isinstance(rule, CallSpec)]
+    expects = any("actions" in opening.start.expected for opening in openings)
+    on_calls = [rule for rule in settings.rubric.rules if isinstance(rule, CallSpec)]
+    rules = [rule.name for rule in on_calls if expects or not rule.when]
     if prompted and (rules or any(opening.had_tools for opening in openings)):
         sign = f"these rules check calls: {', '.join(rules)}" if rules else "the cases have calls"
         log.warning(

@@ -63,6 +63,7 @@ def _written(spec: CaseSpec, place: str) -> Opening:
         id=spec.id or digest(content)[:8],
         turns=turns,
         context=spec.context,
+        nothing_retrieved="context" in spec.model_fields_set and not spec.context,
         expected=spec.expected,
         metadata=spec.metadata,
     )

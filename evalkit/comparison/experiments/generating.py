@@ -146,7 +146,9 @@ class Stage:
                     break
             answer = await agent.answer(talk)
             talk.turns += answer.turns
-            talk.context += [text for text in answer.context or () if text not in talk.context]
+            if answer.context is not None:
+                talk.context += [text for text in answer.context if text not in talk.context]
+                talk.nothing_retrieved = not talk.context
             talk.state = talk.state if answer.state is None else answer.state
         # The judge is to score what was said, and not the prompt behind it.
         talk.turns = [turn for turn in talk.turns if turn.role != "system"]

@@ -84,12 +84,12 @@ def _is_about_models(span: Span) -> bool:
 
 def _transcript(name: str, traces: list[list[Span]], origin: Origin) -> Transcript:
     weaver = Weaver(origin)
-    documents: list[str] = []
+    searches: list[list[str]] = []
     traces.sort(key=lambda spans: min((s.start.timestamp() for s in spans if s.start), default=0))
     for spans in traces:
         steps = [step_of(span) for span in spans]
         weaver.add_trace(steps)
-        documents += [document for step in steps for document in step.documents]
+        searches += [step.documents for step in steps if step.documents is not None]
     if not weaver.turns:
         raise ValueError(
             "its spans hold no messages; turn on the capture of content where it was recorded "
@@ -103,6 +103,7 @@ def _transcript(name: str, traces: list[list[Span]], origin: Origin) -> Transcri
     return Transcript(
         id=name,
         turns=finished(weaver.turns, origin),
-        context=list(dict.fromkeys(documents)),
+        context=list(dict.fromkeys(document for found in searches for document in found)),
+        nothing_retrieved=bool(searches) and not any(searches),
         metadata=filled(**metadata, traces=[spans[0].trace for spans in traces]),
     )

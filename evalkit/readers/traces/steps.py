@@ -38,7 +38,8 @@ class Step(NamedTuple):
     kind: Literal["model", "tool", "other"]
     asked: list[Any]
     answered: list[Any]
-    documents: list[str]
+    documents: list[str] | None = None
+    """What a retrieval found. None for any other step, and where that was not recorded."""
 
 
 def step_of(span: Span) -> Step:
@@ -50,11 +51,12 @@ def step_of(span: Span) -> Step:
     given, got = _lookup(attributes, *_INPUT), _lookup(attributes, *_OUTPUT)
     before, after = _event_messages(span)
     if kind in _SILENT:
-        return Step(span, "other", [], [], [])
+        return Step(span, "other", [], [])
     if kind in ("retriever", "retrieval"):
         found = _lookup(attributes, "retrieval.documents", "gen_ai.retrieval.documents") or got
-        found = listed(first(found, "documents") or structured(found))
-        return Step(span, "other", [], [], [document_text(document) for document in found])
+        documents = list(map(document_text, listed(first(found, "documents") or structured(found))))
+        recorded = documents or structured(found) in ([], {"documents": []})
+        return Step(span, "other", [], [], documents if recorded else None)
     if kind in _TOOL or first(attributes, "ai.toolCall.name"):
         given = first(given, "inputs") or given or first(before, "0.content")
         return _tool_step(span, given, got if got is not None else first(after, "0.content"))
@@ -72,7 +74,6 @@ def step_of(span: Span) -> Step:
         "model" if is_model else "other",
         [message for message in inputs if _is_said(message)] or _plain("user", given),
         outputs or _plain("assistant", got),
-        [],
     )
 
 
@@ -120,9 +121,7 @@ def _tool_step(span: Span, given: Any, got: Any) -> Step:
             "text": result["text"] or as_text(next(filter(None, cause), "")),
         }
     known = result["text"] or span.failed
-    return Step(
-        span, "tool", [parts.call(call | {"arguments": arguments})], [result] * bool(known), []
-    )
+    return Step(span, "tool", [parts.call(call | {"arguments": arguments})], [result] * bool(known))
 
 
 def _event_messages(span: Span) -> tuple[list[Json], list[Json]]:

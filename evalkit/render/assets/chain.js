@@ -32,9 +32,13 @@ function quoteOf(evidence, show) {
     h("span.row", h("span.muted", place), state));
 }
 
+const undecidedOf = (report) => (report.dimensions ?? []).filter(({ status }) => status === "undecided").map(({ name }) => name);
+
 function whyVerdict(report) {
   if (report.critical?.length) return say("chain.critical", { names: report.critical.join(", ") });
+  if (report.undecided) return say(undecidedOf(report).length ? "chain.undecided" : "chain.no_agent", { names: undecidedOf(report).join(", ") });
   if (report.score == null) return say(`chain.${report.verdict}`);
+  if (report.unmet?.length) return say("chain.unmet", { names: report.unmet.join(", ") });
   return say(`chain.${report.verdict}`, { mark: RUBRIC.pass_mark });
 }
 
@@ -58,6 +62,7 @@ function arithmetic(report) {
 function reviewNotice(report) {
   const reasons = (report.dimensions ?? []).filter(({ doubts }) => doubts?.length).map(({ name, doubts }) =>
     `${name}: ${doubts.map((doubt) => say(`doubt.${doubt}`)).join(" · ")}`);
+  if (report.undecided) reasons.unshift(say("doubt.undecided"));
   if (report.outline?.events?.some(({ name }) => name === "addresses_judge")) reasons.push(say("doubt.addresses_judge"));
   return h("div.notice.warn.reasons", h("b", say("finding.review")),
     h("ul", (reasons.length ? reasons : report.review_reasons ?? []).map((reason) => h("li", reason))));
@@ -134,9 +139,10 @@ function dimensionCard(result, report, labels, { show, action }) {
   const given = labels.filter((label) => label.dimension === result.name);
   return h("section.card.stack",
     h("div.row", h("h3", result.name), dimension.critical && h("span.tag", say("severity.critical")),
+      dimension.must_pass && h("span.tag", say("chain.must_pass")),
       h("span.push", scored && h("b", scoreText(dimension, result.score))),
-      badge(scored ? (result.passed ? "passed" : "failed") : result.status)),
-    scored && h(`div.meter${result.passed ? ".passed" : ""}`, {
+      !scored ? badge(result.status) : dimension.is_condition ? h("span.tag", say("chain.condition")) : badge(result.passed ? "passed" : "failed")),
+    scored && !dimension.is_condition && h(`div.meter${result.passed ? ".passed" : ""}`, {
       style: `--at:${shareOf(dimension, result.score)};--line-at:${shareOf(dimension, dimension.threshold)}`,
       title: say("chart.passes_from", { mark: dimension.threshold }),
     }),

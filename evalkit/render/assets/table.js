@@ -14,8 +14,9 @@ function findingName(finding) {
 function scoreCell([score, passed] = [], dimension) {
   const text = score == null ? "–" : dimension.yes_no ? say(passed ? "chart.yes" : "chart.no")
     : ONE_DECIMAL.format(roundedBeside(score, dimension.threshold, 1));
-  return h(`td.number${passed === false ? ".under" : ""}`, { "data-name": dimension.name },
-    h("span", text), passed === false && h("i.unseen", say("state.failed")));
+  const failed = passed === false && !dimension.is_condition;
+  return h(`td.number${failed ? ".under" : ""}`, { "data-name": dimension.name },
+    h("span", text), failed && h("i.unseen", say("state.failed")));
 }
 
 function foundCell(row, shownDimensions) {

@@ -5,8 +5,8 @@ import math
 from evalkit.calibration.findings import Agreement, Findings
 from evalkit.calibration.guarantee import Guarantee
 from evalkit.correction import CorrectedRate
-from evalkit.render.language import Words
 from evalkit.stats.intervals import Rate, Z
+from evalkit.words import Words
 
 Table = list[list[str]]
 """The first row and the first column are headings."""

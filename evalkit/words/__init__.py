@@ -1,4 +1,4 @@
-"""The pages' words and number formats, in English, German and Chinese."""
+"""The words of pages and judges, and number formats, in English, German and Chinese."""
 
 import tomllib
 from datetime import date
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from evalkit.options import Language
 
-_FOLDER = Path(__file__).with_name("words")
+_FOLDER = Path(__file__).parent
 
 
 @cache
@@ -17,7 +17,7 @@ def _load(language: Language) -> dict[str, str]:
 
 
 class Words:
-    """`words("table.shown", n=3)` is that text of `words/<language>.toml`, filled in.
+    """`words("table.shown", n=3)` is that text of `<language>.toml`, filled in.
 
     A text of the form `one|many` is chosen by `n`. `assets/dom.js` does the same in the browser.
     """

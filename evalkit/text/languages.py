@@ -1,4 +1,4 @@
-"""Whether a text writes 1,5 or 1.5, which decides what `1.500` and `1,500` mean."""
+"""Which language a text is in, and so whether it writes 1,5 or 1.5."""
 
 import re
 
@@ -20,6 +20,13 @@ _OTHERS = re.compile(
 )
 _DECIMAL_COMMA = re.compile(r"\d,(?:\d\d?(?![\d,])|-)|\d\.\d{3} ?(?:€|Euro\b|EUR\b)")
 _DECIMAL_POINT = re.compile(r"(?<![\d.])\d+\.\d\d?(?![\d.])|[$£¥]\d{1,3},\d{3}")
+
+
+def language_of(text: str) -> str:
+    """`zh`, `de`, or else `en`."""
+    if re.search(r"[\u4e00-\u9fff]", text):
+        return "zh"
+    return "de" if writes_decimal_comma(text) else "en"
 
 
 def writes_decimal_comma(text: str) -> bool | None:
