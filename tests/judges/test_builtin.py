@@ -17,7 +17,11 @@ from tests.inspecting import chat, rubric
 ROOT = Path(__file__).parents[2]
 CASES = list(map(json.loads, (ROOT / "tests/cases/verdicts.jsonl").read_text("utf-8").splitlines()))
 ALLOWED = {"pass": {"pass"}, "fail": {"fail"}, "not-fail": {"pass", "unscored"}}
-FIXED = ("My app crashes.", "Please install the latest version of the app.", "It works now, thank you.")
+FIXED = (
+    "My app crashes.",
+    "Please install the latest version of the app.",
+    "It works now, thank you.",
+)
 
 
 @pytest.fixture(scope="module")
