@@ -7,17 +7,14 @@ leak the sockets that HTTP clients keep open.
 import asyncio
 import os
 import threading
-from collections.abc import Callable, Coroutine, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Coroutine
+from concurrent.futures import Future
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 _lock = threading.Lock()
 _loops: dict[int, asyncio.AbstractEventLoop] = {}  # by process: a fork inherits no thread
-_in_place = ContextVar("in_place", default=False)
 
 
 def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
@@ -26,7 +23,6 @@ def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
         loop = _loops.get(os.getpid())
         if loop is None:
             loop = _loops[os.getpid()] = asyncio.new_event_loop()
-            loop.set_default_executor(_Pool(thread_name_prefix="asyncio"))
             threading.Thread(target=loop.run_forever, name="evalkit", daemon=True).start()
     return asyncio.run_coroutine_threadsafe(work, loop)
 
@@ -41,30 +37,3 @@ def wait(work: Coroutine[Any, Any, T]) -> T:
         return future.result()
     finally:
         future.cancel()
-
-
-@contextmanager
-def in_place(wanted: bool) -> Iterator[None]:
-    """Run the first job that this task gives the loop's threads at once, on the loop itself.
-
-    For a job that only computes, changing threads costs more than it saves. Later jobs, such as
-    looking up a host, do go to a thread.
-    """
-    before = _in_place.set(wanted)
-    try:
-        yield
-    finally:
-        _in_place.reset(before)
-
-
-class _Pool(ThreadPoolExecutor):
-    def submit(self, job: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
-        if not _in_place.get():
-            return super().submit(job, *args, **kwargs)
-        _in_place.set(False)
-        future: Future[T] = Future()
-        try:
-            future.set_result(job(*args, **kwargs))
-        except Exception as error:
-            future.set_exception(error)
-        return future

@@ -12,11 +12,10 @@ from urllib.parse import parse_qsl
 from evalkit.errors import SetupError
 from evalkit.llm.address import Address
 from evalkit.llm.faults import classify
-from evalkit.llm.litellm_loader import call_log, load_litellm
+from evalkit.llm.litellm_loader import load_litellm
 from evalkit.llm.messages import Reply, Request, Token, ToolCall
 from evalkit.llm.tokens import estimate_tokens, prompt_tokens
 from evalkit.options import Connection
-from evalkit.sync import in_place
 
 CONNECT_SECONDS = 5
 ALTERNATIVES = 10
@@ -89,14 +88,11 @@ class Route:
         """Call the model, leaving out the parameters `without`. Raises `Fault`."""
         parameters = _parameters(request, without)
         messages = self._messages(request, without)
-        log, started = call_log(self._address.model, messages), monotonic()
+        started = monotonic()
         try:
-            # litellm builds each request in a thread. Other routes sign in there, and a user's
-            # callbacks run there: both may block.
-            with in_place(self._provider == "openai" and bool(log)):
-                response = await self._litellm.acompletion(
-                    messages=messages, **parameters, **self._fixed, **log
-                )
+            response = await self._litellm.acompletion(
+                messages=messages, **parameters, **self._fixed
+            )
         except Exception as error:  # mostly openai.APIError, but litellm lets others through
             found = classify(error, parameters)
         else:

@@ -15,7 +15,7 @@ from typing import Self
 from evalkit.errors import InputError
 from evalkit.readers import limits
 from evalkit.readers.hints import Hints
-from evalkit.text import decoding
+from evalkit.text.decoding import encoding_of
 from evalkit.text.plain import plain_text, uncoloured
 from evalkit.transcript import Role
 
@@ -91,20 +91,18 @@ class Source(Origin):
             start = file.read1(_HEAD)
             with suppress(EOFError):
                 start += file.read(_HEAD - len(start))
-        text = start.decode(self._encoding.name, "replace").lstrip("\ufeff")
+        text = start.decode(self._encoding, "replace").lstrip("\ufeff")
         return uncoloured(text).replace("\r\n", "\n").replace("\r", "\n")
 
     def pieces(self, size: int = limits.MEGA, *, by_line: bool = False) -> Iterator[str]:
         """The text, at most `size` characters at a time, with every line ending as `\\n`."""
-        name, doubt = self._encoding
-        if doubt:
-            self.warn("encoding", doubt)
-        mixed = bool(doubt) and name == "utf-8-sig"
         with self.open() as file:
-            text = io.TextIOWrapper(file, name, "surrogateescape" if mixed else "replace")  # type: ignore[type-var]
+            text = io.TextIOWrapper(file, self._encoding, "replace")  # type: ignore[type-var]
             take = text.readline if by_line else text.read
-            while piece := take(size):
-                yield decoding.mend(piece) if mixed else piece
+            piece = take(size).removeprefix("\ufeff") or take(size)
+            while piece:
+                yield piece
+                piece = take(size)
 
     def lines(self) -> Iterator[str]:
         """The lines, with their ends. One over the limit on a record's size is an error."""
@@ -125,8 +123,8 @@ class Source(Origin):
         return f"{self.name}:{line}"
 
     @cached_property
-    def _encoding(self) -> decoding.Encoding:
-        return decoding.detect(self._sound_chunks())
+    def _encoding(self) -> str:
+        return encoding_of(self._sound_chunks(), self.name)
 
     def _sound_chunks(self) -> Iterator[bytes]:
         # What precedes the damage is still read; the damage is reported when it is reached.

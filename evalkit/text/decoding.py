@@ -1,38 +1,17 @@
-"""Which encoding a file was saved in.
+"""Which encoding a file was saved in."""
 
-General detectors often take a short German or Chinese file for another language, so the encodings
-that Windows and Excel use for those are tested first.
-"""
-
-import codecs
-import logging
 import re
-from collections import Counter
 from collections.abc import Iterable
-from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+
+from charset_normalizer import from_bytes
 
 from evalkit.errors import InputError
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+# What Windows, Excel and other programs write for English, German and Chinese.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030"]
 _SAMPLE = 256 * 1024
-_WESTERN = ("cp1252", "mac_roman", "cp850")
-_USUAL = Counter(2 * "äöüß’" + "äöüßÄÖÜéèêàâçñáíóúãõ€£§°„“”‘’–—…«»\xa0")
-"""How much each character speaks for the encoding that gives it."""
-_ESCAPED = re.compile("[\udc80-\udcff]")
-_BEYOND_ASCII = re.compile("[^\0-\x7f]")
-
-
-class Encoding(NamedTuple):
-    name: str
-    doubt: str = ""
-    """What to tell the user, where the choice is not safe."""
+_WHOLE_WORDS = re.compile(rb".*[\0-\x2f]", re.DOTALL)  # no character goes on after such a byte
 
 
 def read_text(path: Path, limit: int = 32 * 1024 * 1024) -> str:
@@ -44,78 +23,36 @@ def read_text(path: Path, limit: int = 32 * 1024 * 1024) -> str:
         raise InputError(str(path), f"cannot be read: {error.strerror}") from None
     if len(data) > limit:
         raise InputError(str(path), f"is larger than the limit of {limit:,} bytes")
-    name, doubt = detect([data])
-    if doubt:
-        logging.getLogger("evalkit").warning("%s: %s", path, doubt)
-    text = mend(data.decode(name, "surrogateescape" if name == "utf-8-sig" else "replace"))
+    text = data.decode(encoding_of([data], str(path)), "replace").removeprefix("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def detect(chunks: Iterable[bytes]) -> Encoding:
-    """Looks at the whole file, since its first umlaut may stand on the last line."""
-    chunks = iter(chunks)
-    head = next(chunks, b"")
-    if wide := _wide(head):
-        return Encoding(wide)
-    decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
-    valid = invalid = 0
-    sample = b""
-    for chunk in chain([head], chunks):
-        if chunk.isascii():
-            continue
-        text = decoder.decode(chunk)
-        stray = len(_ESCAPED.findall(text))
-        invalid += stray
-        valid += len(text) - len(text.encode("ascii", "ignore")) - stray
-        if stray and len(sample) < _SAMPLE:
-            sample += b"\n".join(line for line in chunk.splitlines() if not line.isascii())
-    if not invalid:
-        return Encoding("utf-8-sig")
-    # Chinese in GB18030 forms valid UTF-8 by chance, at up to about one character in two.
-    if not head.startswith(codecs.BOM_UTF8) and (valid < invalid or _is_chinese(sample, 0.95)):
-        legacy = _legacy(sample[:_SAMPLE])
-        if not valid or legacy.name not in _WESTERN:
-            return legacy
-    return Encoding("utf-8-sig", "is UTF-8 but for some bytes, which were read as Windows-1252")
+def encoding_of(chunks: Iterable[bytes], place: str) -> str:
+    """The name of the encoding. Raises `InputError` for UTF-8 that is mixed with another."""
+    sample = _sample(chunks)
+    foreign = [
+        line for line in sample.splitlines() if line.decode(errors="ignore").encode() != line
+    ]
+    if b"\0" not in sample and 2 * sum(map(len, foreign)) < len(sample):
+        if foreign:
+            start = foreign[0][:60].decode(errors="replace")
+            raise InputError(place, f"is UTF-8 but for the line {start!r}; save all as UTF-8")
+        return "utf-8"  # from a few odd characters, a detector may take it for Windows-1252
+    best = from_bytes(
+        sample, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False
+    ).best()
+    return best.encoding if best else "utf-8"
 
 
-def mend(text: str) -> str:
-    """`text` with the bytes that its encoding could not read taken as Windows-1252."""
-    return _ESCAPED.sub(lambda m: bytes([ord(m[0]) & 0xFF]).decode("cp1252", "replace"), text)
-
-
-def _wide(head: bytes) -> str | None:
-    for mark, name in _MARKS.items():
-        if head.startswith(mark):
-            return name
-    even, odd = head[0:4096:2].count(0), head[1:4096:2].count(0)
-    if max(even, odd) > max(min(len(head), 4096) / 40, 3 * min(even, odd), 3):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return None
-
-
-def _legacy(sample: bytes) -> Encoding:
-    # Western text has its letters beyond ASCII alone or in pairs; other scripts have long runs.
-    runs = [len(run) for run in re.findall(rb"[\x80-\xff]+", sample)]
-    western = sum(run for run in runs if run > 3) <= 0.3 * sum(runs)
-    if _is_chinese(sample, 0.9 if western else 0.55):
-        return Encoding("gb18030")
-    if western:
-        return Encoding(
-            max(_WESTERN, key=lambda name: sum(_USUAL[c] for c in sample.decode(name, "ignore")))
-        )
-    from charset_normalizer import from_bytes
-
-    guess = from_bytes(sample).best()
-    name = guess.encoding if guess else "cp1252"
-    return Encoding(
-        name, f"is not UTF-8 and was read as {name}; if that is wrong, save it as UTF-8"
-    )
-
-
-def _is_chinese(sample: bytes, share: float) -> bool:
-    """Whether, as GB18030, that share of it is punctuation and the 3,755 commonest characters."""
-    found = _BEYOND_ASCII.findall(sample[:_SAMPLE].decode("gb18030", "replace"))
-    codes = [character.encode("gb2312", "ignore") for character in found]
-    common = sum(b"\xa1" <= code < b"\xa4" or b"\xb0" <= code < b"\xd8" for code in codes)
-    return bool(found) and common >= share * len(found)
+def _sample(chunks: Iterable[bytes]) -> bytes:
+    """The lines that are not ASCII, since the first umlaut may stand on the last line."""
+    sample = rest = b""
+    for chunk in chunks:
+        if not sample and b"\0" in chunk[:4096]:  # UTF-16 and UTF-32 have other line ends
+            return chunk[:_SAMPLE]
+        if whole := _WHOLE_WORDS.match(rest := rest + chunk):
+            rest = rest[whole.end() :]
+            sample += b"".join(line for line in whole[0].splitlines(True) if not line.isascii())
+        if len(sample) > _SAMPLE:
+            break
+    return sample or rest or b" "

@@ -66,7 +66,7 @@ def test_layouts(content):
     ("text", "encodings"),
     [
         ("Grüße, „schön“ – 5 €", "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252"),
-        ("Größe", "cp1252 mac_roman cp850"),
+        ("Größe", "cp1252"),
         ("我的订单还没到，请帮我查一下。", "utf-8 utf-16 gb18030"),
         ("谢谢你", "gb18030"),
         ("我的訂單還沒有到，請幫我查一下。", "gb18030"),
@@ -85,10 +85,10 @@ def test_the_first_umlaut_may_come_late():
     )
 
 
-def test_files_of_two_encodings_that_were_joined(caplog):
+def test_files_of_two_encodings_that_were_joined_are_not_misread():
     content = "question,answer\nSchöne Grüße,a\n".encode() + "Tschüs,b\n".encode("cp1252")
-    assert [t.turns[0].text for t in load(content)] == ["Schöne Grüße", "Tschüs"]
-    assert "Windows-1252" in caplog.text
+    with pytest.raises(InputError, match=r"but for the line .Tsch.s,b"):
+        load(content)
 
 
 def test_rows_of_a_conversation_need_not_stand_together():

@@ -17,6 +17,7 @@ from evalkit.llm import stored
 from evalkit.runs.replies import open_cache
 
 FIRST = Path(__file__).with_name("0.1")
+TUNED = {"language": "de", "logprobs": True, "samples": 3, "self_check": True, "timeout": 9}
 
 
 @pytest.fixture
@@ -59,6 +60,28 @@ def test_stored_replies_can_still_be_read(kept):
     with open_cache(kept / "replies.db") as cache:
         replies = [stored.decode(text) for (text,) in cache.read("SELECT reply FROM replies")]
     assert [list(json.loads(reply.text)) for reply in replies] == [["empathy", "solution"]] * 5
+
+
+def test_no_stored_reply_is_bought_again(kept):
+    """Nothing listens there: this is the address under which the replies were stored."""
+    options = {"api_base": "http://127.0.0.1:38803/v1", "cache": kept / "replies.db"}
+    rubric, transcripts = FIRST / "rubric.yaml", FIRST / "transcripts.jsonl"
+    run = evalkit.score(
+        transcripts, rubric=rubric, judge="openai/fake", out=kept / "new", **options
+    )
+    assert (run.summary.usage.calls, run.summary.usage.cached) == (0, 5)
+
+
+@pytest.mark.parametrize(
+    ("options", "judge", "empathy"),
+    [
+        ({}, "a6e4acf9276541a488cc3b7a530e10b8", "89624fd11492727ea1ef6ef7da09d3fb"),
+        (TUNED, "c4d82ddb52bb42421ad58171218287af", "6cd8a68c2f810ef3efaa758785bd654a"),
+    ],
+)
+def test_a_model_has_the_fingerprints_that_its_calibrations_hold(options, judge, empathy):
+    setup = evalkit.QualityInspector(FIRST / "rubric.yaml", "openai/fake", **options).setup
+    assert (setup.judges[0].fingerprint, setup.fingerprints["empathy"]) == (judge, empathy)
 
 
 def test_a_served_shift_opens(kept):
