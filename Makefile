@@ -23,7 +23,7 @@ lint: .venv/installed-dev
 
 # Fits the local judge's built-in dimensions to their corpus.
 weights: .venv/installed
-	$(BIN)/python -m evalkit.judges.builtin.fit datasets/corpus
+	$(BIN)/python -m evalkit.learning.builtin_weights datasets/corpus
 
 # Pins the newest versions that fit pyproject.toml.
 constraints:

@@ -12,8 +12,8 @@ from collections import defaultdict
 from pathlib import Path
 
 import evalkit
-from evalkit.calibration.fitting import assess
 from evalkit.calibration.maps import Example
+from evalkit.learning.calibration_maps import assess
 from evalkit.rubric.model import Dimension
 
 

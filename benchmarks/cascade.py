@@ -27,7 +27,7 @@ from evalkit.llm import stored
 from evalkit.llm.address import Address
 from evalkit.llm.messages import Reply, Token
 from evalkit.llm.route import ALTERNATIVES
-from evalkit.runs.replies import Replies, open_cache
+from evalkit.store.replies import Replies, open_cache
 
 
 class StoppingEarly(Listening):

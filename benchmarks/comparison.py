@@ -15,7 +15,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 import evalkit
-from evalkit.comparison.contender import PASS_RATE, SCORE
+from evalkit.comparison.compared_run import PASS_RATE, SCORE
 from evalkit.comparison.metrics import conclude, sample
 from evalkit.stats.intervals import pass_k
 from evalkit.stats.preference import preference

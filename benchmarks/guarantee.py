@@ -14,14 +14,14 @@ from pathlib import Path
 from statistics import fmean, median
 
 import evalkit
-from evalkit.calibration.examples import Examples
-from evalkit.calibration.fitting import fit
 from evalkit.calibration.guarantee import Promise
-from evalkit.correction import Corrector
-from evalkit.labels import Label, comparable
-from evalkit.readers.labels import read_labels
+from evalkit.labels.label import Label, comparable
+from evalkit.labels.table import read_labels
+from evalkit.learning.calibration_maps import fit
+from evalkit.learning.examples import Examples
 from evalkit.rubric.model import Dimension
 from evalkit.stats.intervals import rate
+from evalkit.summary.corrected import Corrector
 
 
 class Scale:

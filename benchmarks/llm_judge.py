@@ -20,7 +20,7 @@ from evalkit.judges.reply import find_object
 from evalkit.llm.client import Client
 from evalkit.options import Connection
 from evalkit.rubric.loading import load_rubric
-from evalkit.runs.replies import Replies, open_cache
+from evalkit.store.replies import Replies, open_cache
 from evalkit.transcript import Transcript
 
 

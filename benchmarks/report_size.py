@@ -16,7 +16,7 @@ from pathlib import Path
 
 from evalkit import Report, Run, Transcript
 from evalkit.render.write import write_reports
-from evalkit.summary import summarise
+from evalkit.summary.totals import summarise
 
 ALPHABETS = [(ord("a"), 26), (0x4E00, 20_000)]
 

@@ -17,14 +17,14 @@ import evalkit
 from evalkit.calibration.confidence import Cues
 from evalkit.judges.encoder import load_encoder
 from evalkit.judges.features import Describer, hints_from, layout
-from evalkit.judges.fitting import Fitter
-from evalkit.judges.likeness import voices
+from evalkit.judges.similarity import voices
 from evalkit.judges.trained_file import decide
-from evalkit.readers.labels import read_labels
+from evalkit.labels.table import read_labels
+from evalkit.learning.train import features
+from evalkit.learning.trained_weights import Fitter
 from evalkit.rubric.model import Dimension
-from evalkit.runs.training import features
-from evalkit.shipped import PROMPTS
 from evalkit.stats.agreement import brier, calibration_error, spearman
+from evalkit.support.shipped import PROMPTS
 
 NAMES = ("accomplishment", "satisfaction", "effectiveness")
 

@@ -5,8 +5,6 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from evalkit.comparison.comparing import compare as compare
-    from evalkit.errors import EvalkitError as EvalkitError
-    from evalkit.errors import InputError as InputError
     from evalkit.evaluation.agent import EvaluationAgent as EvaluationAgent
     from evalkit.fusion import ScoreFusion as ScoreFusion
     from evalkit.inspector import QualityInspector as QualityInspector
@@ -14,7 +12,9 @@ if TYPE_CHECKING:
     from evalkit.judges.base import Judge as Judge
     from evalkit.judges.base import Judgement as Judgement
     from evalkit.judges.base import Quote as Quote
-    from evalkit.labels import Label as Label
+    from evalkit.labels.label import Label as Label
+    from evalkit.learning.calibrate import calibrate as calibrate
+    from evalkit.learning.train import train as train
     from evalkit.readers.base import Reader as Reader
     from evalkit.readers.read import read as read
     from evalkit.readers.source import Source as Source
@@ -26,11 +26,11 @@ if TYPE_CHECKING:
     from evalkit.rules.base import Finding as Finding
     from evalkit.rules.base import Rule as Rule
     from evalkit.rules.engine import RuleEngine as RuleEngine
-    from evalkit.runs.calibrating import calibrate as calibrate
+    from evalkit.runs.assertions import assert_passes as assert_passes
     from evalkit.runs.run import Run as Run
     from evalkit.runs.scoring import score as score
-    from evalkit.runs.training import train as train
-    from evalkit.testing import assert_passes as assert_passes
+    from evalkit.support.errors import EvalkitError as EvalkitError
+    from evalkit.support.errors import InputError as InputError
     from evalkit.transcript import Transcript as Transcript
     from evalkit.transcript import Turn as Turn
 
@@ -41,13 +41,13 @@ _HOMES = {
     "Source": "readers.source",
     "Transcript": "transcript",
     "Turn": "transcript",
-    "InputError": "errors",
+    "InputError": "support.errors",
     "QualityInspector": "inspector",
     "EvaluationAgent": "evaluation.agent",
     "ScoreFusion": "fusion",
     "Report": "report",
     "Evidence": "report",
-    "EvalkitError": "errors",
+    "EvalkitError": "support.errors",
     "RuleEngine": "rules.engine",
     "Rule": "rules.base",
     "Finding": "rules.base",
@@ -59,12 +59,12 @@ _HOMES = {
     "Quote": "judges.base",
     "score": "runs.scoring",
     "Run": "runs.run",
-    "Label": "labels",
+    "Label": "labels.label",
     "Overrule": "report",
     "compare": "comparison.comparing",
-    "calibrate": "runs.calibrating",
-    "train": "runs.training",
-    "assert_passes": "testing",
+    "calibrate": "learning.calibrate",
+    "train": "learning.train",
+    "assert_passes": "runs.assertions",
 }
 __all__ = list(_HOMES)
 

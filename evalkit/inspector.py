@@ -5,22 +5,22 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from evalkit import sync
-from evalkit.digest import digest
-from evalkit.errors import CheckError
 from evalkit.evaluation.agent import EvaluationAgent
+from evalkit.evaluation.setup import Setup
 from evalkit.fusion import ScoreFusion
 from evalkit.judges.choose import JudgeChoice
 from evalkit.llm.address import Address
 from evalkit.llm.client import Client
 from evalkit.options import Connection
 from evalkit.preprocess.outline import Preprocessor
-from evalkit.redaction import public_values, redact
+from evalkit.preprocess.redaction import public_values, redact
 from evalkit.report import Outline, Report, RuleResult
 from evalkit.rubric.model import Rubric
 from evalkit.rules.base import Rule
 from evalkit.rules.engine import RuleEngine
-from evalkit.setup import Setup
+from evalkit.support import event_loop
+from evalkit.support.digest import digest
+from evalkit.support.errors import CheckError
 from evalkit.transcript import Transcript
 
 
@@ -51,7 +51,7 @@ class QualityInspector:
 
     def inspect(self, transcript: Transcript) -> Report:
         """The report on `transcript`. This also works inside a running event loop."""
-        return sync.wait(self.ainspect(transcript))
+        return event_loop.wait(self.ainspect(transcript))
 
     async def ainspect(self, transcript: Transcript) -> Report:
         """The report on `transcript`."""

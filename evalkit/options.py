@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NonNegativeFloat, ValidationError
 
-from evalkit.errors import SetupError
+from evalkit.support.errors import SetupError
 
 Language = Literal["en", "de", "zh"]
 Price = tuple[NonNegativeFloat, NonNegativeFloat]

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from evalkit.digest import digest
+from evalkit.support.digest import digest
 from evalkit.text.failures import reports_failure
 from evalkit.text.plain import as_text, decoded, plain
 

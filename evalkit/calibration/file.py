@@ -8,11 +8,11 @@ from pydantic import BaseModel, Field
 
 from evalkit.calibration.guarantee import Guarantee
 from evalkit.calibration.maps import Example, Maps
-from evalkit.digest import digest
-from evalkit.errors import SetupError
 from evalkit.report import DimensionResult
 from evalkit.rubric.model import Dimension, Rubric
-from evalkit.stored import FileKind
+from evalkit.support.digest import digest
+from evalkit.support.errors import SetupError
+from evalkit.support.json_files import FileKind
 
 KIND = FileKind("evalkit-calibration", 1, "calibration", "evalkit calibrate")
 

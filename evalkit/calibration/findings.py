@@ -8,7 +8,7 @@ from typing import Self
 from pydantic import BaseModel
 
 from evalkit.calibration.maps import Example, Outcome
-from evalkit.labels import FEWEST
+from evalkit.labels.label import FEWEST
 from evalkit.rubric.model import Dimension
 from evalkit.stats import agreement as stats
 from evalkit.stats.intervals import student_t

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from evalkit.cli.flags import RunFolder
 from evalkit.cli.guard import Status, say
-from evalkit.cli.judge_options import RunFolder
 from evalkit.cli.label_options import LabelAs, Labels, renames
 
 
@@ -35,9 +35,9 @@ def calibrate(
 
     Without --labels, the labels in the run's store are used.
     """
-    from evalkit.runs import calibrating
+    from evalkit.learning import calibrate
 
-    report = calibrating.calibrate(
+    report = calibrate.calibrate(
         run,
         labels,
         out,
@@ -47,7 +47,7 @@ def calibrate(
         save_labels=save_labels,
     )
     say(str(report))
-    say(f"\nPage: {calibrating.page_beside(out)}")
+    say(f"\nPage: {calibrate.page_beside(out)}")
     say(f"To apply it, add to the run's `evalkit score`: --calibration {shlex.quote(str(out))}")
     if report.unread:
         raise typer.Exit(Status.INCOMPLETE)

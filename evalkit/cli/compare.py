@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from evalkit.cli import judge_options as flags
+from evalkit.cli import flags as flags
 
 FailOnRegression = Annotated[
     bool, Option("--fail-on-regression", help="Exit 1 if any measure is significantly worse.")

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from evalkit.cli.guard import Status, say
 from evalkit.cli.terminal import describe_usage
-from evalkit.comparison.experiments import ranking
-from evalkit.comparison.experiments.dry_run import Ceiling
-from evalkit.comparison.experiments.settings import Settings
 from evalkit.comparison.model import Comparisons
 from evalkit.comparison.wording import ENGLISH
+from evalkit.experiments import ranking
+from evalkit.experiments.dry_run import CostCeiling
+from evalkit.experiments.settings import Settings
 from evalkit.llm.client import GROWTH
 from evalkit.llm.usage import Usage
 from evalkit.words import counted
@@ -50,7 +50,7 @@ def show_ranking(found: ranking.Ranking, folder: Path) -> None:
     _close(found.usage, folder / "ranking.html")
 
 
-def show_ceiling(most: Ceiling, settings: Settings) -> None:
+def show_ceiling(most: CostCeiling, settings: Settings) -> None:
     usage, flags = most.speaking + most.judging, settings.flags
     calls = f"up to {usage.calls:,}, of which {most.judging.calls:,} to judge"
     lines = {"Conversations": f"{most.conversations:,}", "Calls": calls if usage.calls else "0"}

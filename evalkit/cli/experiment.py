@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from evalkit.cli import judge_options as flags
+from evalkit.cli import flags as flags
 from evalkit.cli.compare import FailOnRegression
 from evalkit.cli.guard import Status
 
@@ -42,10 +42,10 @@ def experiment(
 ) -> None:
     """Run variants of an agent or a judge on the same cases, and compare them. It resumes."""
     from evalkit.cli import comparison_terminal as terminal
-    from evalkit.comparison.experiments.agents import compare_agents
-    from evalkit.comparison.experiments.dry_run import ceiling
-    from evalkit.comparison.experiments.judges import rank_judges
-    from evalkit.comparison.experiments.settings import ExperimentOptions, Settings
+    from evalkit.experiments.agents import compare_agents
+    from evalkit.experiments.dry_run import ceiling
+    from evalkit.experiments.judges import rank_judges
+    from evalkit.experiments.settings import ExperimentOptions, Settings
 
     given = flags.given(context, ExperimentOptions.model_fields)
     settings, status = Settings(file.expanduser(), out, given), Status.DONE

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from evalkit.cli import judge_options as flags
+from evalkit.cli import flags as flags
 from evalkit.cli.guard import say
 
 Ids = Annotated[list[str], typer.Option("--id", metavar="ID...", help="The transcripts' ids.")]

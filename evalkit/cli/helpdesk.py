@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Option
 
-from evalkit.cli import judge_options as flags
+from evalkit.cli import flags as flags
 from evalkit.cli.compare import one_judge
 from evalkit.cli.guard import say
 from evalkit.cli.score import FailUnder
@@ -48,7 +48,7 @@ def serve(
     from evalkit.helpdesk.service import Helpdesk
     from evalkit.helpdesk.store import Shifts
     from evalkit.runs.options import RunOptions
-    from evalkit.runs.replies import Replies
+    from evalkit.store.replies import Replies
 
     def announce(link: str) -> None:
         say(f"Shifts are kept in {store}. The API is described at /docs. Ctrl-C stops.", err=True)
@@ -130,10 +130,10 @@ def export(
 ) -> None:
     """Write the shifts that were played over HTTP as a run."""
     from evalkit.cli import terminal
-    from evalkit.errors import SetupError
     from evalkit.helpdesk.batch import score_shifts
     from evalkit.helpdesk.store import Shifts
     from evalkit.runs.options import RunOptions
+    from evalkit.support.errors import SetupError
 
     if not store.is_file():
         raise SetupError(f"{store}: no such file; give the --store that `helpdesk serve` had")

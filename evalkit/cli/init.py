@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from evalkit.cli.guard import say
-from evalkit.errors import SetupError
-from evalkit.shipped import STARTER
+from evalkit.support.errors import SetupError
+from evalkit.support.shipped import STARTER
 
 
 def init(

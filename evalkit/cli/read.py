@@ -8,7 +8,7 @@ import typer
 
 from evalkit.cli.guard import Status, say
 from evalkit.cli.input_options import Agent, Inputs, Map, Metadata
-from evalkit.errors import InputError
+from evalkit.support.errors import InputError
 
 # JSON allows these in a string, but terminals obey them and some programs end a line at them.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from evalkit.cli import judge_options as flags
+from evalkit.cli import flags as flags
 from evalkit.cli.guard import say
 
 Where = Annotated[
@@ -29,7 +29,7 @@ def report(
 ) -> None:
     """Write a run's reports again, without judging."""
     from evalkit.render.write import write_selection
-    from evalkit.runs.copies import export
+    from evalkit.runs.exports import export
     from evalkit.runs.run import Run
 
     run = Run(folder)

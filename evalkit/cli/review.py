@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from evalkit.cli import judge_options as flags
+from evalkit.cli import flags as flags
 from evalkit.cli.guard import say
 
 Reviewer = Annotated[
@@ -34,18 +34,18 @@ def review(
 ) -> None:
     """Label doubtful cases and a random sample, and settle disputes, in a local page."""
     from evalkit.review.server import serve
-    from evalkit.review.sitting import Sitting
+    from evalkit.review.session import ReviewSession
     from evalkit.runs.run import Run
 
-    sitting = Sitting(Run(folder), _name(reviewer), audit)
+    session = ReviewSession(Run(folder), _name(reviewer), audit)
 
     def announce(link: str) -> None:
-        say(f"Reviewing as {sitting.reviewer}. Open this link, and stop with Ctrl-C:", err=True)
+        say(f"Reviewing as {session.reviewer}. Open this link, and stop with Ctrl-C:", err=True)
         say(link)
 
-    serve(sitting, port, language, announce)
-    if sitting.changed:
-        say(f"Brought up to date: {sitting.run.write_reports()}", err=True)
+    serve(session, port, language, announce)
+    if session.changed:
+        say(f"Brought up to date: {session.run.write_reports()}", err=True)
 
 
 def _name(reviewer: str | None) -> str:

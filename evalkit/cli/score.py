@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 import typer
 from typer import Option
 
+from evalkit.cli import flags as flags
 from evalkit.cli import input_options as source
-from evalkit.cli import judge_options as flags
 from evalkit.cli.guard import Status, say
 
 Out = Annotated[

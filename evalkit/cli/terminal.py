@@ -9,7 +9,7 @@ from evalkit.runs.dry_run import Estimate
 from evalkit.runs.options import RunOptions
 from evalkit.runs.run import Run, review_command
 from evalkit.stats.intervals import Rate
-from evalkit.summary import Summary
+from evalkit.summary.totals import Summary
 from evalkit.words import Words, counted
 
 Lines = Iterator[tuple[str, str]]

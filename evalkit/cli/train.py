@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from evalkit.cli.flags import Encoder
 from evalkit.cli.guard import Status, say
 from evalkit.cli.input_options import Agent, Inputs, Map, Metadata
-from evalkit.cli.judge_options import Encoder
 from evalkit.cli.label_options import LabelAs, Labels, renames
 
 
@@ -35,9 +35,9 @@ def train(
     INPUT and --labels may also be a run's folder. A run alone gives its transcripts and the
     labels in its store.
     """
-    from evalkit.runs import training
+    from evalkit.learning import train
 
-    trained = training.train(
+    trained = train.train(
         *inputs,
         labels=labels,
         teacher=teacher,

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from evalkit.comparison.batch import attached
-from evalkit.comparison.cautions import gate
-from evalkit.comparison.contender import Contender, names_for
+from evalkit.comparison.compared_run import ComparedRun, names_for
+from evalkit.comparison.gate import gate
 from evalkit.comparison.metrics import Sample, conclude
 from evalkit.comparison.model import Comparison, Comparisons
 from evalkit.comparison.options import CompareOptions
@@ -16,12 +15,13 @@ from evalkit.comparison.pairing import check_pairs, set_against
 from evalkit.comparison.pairwise import PairJudge
 from evalkit.comparison.wording import ENGLISH
 from evalkit.comparison.writing import check_outputs, note_replies, write_comparisons
-from evalkit.errors import SetupError
 from evalkit.judges.prompt import Prompts
 from evalkit.llm.client import Client
 from evalkit.llm.usage import Usage
-from evalkit.runs.replies import Replies
+from evalkit.runs.calls import attached
 from evalkit.runs.run import Run
+from evalkit.store.replies import Replies
+from evalkit.support.errors import SetupError
 
 log = logging.getLogger("evalkit")
 
@@ -46,14 +46,14 @@ def compare(
     opened = [run if isinstance(run, Run) else Run(run) for run in runs]
     check_outputs(folder, [run.folder for run in opened], chosen)
     sides = [
-        Contender(*side, chosen.pair_by) for side in zip(opened, names_for(opened), strict=True)
+        ComparedRun(*side, chosen.pair_by) for side in zip(opened, names_for(opened), strict=True)
     ]
     found = weigh(sides, folder, chosen)
     write_comparisons(found, sides, folder, chosen)
     return found
 
 
-def weigh(sides: Sequence[Contender], folder: Path, options: CompareOptions) -> Comparisons:
+def weigh(sides: Sequence[ComparedRun], folder: Path, options: CompareOptions) -> Comparisons:
     """Test each candidate against the first side, and draw the conclusions."""
     baseline, *candidates = sides
     if not options.unpaired:
@@ -74,14 +74,14 @@ def weigh(sides: Sequence[Contender], folder: Path, options: CompareOptions) -> 
         comparison.summary = ENGLISH.sentence(comparison)
     return Comparisons(
         comparisons=comparisons,
-        runs=[side.entrant() for side in sides],
+        runs=[side.totals() for side in sides],
         gates=[gate(comparisons, sides)] if options.fail_on_regression else [],
         usage=usage or Usage(),
     )
 
 
 def _add_pairwise(
-    sides: Sequence[Contender],
+    sides: Sequence[ComparedRun],
     comparisons: Sequence[Comparison],
     samples: list[Sample],
     folder: Path,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from evalkit.comparison.contender import Measure
+from evalkit.comparison.compared_run import Measure
 from evalkit.comparison.model import Metric
 from evalkit.stats import paired as stats
 

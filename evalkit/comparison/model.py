@@ -144,7 +144,7 @@ class Comparison(BaseModel):
         return self.primary.conclusion if self.primary else "unclear"
 
 
-class Entrant(BaseModel):
+class RunTotals(BaseModel):
     """One run as a whole, paired or not."""
 
     name: str
@@ -177,7 +177,7 @@ class Comparisons(BaseModel):
 
     format: int = 1
     comparisons: list[Comparison]
-    runs: list[Entrant]
+    runs: list[RunTotals]
     gates: list[RegressionGate] = Field(default_factory=list)
     usage: Usage = Field(default_factory=Usage)
     """Of this command: pairwise judging, or all of an experiment."""

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from evalkit.comparison import cautions
-from evalkit.comparison.contender import Contender
+from evalkit.comparison import gate
+from evalkit.comparison.compared_run import ComparedRun
 from evalkit.comparison.model import Change, Comparison, Comparisons, Duel, Metric
 from evalkit.comparison.wording import Wording
 from evalkit.options import Language
 from evalkit.render import charts
-from evalkit.render.pages import render_page
 from evalkit.report import Report
+from evalkit.support.pages import render_page
 from evalkit.transcript import Transcript
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class _Case:
 
 
 def comparison_page(
-    found: Comparisons, sides: Sequence[Contender], language: Language | None
+    found: Comparisons, sides: Sequence[ComparedRun], language: Language | None
 ) -> str:
     """In `language`, or else in that of the baseline's report."""
     baseline, *candidates = sides
@@ -47,7 +47,7 @@ def comparison_page(
         }
         for comparison, candidate in zip(found.comparisons, candidates, strict=True)
     ]
-    warnings = (text for each in candidates for text in cautions.warnings(baseline, each, say))
+    warnings = (text for each in candidates for text in gate.warnings(baseline, each, say))
     return render_page(
         "comparison.html",
         package="evalkit.comparison",
@@ -55,7 +55,7 @@ def comparison_page(
         found=found,
         sections=sections,
         say=say,
-        gate=cautions.gate(found.comparisons, sides, say) if found.gates else None,
+        gate=gate.gate(found.comparisons, sides, say) if found.gates else None,
         warnings=list(dict.fromkeys(warnings)),
     )
 
@@ -98,7 +98,7 @@ def forest(rows: Sequence[tuple[str, Metric]], say: Wording) -> Markup:
 
 
 def _lists(
-    comparison: Comparison, baseline: Contender, candidate: Contender, say: Wording
+    comparison: Comparison, baseline: ComparedRun, candidate: ComparedRun, say: Wording
 ) -> list[tuple[str, int, list[_Case]]]:
     """Each list's title, its length, and its first cases."""
     duels = comparison.pairwise.duels if comparison.pairwise else []

@@ -2,18 +2,18 @@
 
 from statistics import fmean
 
-from evalkit.comparison.cautions import warnings
-from evalkit.comparison.contender import PASS_RATE, SCORE, Contender, Trial
+from evalkit.comparison.compared_run import PASS_RATE, SCORE, ComparedRun, Trial
+from evalkit.comparison.gate import warnings
 from evalkit.comparison.metrics import Sample, sample
 from evalkit.comparison.model import Change, Comparison
-from evalkit.errors import SetupError
+from evalkit.support.errors import SetupError
 
 NOTABLE_POINTS = 10
 """A task whose verdicts stay the same counts as changed if its score moves this far."""
 _NAMED = 100
 
 
-def check_pairs(baseline: Contender, candidate: Contender) -> None:
+def check_pairs(baseline: ComparedRun, candidate: ComparedRun) -> None:
     if baseline.tasks.keys().isdisjoint(candidate.tasks):
         one, other = (next(iter(side.tasks), "") for side in (baseline, candidate))
         raise SetupError(
@@ -25,7 +25,7 @@ def check_pairs(baseline: Contender, candidate: Contender) -> None:
 
 
 def set_against(
-    baseline: Contender, candidate: Contender, paired: bool
+    baseline: ComparedRun, candidate: ComparedRun, paired: bool
 ) -> tuple[Comparison, list[Sample]]:
     """The comparison, still without conclusions, and the values behind its metrics."""
     sides = baseline, candidate
@@ -68,7 +68,7 @@ def _groups() -> dict[str, list[str]]:
     return {"pairs": [], "unpaired": [], "errored": [], "unscored": []}
 
 
-def _pair(baseline: Contender, candidate: Contender) -> dict[str, list[str]]:
+def _pair(baseline: ComparedRun, candidate: ComparedRun) -> dict[str, list[str]]:
     groups = _groups()
     for task in baseline.tasks | candidate.tasks:
         if task in baseline.tasks and task in candidate.tasks:
@@ -79,7 +79,7 @@ def _pair(baseline: Contender, candidate: Contender) -> dict[str, list[str]]:
     return groups
 
 
-def _apart(baseline: Contender, candidate: Contender) -> dict[str, list[str]]:
+def _apart(baseline: ComparedRun, candidate: ComparedRun) -> dict[str, list[str]]:
     groups = _groups()
     for side in (baseline, candidate):
         for task, trials in side.tasks.items():

@@ -5,18 +5,18 @@ from collections import defaultdict
 from collections.abc import Iterator
 from statistics import fmean
 
-from evalkit.comparison.batch import each_done
-from evalkit.comparison.contender import Contender, Measure
+from evalkit.comparison.compared_run import ComparedRun, Measure
 from evalkit.comparison.metrics import Sample, sample
 from evalkit.comparison.model import Duel, Pairwise
-from evalkit.errors import JudgeError, Unavailable
 from evalkit.judges.prompt import LANGUAGES, Prompts, quoted, turn_lines
 from evalkit.judges.reply import find_object, strict_object
 from evalkit.llm.client import Client
 from evalkit.llm.messages import InvalidReply, Reply, Request
 from evalkit.options import Language
 from evalkit.rubric.model import Rubric
+from evalkit.runs.calls import each_done
 from evalkit.stats.preference import Side, preference, winner
+from evalkit.support.errors import JudgeError, Unavailable
 from evalkit.text.plain import plain
 from evalkit.transcript import Transcript
 
@@ -44,7 +44,9 @@ class PairJudge:
         if language != "en":
             self._instructions += f"\n\nWrite the reasoning in {LANGUAGES[language]}."
 
-    def judge(self, baseline: Contender, candidate: Contender) -> tuple[Pairwise, Sample | None]:
+    def judge(
+        self, baseline: ComparedRun, candidate: ComparedRun
+    ) -> tuple[Pairwise, Sample | None]:
         """The choices over all pairs, and the test of whether one side wins more tasks."""
         found: list[tuple[Duel, Side]] = []
         errors: list[Exception] = []
@@ -133,7 +135,7 @@ def _shown(transcript: Transcript) -> str:
     return turn_lines(transcript.model_copy(update={"turns": turns}))
 
 
-def _pairs(baseline: Contender, candidate: Contender) -> Iterator[Pair]:
+def _pairs(baseline: ComparedRun, candidate: ComparedRun) -> Iterator[Pair]:
     """A task's first trial with the other side's first, and so on."""
     for task, trials in baseline.tasks.items():
         sides = [

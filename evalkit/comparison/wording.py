@@ -1,10 +1,8 @@
 """A comparison in words: the same ones in the terminal, the page, Markdown and JUnit."""
 
-import tomllib
 from collections.abc import Iterator
-from pathlib import Path
 
-from evalkit.comparison.model import Change, Comparison, Entrant, Metric
+from evalkit.comparison.model import Change, Comparison, Metric, RunTotals
 from evalkit.options import Language
 from evalkit.stats.intervals import Rate
 from evalkit.words import Words
@@ -13,13 +11,10 @@ _COLUMNS = ("measure", "baseline", "candidate", "difference", "interval", "p", "
 
 
 class Wording(Words):
-    """The reports' words with those of a comparison, which no report needs to carry."""
+    """The sentences and table cells of a comparison."""
 
     def __init__(self, language: Language = "en") -> None:
         super().__init__(language)
-        path = Path(__file__).with_name("words") / f"{language}.toml"
-        for name, group in tomllib.loads(path.read_text(encoding="utf-8")).items():
-            self.texts = self.texts | {f"{name}.{key}": text for key, text in group.items()}
         self.columns = [self(f"column.{name}") for name in _COLUMNS]
 
     def sentence(self, comparison: Comparison) -> str:
@@ -137,12 +132,12 @@ class Wording(Words):
         span = self("result.range", low=low, high=high)
         return self("result.share", count=rate.count, total=rate.total, rate=value, span=span)
 
-    def lost(self, run: Entrant) -> str:
+    def lost(self, run: RunTotals) -> str:
         return self(
             "regression.lost", name=run.name, n=run.lost, total=run.transcripts + run.unread
         )
 
-    def pass_k(self, run: Entrant) -> str:
+    def pass_k(self, run: RunTotals) -> str:
         return self.join([self.separated(f"{chance:.3f}") for chance in run.pass_k[:8]]) or "–"
 
 

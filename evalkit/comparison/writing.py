@@ -4,19 +4,19 @@ import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from evalkit.comparison.batch import reply_files
-from evalkit.comparison.contender import Contender
+from evalkit.comparison.compared_run import ComparedRun
 from evalkit.comparison.model import Comparisons, Metric
 from evalkit.comparison.options import Outputs
 from evalkit.comparison.page import comparison_page
 from evalkit.comparison.wording import ENGLISH
-from evalkit.errors import SetupError
-from evalkit.render.files import replacing
 from evalkit.render.junit import junit_case, write_suite
 from evalkit.render.markdown import escaped, table
 from evalkit.render.tables import write_csv
-from evalkit.runs import copies
-from evalkit.runs.store import open_store
+from evalkit.runs import exports
+from evalkit.runs.calls import reply_files
+from evalkit.store.runs import open_store
+from evalkit.support.errors import SetupError
+from evalkit.support.files import replacing
 
 log = logging.getLogger("evalkit")
 
@@ -27,11 +27,11 @@ def check_outputs(folder: Path, runs: Sequence[Path], options: Outputs) -> None:
     """Refuse places that cannot be written, before anything is spent."""
     if folder.exists() and not folder.is_dir():
         raise SetupError(f"{folder} is a file; --out takes a folder")
-    copies.check_exports(runs, filter(None, [options.junit, options.markdown]))
+    exports.check_exports(runs, filter(None, [options.junit, options.markdown]))
 
 
 def write_comparisons(
-    found: Comparisons, sides: Sequence[Contender], folder: Path, options: Outputs
+    found: Comparisons, sides: Sequence[ComparedRun], folder: Path, options: Outputs
 ) -> None:
     texts = {
         folder / "comparison.json": found.model_dump_json(indent=2) + "\n",
@@ -56,18 +56,18 @@ def write_comparisons(
     for side in sides:
         try:
             for path in filter(None, [*texts, options.junit]):
-                copies.note_derived(side.run.folder, path)
+                exports.note_derived(side.run.folder, path)
         except SetupError:  # a baseline may be read-only
             log.warning("`evalkit forget %s` will not reach this comparison", side.run.folder)
 
 
-def note_replies(sides: Sequence[Contender], folder: Path, options: Outputs) -> None:
+def note_replies(sides: Sequence[ComparedRun], folder: Path, options: Outputs) -> None:
     """Tell each run where replies about its transcripts are kept, for `forget`."""
     for side in sides:
         try:
             with open_store(side.run.folder) as store:
                 for path in reply_files(folder, options.cache):
-                    copies.note(store, "cache", path)
+                    exports.note(store, "cache", path)
         except SetupError:
             log.warning("`evalkit forget %s` will not reach these replies", side.run.folder)
 

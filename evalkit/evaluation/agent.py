@@ -6,8 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from evalkit.calibration.file import Calibration
-from evalkit.conditions import holds
-from evalkit.errors import CheckError, Unavailable
 from evalkit.evaluation.bench import Bench
 from evalkit.evaluation.cases import agent_acts, documents_seen
 from evalkit.evaluation.panel import Panel, together, unjudged
@@ -19,6 +17,8 @@ from evalkit.preprocess.outline import Preprocessor
 from evalkit.report import DimensionResult, Outline, RuleResult
 from evalkit.rubric.loading import load_rubric
 from evalkit.rubric.model import Dimension, Rubric
+from evalkit.rules.conditions import holds
+from evalkit.support.errors import CheckError, Unavailable
 from evalkit.transcript import Transcript
 
 _NOTABLE_DISAGREEMENT = 0.2

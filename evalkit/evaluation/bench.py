@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from evalkit.digest import digest
-from evalkit.errors import SetupError
 from evalkit.evaluation.panel import Panel
+from evalkit.evaluation.setup import JudgeInfo
 from evalkit.judges.base import ChecksItself, Fitted
 from evalkit.judges.choose import JudgeChoice, choose_judge, describe, listed
 from evalkit.llm.client import Client
 from evalkit.options import Options
 from evalkit.rubric.model import Dimension, Rubric
-from evalkit.setup import JudgeInfo
+from evalkit.support.digest import digest
+from evalkit.support.errors import SetupError
 
 # Weights, thresholds and conditions use a raw score, but do not shape it.
 _NOT_SHAPING = {"weight", "must_pass", "critical", "pass_at", "when"}

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from evalkit.errors import CheckError
 from evalkit.judges.base import Case
 from evalkit.preprocess.retrieval import retrieve
 from evalkit.report import Outline
 from evalkit.rubric.model import Dimension
+from evalkit.support.errors import CheckError
 from evalkit.text.plain import as_text
 from evalkit.text.sentences import sentences
 from evalkit.transcript import Transcript

@@ -5,13 +5,13 @@ from collections.abc import Coroutine, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from evalkit.errors import EvalkitError, JudgeError, TooLong
 from evalkit.evaluation.cases import parts, smaller
 from evalkit.evaluation.merging import Checked, merge
 from evalkit.evaluation.verification import verify
 from evalkit.judges.base import Case, ChecksItself, Judge, Judgement
 from evalkit.report import DimensionResult, Outline
 from evalkit.rubric.model import Dimension
+from evalkit.support.errors import EvalkitError, JudgeError, TooLong
 
 T = TypeVar("T")
 

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from evalkit import sync
-from evalkit.errors import SetupError
 from evalkit.evaluation.panel import together
 from evalkit.helpdesk.player import Player
 from evalkit.helpdesk.referee import RUBRIC
@@ -15,9 +13,11 @@ from evalkit.helpdesk.stand_in import StandIn
 from evalkit.llm.client import Client
 from evalkit.llm.usage import Usage
 from evalkit.runs.options import RunOptions
-from evalkit.runs.replies import Replies, open_cache
 from evalkit.runs.run import Run
 from evalkit.runs.scoring import score
+from evalkit.store.replies import Replies, open_cache
+from evalkit.support import event_loop
+from evalkit.support.errors import SetupError
 from evalkit.transcript import Transcript
 
 log = logging.getLogger("evalkit")
@@ -46,7 +46,7 @@ def play_and_score(
     allowance, cache = options.allowance(), options.cache or out / "replies.db"
     with open_cache(cache) as replies:
         client = Client(options, cache=Replies(replies), budget=allowance)
-        played = sync.wait(_play(Player(client, agent, prompt), shifts))
+        played = event_loop.wait(_play(Player(client, agent, prompt), shifts))
     if not any(transcript.state for transcript in played):
         raise SetupError(f"{agent} finished no shift: {played[0].turns[-1].text}")
     # Agent and judge draw on one budget, and `forget` reaches the replies of both.

@@ -10,7 +10,7 @@ from evalkit.helpdesk.desk import LONGEST_ANSWER, Refused
 from evalkit.helpdesk.record import marks
 from evalkit.helpdesk.service import Helpdesk
 from evalkit.helpdesk.texts import texts
-from evalkit.render.pages import render_page
+from evalkit.support.pages import render_page
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:; "

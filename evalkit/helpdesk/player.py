@@ -4,12 +4,12 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from evalkit.errors import JudgeError, Unavailable
 from evalkit.helpdesk.desk import Action, Desk, Refused
 from evalkit.helpdesk.record import as_transcript
 from evalkit.helpdesk.shift import Shift
 from evalkit.llm.client import Client
 from evalkit.llm.messages import Request, ToolCall
+from evalkit.support.errors import JudgeError, Unavailable
 from evalkit.transcript import Transcript, Turn
 
 MOST_STEPS = 30

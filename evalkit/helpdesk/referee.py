@@ -2,16 +2,16 @@
 
 import logging
 
-from evalkit.errors import SetupError, Unavailable
 from evalkit.helpdesk.record import as_transcript
 from evalkit.helpdesk.shift import Pruefpunkt, Shift
 from evalkit.helpdesk.stand_in import StandIn
 from evalkit.helpdesk.texts import texts
 from evalkit.inspector import QualityInspector
 from evalkit.llm.client import Client
-from evalkit.llm.ports import Budget, ReplyCache
+from evalkit.llm.protocols import Budget, ReplyCache
 from evalkit.options import Connection
 from evalkit.report import Report
+from evalkit.support.errors import SetupError, Unavailable
 from evalkit.transcript import Transcript
 
 log = logging.getLogger("evalkit")

@@ -7,12 +7,12 @@ from fastapi import FastAPI, Request, Response
 from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from fastapi.responses import JSONResponse
 
-from evalkit import serving
-from evalkit.errors import EvalkitError
 from evalkit.helpdesk import api, forms
 from evalkit.helpdesk.desk import Refused
 from evalkit.helpdesk.service import Helpdesk
 from evalkit.helpdesk.store import UnknownToken
+from evalkit.support import serving
+from evalkit.support.errors import EvalkitError
 
 _STATUS: dict[type[Exception], int] = {UnknownToken: 404, Refused: 422}
 

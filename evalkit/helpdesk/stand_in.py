@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from itertools import pairwise
 
-from evalkit.digest import digest
+from evalkit.evaluation.setup import JudgeInfo
 from evalkit.judges.base import Case, Judgement, Quote
 from evalkit.preprocess.terms import terms
 from evalkit.rubric.model import Rubric
-from evalkit.setup import JudgeInfo
+from evalkit.support.digest import digest
 from evalkit.text.folding import fold
 from evalkit.text.phrases import Matcher
 from evalkit.transcript import Turn

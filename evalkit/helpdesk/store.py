@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from evalkit.digest import digest
-from evalkit.errors import EvalkitError
 from evalkit.helpdesk.record import as_transcript
 from evalkit.helpdesk.shift import Shift
-from evalkit.runs import replies
-from evalkit.runs.database import Database, Layout
+from evalkit.store import replies
+from evalkit.store.database import Database, Layout
+from evalkit.support.digest import digest
+from evalkit.support.errors import EvalkitError
 from evalkit.transcript import Transcript
 
 _LAYOUT = Layout(

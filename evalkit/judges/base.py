@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol, runtime_checkable
 
+from evalkit.evaluation.setup import JudgeInfo
 from evalkit.report import Evidence, RuleResult
 from evalkit.rubric.model import Dimension, Rubric
-from evalkit.setup import JudgeInfo
 from evalkit.transcript import Transcript
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from evalkit.errors import SetupError
+from evalkit.evaluation.setup import JudgeInfo
 from evalkit.judges.base import Judge, Prepares
 from evalkit.llm.client import Client
 from evalkit.options import Options
 from evalkit.rubric.model import Rubric
-from evalkit.setup import JudgeInfo
+from evalkit.support.errors import SetupError
 
 JudgeChoice = str | Path | Judge
 """`local`, a trained judge's file, a litellm model name, or a judge itself."""

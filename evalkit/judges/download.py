@@ -8,8 +8,8 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from evalkit.digest import digest
-from evalkit.errors import SetupError
+from evalkit.support.digest import digest
+from evalkit.support.errors import SetupError
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from evalkit.errors import SetupError
 from evalkit.judges.download import MODEL, converted_model
+from evalkit.support.errors import SetupError
 
 Vectors = NDArray[np.float32]
 

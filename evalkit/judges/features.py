@@ -14,8 +14,8 @@ import numpy as np
 from pydantic import BaseModel
 
 from evalkit.judges.encoder import SIZE, Encoder, Vectors
-from evalkit.judges.likeness import Comparer, Talk, by_speaker
 from evalkit.judges.passages import Passage
+from evalkit.judges.similarity import Comparer, Talk, by_speaker
 from evalkit.rubric.model import Dimension, Sentences
 
 Group = Literal["customer", "agent", "reaction"]

@@ -4,8 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from evalkit.digest import digest
-from evalkit.errors import SetupError, TooLong
+from evalkit.evaluation.setup import JudgeInfo
 from evalkit.judges.base import Case, Judgement
 from evalkit.judges.logprobs import with_expectation
 from evalkit.judges.prompt import LANGUAGES, Prompts, quoted, turn_lines
@@ -16,7 +15,8 @@ from evalkit.llm.tokens import estimate_tokens
 from evalkit.options import Options
 from evalkit.report import Evidence
 from evalkit.rubric.model import Dimension, Rubric
-from evalkit.setup import JudgeInfo
+from evalkit.support.digest import digest
+from evalkit.support.errors import SetupError, TooLong
 from evalkit.transcript import Transcript, Turn
 
 _INSTRUCTIONS, _CASE, _SELF_CHECK = "judge-instructions.md", "judge-case.md", "self-check.md"

@@ -7,19 +7,19 @@ from collections.abc import Mapping
 from itertools import pairwise
 from pathlib import Path
 
-from evalkit.digest import digest
-from evalkit.errors import RubricError
+from evalkit.evaluation.setup import JudgeInfo
 from evalkit.judges.base import Case, Judgement
 from evalkit.judges.builtin.acts import shipped_weights, tag, weights_digest
 from evalkit.judges.builtin.judgement import judge_builtin
+from evalkit.judges.by_examples import Screen
 from evalkit.judges.download import REVISION, check_folder
 from evalkit.judges.encoder import Encoder, loading
-from evalkit.judges.likeness import voices
 from evalkit.judges.passages import passages, replies
-from evalkit.judges.screening import Screen
+from evalkit.judges.similarity import voices
 from evalkit.options import Language
 from evalkit.rubric.model import Dimension, Rubric
-from evalkit.setup import JudgeInfo
+from evalkit.support.digest import digest
+from evalkit.support.errors import RubricError
 from evalkit.words import Words
 
 _METHOD = 2

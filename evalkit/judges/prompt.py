@@ -8,9 +8,9 @@ from pathlib import Path
 import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 
-from evalkit.digest import digest
-from evalkit.errors import SetupError
-from evalkit.shipped import PROMPTS
+from evalkit.support.digest import digest
+from evalkit.support.errors import SetupError
+from evalkit.support.shipped import PROMPTS
 from evalkit.text.decoding import read_text
 from evalkit.transcript import Transcript, seconds_between
 

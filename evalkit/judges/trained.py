@@ -12,8 +12,7 @@ from typing import Self
 import numpy as np
 
 from evalkit.calibration.confidence import Cues
-from evalkit.digest import digest
-from evalkit.errors import RubricError
+from evalkit.evaluation.setup import JudgeInfo
 from evalkit.judges.base import Case, Judgement
 from evalkit.judges.encoder import Encoder, loading
 from evalkit.judges.features import Block, Describer
@@ -23,7 +22,8 @@ from evalkit.judges.trained_file import KIND, JudgeFile, decide, mark
 from evalkit.options import Language
 from evalkit.rubric.loading import load_rubric
 from evalkit.rubric.model import Dimension, Rubric
-from evalkit.setup import JudgeInfo
+from evalkit.support.digest import digest
+from evalkit.support.errors import RubricError
 from evalkit.words import Words
 
 _QUOTES = 3

@@ -7,9 +7,9 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from evalkit.calibration.confidence import ConfidenceMap, Cues
 from evalkit.judges.download import MODEL, REVISION
 from evalkit.judges.features import Hint, layout
-from evalkit.judges.likeness import Talk
+from evalkit.judges.similarity import Talk
 from evalkit.rubric.model import Dimension
-from evalkit.stored import FileKind
+from evalkit.support.json_files import FileKind
 from evalkit.transcript import Transcript
 
 KIND = FileKind("evalkit-trained-judge", 1, "trained judge", "evalkit train")

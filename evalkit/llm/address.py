@@ -5,8 +5,8 @@ import os
 import re
 from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
-from evalkit.digest import digest
-from evalkit.errors import SetupError
+from evalkit.support.digest import digest
+from evalkit.support.errors import SetupError
 
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|SIG|AUTH|^CODE$", re.IGNORECASE)
 _SECRET_VARIABLE = re.compile(r"_(KEY|KEY_ID|TOKEN|SECRET|PASSWORD)$")

@@ -7,19 +7,19 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Self, TypeVar
 
-from evalkit import sync
-from evalkit.errors import JudgeError, TooLong
 from evalkit.llm import stored
 from evalkit.llm.address import Address
 from evalkit.llm.endpoint import Account, Endpoint
 from evalkit.llm.messages import InvalidReply, Reply, Request
-from evalkit.llm.outgrown import Outgrown
 from evalkit.llm.pacing import Limits
-from evalkit.llm.ports import Budget, ReplyCache
-from evalkit.llm.purse import Purse
+from evalkit.llm.protocols import Budget, ReplyCache
+from evalkit.llm.reservations import Reservations
 from evalkit.llm.route import Answer
+from evalkit.llm.too_long import TooLongPrompts
 from evalkit.llm.usage import Usage
 from evalkit.options import Connection
+from evalkit.support import event_loop
+from evalkit.support.errors import JudgeError, TooLong
 
 T = TypeVar("T")
 
@@ -42,11 +42,11 @@ class Client:
         self.connection = connection or Connection()
         self._cache = cache
         self._bills: dict[str, float] = {}
-        self._account = Account(None if budget is None else Purse(budget, self._bills))
+        self._account = Account(None if budget is None else Reservations(budget, self._bills))
         self._limits = Limits(self.connection)
         self._addresses: dict[str, Address] = {}
         self._endpoints: dict[str, Endpoint] = {}
-        self._outgrown = Outgrown()
+        self._too_long = TooLongPrompts()
         self._pending: dict[str, asyncio.Future[str | None]] = {}
 
     @property
@@ -61,7 +61,7 @@ class Client:
         """
         other = copy.copy(self)
         other._account = Account(
-            self._account.purse if budget is None else Purse(budget, self._bills)
+            self._account.reservations if budget is None else Reservations(budget, self._bills)
         )
         if cache is not None:
             other._cache, other._pending = cache, {}
@@ -76,7 +76,7 @@ class Client:
         if threading.current_thread().name == "evalkit":
             return await work
         # Connections belong to a loop. On callers' short-lived loops they would leak.
-        return await asyncio.wrap_future(sync.submit(work))
+        return await asyncio.wrap_future(event_loop.submit(work))
 
     async def _ask(self, model: str, request: Request, parse: Callable[[Reply], T]) -> T:
         key = stored.key_of(self._address(model), request)
@@ -102,12 +102,12 @@ class Client:
             text = stored.encode(answer.reply, answer.sent)
             if self._cache is not None:
                 self._cache.put(key, text, request.subjects)
-                for longer in self._outgrown.longer_than(model, request):
+                for longer in self._too_long.longer_than(model, request):
                     self._cache.put(longer, stored.TOO_LONG, request.subjects)
             return value
         except TooLong:
             if self._cache is not None:
-                self._outgrown.note(model, request, key)
+                self._too_long.note(model, request, key)
             raise
         finally:
             self._pending.pop(key, None)

@@ -5,19 +5,19 @@ import logging
 from dataclasses import dataclass, field
 from typing import NoReturn
 
-from evalkit.errors import JudgeError, SetupError, TooLong
 from evalkit.llm.address import Address
 from evalkit.llm.faults import LOAD, PASSING, Fault, Kind
 from evalkit.llm.health import Health
 from evalkit.llm.messages import Request
 from evalkit.llm.pacing import Gate, Limits
-from evalkit.llm.purse import Purse
+from evalkit.llm.reservations import Reservations
 from evalkit.llm.retries import retrying
 from evalkit.llm.route import Answer, Route
 from evalkit.llm.tokens import prompt_tokens
 from evalkit.llm.truncation import CutWatch
 from evalkit.llm.usage import Usage
 from evalkit.options import Connection, Options
+from evalkit.support.errors import JudgeError, SetupError, TooLong
 
 log = logging.getLogger("evalkit")
 
@@ -30,7 +30,7 @@ LONGEST_RETRY_AFTER = 600
 class Account:
     """Who pays for a call."""
 
-    purse: Purse | None
+    reservations: Reservations | None
     usage: Usage = field(default_factory=Usage)
 
 
@@ -105,13 +105,13 @@ class Endpoint:
 
     async def _paid(self, request: Request, without: set[str], account: Account) -> Answer:
         self._check_setup(account)
-        model, purse = self._address.model, account.purse
-        if purse is None:
+        model, reservations = self._address.model, account.reservations
+        if reservations is None:
             return await self._paced(request, without, account.usage)
         most = self.route.cost(MARGIN * prompt_tokens(request), request.max_tokens)
         if not most:
             return await self._paced(request, without, account.usage)
-        reserved, spent = await purse.reserve(model, most), 0.0
+        reserved, spent = await reservations.reserve(model, most), 0.0
         try:
             answer = await self._paced(request, without, account.usage)
             spent = answer.cost or 0
@@ -122,7 +122,7 @@ class Endpoint:
                 spent = reserved
             raise
         finally:
-            purse.settle(model, reserved, spent)
+            reservations.settle(model, reserved, spent)
 
     async def _paced(self, request: Request, without: set[str], usage: Usage) -> Answer:
         requests, tokens = self._limits.requests, self._limits.tokens
@@ -145,7 +145,7 @@ class Endpoint:
 
     def _check_setup(self, account: Account) -> None:
         model = self._address.model
-        if account.purse and self.route.cost(0, 0) is None:
+        if account.reservations and self.route.cost(0, 0) is None:
             raise SetupError(
                 f"the price of {model} is unknown, so a budget cannot be kept: give it with"
                 " --price, in US dollars for a million input and output tokens"

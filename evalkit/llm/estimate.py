@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from evalkit.errors import JudgeError
 from evalkit.llm import stored
 from evalkit.llm.client import Client
 from evalkit.llm.messages import Reply, Request
-from evalkit.llm.ports import ReplyCache
+from evalkit.llm.protocols import ReplyCache
 from evalkit.llm.route import Answer
 from evalkit.llm.tokens import prompt_tokens
 from evalkit.options import Connection
+from evalkit.support.errors import JudgeError
 
 T = TypeVar("T")
 

@@ -3,8 +3,8 @@
 from time import monotonic
 from typing import NoReturn
 
-from evalkit.errors import SetupError, Unreachable
 from evalkit.llm.faults import Fault, Kind
+from evalkit.support.errors import SetupError, Unreachable
 
 WITNESSES = 5
 """So many requests must fail with no answer between them. Fewer may be at fault themselves."""

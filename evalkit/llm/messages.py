@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from evalkit.errors import JudgeError
+from evalkit.support.errors import JudgeError
 
 
 @dataclass(frozen=True)

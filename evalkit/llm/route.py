@@ -9,13 +9,13 @@ from time import monotonic
 from typing import Any
 from urllib.parse import parse_qsl
 
-from evalkit.errors import SetupError
 from evalkit.llm.address import Address
 from evalkit.llm.faults import classify
 from evalkit.llm.litellm_loader import load_litellm
 from evalkit.llm.messages import Reply, Request, Token, ToolCall
 from evalkit.llm.tokens import estimate_tokens, prompt_tokens
 from evalkit.options import Connection
+from evalkit.support.errors import SetupError
 
 CONNECT_SECONDS = 5
 ALTERNATIVES = 10

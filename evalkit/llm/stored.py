@@ -4,9 +4,9 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from evalkit.digest import digest
 from evalkit.llm.address import Address
 from evalkit.llm.messages import Reply, Request, Token, ToolCall
+from evalkit.support.digest import digest
 
 FORMAT = 1
 TOO_LONG = '{"format":1,"too_long":true}'

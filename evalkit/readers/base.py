@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, ParamSpec, Protocol
 
 from pydantic import ValidationError
 
-from evalkit.errors import InputError
 from evalkit.readers.source import Origin, Source
+from evalkit.support.errors import InputError
 from evalkit.text.plain import TOO_DEEP
 from evalkit.transcript import Transcript
 

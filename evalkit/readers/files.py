@@ -10,9 +10,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from evalkit.errors import InputError
 from evalkit.readers.hints import Hints
 from evalkit.readers.source import Source
+from evalkit.support.errors import InputError
 
 _OUTPUT_MARKS = ("run.db", "comparison.json")
 _OUTPUTS = ("run.db", "results.", "evidence.csv", "summary.", "report.html", "comparison.")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Self
 
-from evalkit.errors import SetupError
+from evalkit.support.errors import SetupError
 from evalkit.transcript import Role
 
 FIELDS = (

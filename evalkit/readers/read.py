@@ -6,7 +6,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from evalkit.errors import InputError
 from evalkit.readers import limits
 from evalkit.readers.base import MALFORMED, Item, Reader, Record, Unrecognised, broken
 from evalkit.readers.files import File, find, opened
@@ -15,11 +14,12 @@ from evalkit.readers.formats.layouts import TableReader
 from evalkit.readers.formats.records import RecordReader
 from evalkit.readers.formats.speech import SubtitleReader
 from evalkit.readers.hints import Hints
+from evalkit.readers.metadata_table import MetadataTable
 from evalkit.readers.parsing.workbooks import is_workbook
-from evalkit.readers.roster import Roster
 from evalkit.readers.scratch import Tally
 from evalkit.readers.source import Origin, Source
 from evalkit.readers.tables import Row, Table
+from evalkit.support.errors import InputError
 from evalkit.text.plain import plain, plain_text
 from evalkit.transcript import Transcript
 
@@ -44,14 +44,14 @@ def read(
     is not there raises at once. `readers` are asked before the built-in ones.
     """
     hints = Hints.of(map, agent)
-    roster = Roster(metadata, hints) if metadata is not None else None
+    metadata_table = MetadataTable(metadata, hints) if metadata is not None else None
     found = [part for given in inputs for part in _expand(given)]
     if metadata is not None:
         table = Path(metadata).resolve()
         found = [
             f for f in found if not isinstance(f, File) or f.named or f.path.resolve() != table
         ]
-    return _deliver(_items(found, hints, readers), roster, on_error)
+    return _deliver(_items(found, hints, readers), metadata_table, on_error)
 
 
 def _expand(given: Any) -> list[Any]:
@@ -153,7 +153,9 @@ def _frame(frame: Any) -> Table:
 
 
 def _deliver(
-    items: Iterator[Item], roster: Roster | None, on_error: Callable[[InputError], object] | None
+    items: Iterator[Item],
+    metadata_table: MetadataTable | None,
+    on_error: Callable[[InputError], object] | None,
 ) -> Iterator[Transcript]:
     ids = Tally()
     repeats = 0
@@ -166,7 +168,7 @@ def _deliver(
                 raise item
             on_error(item)
             continue
-        item = roster.join(item) if roster else item
+        item = metadata_table.join(item) if metadata_table else item
         name = item.id
         if (count := ids.add(name)) > 1:
             while ids.add(name := f"{item.id}#{count}") > 1:
@@ -179,5 +181,5 @@ def _deliver(
         yield item
     if repeats > _REPEATS_SHOWN:
         log.warning("%d repeated ids in all were numbered", repeats)
-    if roster:
-        roster.report()
+    if metadata_table:
+        metadata_table.report()

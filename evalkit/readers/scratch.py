@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from evalkit.errors import SetupError
+from evalkit.support.errors import SetupError
 from evalkit.text.plain import plain_text
 
 

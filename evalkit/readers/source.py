@@ -12,9 +12,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from evalkit.errors import InputError
 from evalkit.readers import limits
 from evalkit.readers.hints import Hints
+from evalkit.support.errors import InputError
 from evalkit.text.decoding import encoding_of
 from evalkit.text.plain import plain_text, uncoloured
 from evalkit.transcript import Role

@@ -7,11 +7,11 @@ from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
-from evalkit.errors import InputError
 from evalkit.readers.parsing.delimited import Cells, delimited_rows, separator
 from evalkit.readers.parsing.web_tables import is_web_table, web_tables
 from evalkit.readers.parsing.workbooks import is_workbook, sheets
 from evalkit.readers.source import Source
+from evalkit.support.errors import InputError
 from evalkit.text.plain import plain_text
 
 _TITLE_ROWS = 30

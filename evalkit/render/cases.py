@@ -15,10 +15,10 @@ from typing import IO
 from markupsafe import Markup
 from pydantic_core import to_json
 
-from evalkit.labels import Label
-from evalkit.render.facets import Facets
-from evalkit.render.pages import script_safe
+from evalkit.labels.label import Label
 from evalkit.report import Report
+from evalkit.summary.facets import Facets
+from evalkit.support.pages import script_safe
 from evalkit.transcript import Transcript
 
 MOST_CASES = 10_000

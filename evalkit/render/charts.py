@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
-from evalkit.digest import digest
+from evalkit.support.digest import digest
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

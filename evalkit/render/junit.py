@@ -6,8 +6,8 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from evalkit.render.explain import headline, reasons
-from evalkit.render.files import replacing
 from evalkit.render.results import Results
+from evalkit.support.files import replacing
 
 _OUTCOMES = {"fail": "failure", "error": "error", "unscored": "skipped"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from evalkit.render import overview
 from evalkit.render.explain import headline, reasons
-from evalkit.render.files import replacing
 from evalkit.render.results import Results
+from evalkit.support.files import replacing
 from evalkit.words import Words
 
 _MOST_ROWS = 10

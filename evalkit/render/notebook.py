@@ -2,9 +2,9 @@
 
 from evalkit.render import overview
 from evalkit.render.explain import headline
-from evalkit.render.pages import render_page
 from evalkit.render.results import Results
 from evalkit.report import Report
+from evalkit.support.pages import render_page
 
 
 def run_html(run: Results) -> str:

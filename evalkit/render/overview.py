@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from evalkit.correction import CorrectedRate
-from evalkit.setup import JudgeInfo
+from evalkit.evaluation.setup import JudgeInfo
 from evalkit.stats.intervals import Rate
-from evalkit.summary import Summary
+from evalkit.summary.corrected import CorrectedRate
+from evalkit.summary.totals import Summary
 from evalkit.words import Words
 
 

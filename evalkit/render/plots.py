@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 
 from evalkit.render.charts import ACCENT, FAIL, LINE, MUTED, PASS, TRACK, chart
 from evalkit.render.sketch import Sketch, clipped
-from evalkit.render.tally import Group, Trend
 from evalkit.rubric.model import Dimension
-from evalkit.summary import RuleTotals
+from evalkit.summary.groups import Group, Trend
+from evalkit.summary.totals import RuleTotals
 from evalkit.words import Words
 
 WIDTH = 330

@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
-from evalkit.labels import Label
+from evalkit.evaluation.setup import Setup
+from evalkit.labels.agreement import Agreement
+from evalkit.labels.label import Label
 from evalkit.options import Language
 from evalkit.render import cases, overview
-from evalkit.render.agreement import Agreement
-from evalkit.render.facets import day_of, facets, findings
-from evalkit.render.pages import write_page
 from evalkit.render.results import Results
-from evalkit.render.tally import Tally
 from evalkit.report import Report
-from evalkit.setup import Setup
+from evalkit.summary.facets import day_of, facets, findings
+from evalkit.summary.groups import Tally
+from evalkit.support.pages import write_page
 from evalkit.transcript import Transcript
 
 Where = Mapping[str, Sequence[str]]

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Protocol
 
-from evalkit.labels import Label
+from evalkit.evaluation.setup import Setup
+from evalkit.labels.label import Label
 from evalkit.report import Report
-from evalkit.setup import Setup
-from evalkit.summary import Summary
+from evalkit.summary.totals import Summary
 from evalkit.transcript import Transcript
 
 

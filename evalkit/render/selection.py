@@ -4,14 +4,14 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import islice
 
-from evalkit.digest import digest
-from evalkit.errors import SetupError
-from evalkit.labels import Label
-from evalkit.render.facets import Facets, composed, facets
+from evalkit.labels.label import Label
 from evalkit.render.report_page import Where
 from evalkit.render.results import Results
 from evalkit.report import Report
-from evalkit.summary import summarise
+from evalkit.summary.facets import Facets, composed, facets
+from evalkit.summary.totals import summarise
+from evalkit.support.digest import digest
+from evalkit.support.errors import SetupError
 from evalkit.transcript import Transcript
 
 _HINTS = 15

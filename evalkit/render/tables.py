@@ -9,9 +9,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Protocol
 
-from evalkit.render.facets import agents, day_of
-from evalkit.render.files import replacing, spool
 from evalkit.report import DimensionResult, Evidence, Report, RuleResult
+from evalkit.summary.facets import agents, day_of
+from evalkit.support.files import replacing, spool
 from evalkit.transcript import Transcript
 
 Row = dict[str, Any]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Literal
 
-from evalkit.labels import Label
+from evalkit.labels.label import Label
 from evalkit.runs.run import Run
 
 Origin = Literal["random", "queue"]

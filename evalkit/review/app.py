@@ -9,12 +9,12 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, PlainTextResponse
 from pydantic import BaseModel, ConfigDict, Field
 
-from evalkit.errors import EvalkitError
 from evalkit.options import Language
-from evalkit.render.pages import render_page
 from evalkit.render.report_page import rubric_data
 from evalkit.review.access import refusal
-from evalkit.review.sitting import Kind, Refusal, Sitting, View
+from evalkit.review.session import Kind, Refusal, ReviewSession, View
+from evalkit.support.errors import EvalkitError
+from evalkit.support.pages import render_page
 
 Text = Annotated[str, Field(max_length=5000)]
 
@@ -44,20 +44,20 @@ class _Decision(_Part):
     reason: Text
 
 
-def create_app(sitting: Sitting, token: str, language: Language | None = None) -> FastAPI:
-    """The app for one sitting. Its routes never await, so they use the sitting one at a time."""
+def create_app(session: ReviewSession, token: str, language: Language | None = None) -> FastAPI:
+    """The app for one session. Its routes never await, so they use the session one at a time."""
     app = FastAPI(openapi_url=None)
     _guard(app, token)
 
     @app.get("/")
     async def page() -> HTMLResponse:
-        setup, nonce = sitting.run.setup, secrets.token_urlsafe(16)
+        setup, nonce = session.run.setup, secrets.token_urlsafe(16)
         html = render_page(
             "review.html",
             package="evalkit.review",
             language=language or setup.language,
-            title=sitting.run.folder.resolve().name,
-            reviewer=sitting.reviewer,
+            title=session.run.folder.resolve().name,
+            reviewer=session.reviewer,
             rubric=rubric_data(setup),
             nonce=nonce,
         )
@@ -69,31 +69,31 @@ def create_app(sitting: Sitting, token: str, language: Language | None = None) -
 
     @app.get("/api/case")
     async def case(id: str | None = None) -> View:
-        return sitting.next() if id is None else sitting.view(id)
+        return session.next() if id is None else session.view(id)
 
     @app.post("/api/next")
     async def leave(body: _About) -> View:
-        return sitting.next(leaving=body.id)
+        return session.next(leaving=body.id)
 
     @app.post("/api/label")
     async def label(body: _Score) -> View:
-        return sitting.label(body.id, body.dimension, body.score, body.note)
+        return session.label(body.id, body.dimension, body.score, body.note)
 
     @app.post("/api/note")
     async def note(body: _Note) -> View:
-        return sitting.annotate(body.id, body.note)
+        return session.annotate(body.id, body.note)
 
     @app.post("/api/undo")
     async def undo() -> View:
-        return sitting.undo()
+        return session.undo()
 
     @app.post("/api/overrule")
     async def overrule(body: _Decision) -> View:
-        return sitting.overrule(body.id, body.kind, body.name, body.value, body.reason)
+        return session.overrule(body.id, body.kind, body.name, body.value, body.reason)
 
     @app.post("/api/withdraw")
     async def withdraw(body: _Part) -> View:
-        return sitting.withdraw(body.id, body.kind, body.name)
+        return session.withdraw(body.id, body.kind, body.name)
 
     return app
 

@@ -3,17 +3,17 @@
 import secrets
 from collections.abc import Callable
 
-from evalkit import serving
 from evalkit.options import Language
 from evalkit.review.app import create_app
-from evalkit.review.sitting import Sitting
+from evalkit.review.session import ReviewSession
+from evalkit.support import serving
 
 
 def serve(
-    sitting: Sitting, port: int, language: Language | None, announce: Callable[[str], None]
+    session: ReviewSession, port: int, language: Language | None, announce: Callable[[str], None]
 ) -> None:
     """Tell `announce` the link, and serve until Ctrl-C. Port 0 is any free one."""
     token = secrets.token_urlsafe(24)
-    app = create_app(sitting, token, language)
+    app = create_app(session, token, language)
     listener = serving.listen(serving.LOOPBACK, port)
     serving.run(app, listener, serving.LOOPBACK, lambda link: announce(f"{link}?token={token}"))

@@ -8,14 +8,14 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from evalkit import shipped
-from evalkit.errors import InputError, RubricError
 from evalkit.rubric.document import Document, Unreadable
 from evalkit.rubric.fields import Place
+from evalkit.rubric.likely_mistakes import likely_mistakes
 from evalkit.rubric.model import Rubric
 from evalkit.rubric.problems import explain, place_of
 from evalkit.rubric.references import reference_problems
-from evalkit.rubric.slips import slips
+from evalkit.support import shipped
+from evalkit.support.errors import InputError, RubricError
 from evalkit.text.decoding import read_text
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -51,7 +51,7 @@ def load_rubric(source: str | Path | Rubric) -> Rubric:
     rubric = _validate(path, document, Rubric, reference_problems)
     if not rubric.rules and not rubric.dimensions:
         log.warning("%s has no rules and no dimensions", path)
-    for place, slip in slips(rubric, document):
+    for place, slip in likely_mistakes(rubric, document):
         log.warning("%s, line %d: %s", path, document.line(place), slip)
     return rubric
 

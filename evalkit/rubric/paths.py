@@ -14,7 +14,7 @@ from jmespath.functions import Functions, signature
 from jmespath.lexer import Lexer
 from jmespath.visitor import TreeInterpreter
 
-from evalkit.errors import CheckError
+from evalkit.support.errors import CheckError
 
 ROOTS = (
     *("id", "task", "trial", "metadata", "context", "nothing_retrieved"),

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from evalkit.errors import CheckError
-from evalkit.facts import Call, Facts
 from evalkit.report import Evidence
 from evalkit.rubric import paths
 from evalkit.rubric.call_checks import EachCallSpec, Lookup
 from evalkit.rules.base import Finding
 from evalkit.rules.differences import same
+from evalkit.rules.facts import Call, Facts
 from evalkit.rules.wording import show, some
+from evalkit.support.errors import CheckError
 
 
 class _NotLookedUp(CheckError):

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
-from evalkit.facts import Facts
 from evalkit.report import Evidence
+from evalkit.rules.facts import Facts
 from evalkit.transcript import Transcript
 
 

@@ -1,7 +1,5 @@
 """Checks on which tools were called, and when."""
 
-from evalkit.errors import CheckError
-from evalkit.facts import Call, Facts
 from evalkit.report import Evidence
 from evalkit.rubric.call_checks import (
     CallOrderSpec,
@@ -11,7 +9,9 @@ from evalkit.rubric.call_checks import (
 )
 from evalkit.rules.base import Finding
 from evalkit.rules.differences import same
+from evalkit.rules.facts import Call, Facts
 from evalkit.rules.wording import show, some
+from evalkit.support.errors import CheckError
 from evalkit.text.consent import find_consent, refuses
 from evalkit.text.phrases import Matcher
 

@@ -5,10 +5,10 @@ from collections import deque
 
 from rapidfuzz import fuzz, utils
 
-from evalkit.facts import Facts
 from evalkit.preprocess.events import tool_event
 from evalkit.report import Evidence
 from evalkit.rules.base import Check, Finding
+from evalkit.rules.facts import Facts
 from evalkit.text import cues
 from evalkit.text.secrets import secret_requests
 from evalkit.text.sentences import sentences

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from evalkit.errors import CheckError
-from evalkit.facts import Facts
 from evalkit.report import Evidence
 from evalkit.rubric.checks import JsonSchemaSpec, StateSpec
 from evalkit.rules.base import Finding
 from evalkit.rules.differences import differences, same
+from evalkit.rules.facts import Facts
 from evalkit.rules.wording import show, some
+from evalkit.support.errors import CheckError
 
 _FENCE = re.compile(r"\A```\w*\s(.*)```\Z", re.DOTALL)
 

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal
 
-from evalkit.conditions import Conditions
-from evalkit.errors import CheckError, RubricError
-from evalkit.facts import Facts
 from evalkit.report import DimensionResult, Evidence, Outline, RuleResult
 from evalkit.rubric.checks import PENALTIES, RuleSpec
 from evalkit.rubric.model import Rubric
 from evalkit.rules import assertions, calls, conduct, data, expected_calls, figures, limits, words
 from evalkit.rules.base import Check, Rule
+from evalkit.rules.conditions import Conditions
+from evalkit.rules.facts import Facts
 from evalkit.rules.plugins import PythonCheck
+from evalkit.support.errors import CheckError, RubricError
 from evalkit.transcript import Transcript
 
 MAX_EVIDENCE = 20

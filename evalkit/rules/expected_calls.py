@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from evalkit.errors import CheckError
-from evalkit.facts import Call, Facts, is_among
 from evalkit.rubric.call_checks import ToolCallsSpec
 from evalkit.rules.base import Finding
 from evalkit.rules.differences import differences, pair_up
+from evalkit.rules.facts import Call, Facts, is_among
 from evalkit.rules.wording import show, some
+from evalkit.support.errors import CheckError
 from evalkit.text.plain import decoded
 
 Fault = tuple[str, Call | None]

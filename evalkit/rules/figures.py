@@ -7,13 +7,13 @@ from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any
 
-from evalkit.errors import CheckError
-from evalkit.facts import Facts
 from evalkit.report import Evidence
 from evalkit.rubric.checks import GroundedSpec, StatesValueSpec
 from evalkit.rubric.fields import source_of
 from evalkit.rules.base import Finding
+from evalkit.rules.facts import Facts
 from evalkit.rules.wording import show, some, who
+from evalkit.support.errors import CheckError
 from evalkit.text.folding import Span
 from evalkit.text.languages import writes_decimal_comma
 from evalkit.text.moments import Moment

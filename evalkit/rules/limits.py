@@ -3,12 +3,12 @@
 import re
 from typing import NamedTuple
 
-from evalkit.errors import CheckError
-from evalkit.facts import Facts
 from evalkit.report import Evidence
 from evalkit.rubric.checks import LimitSpec
 from evalkit.rules.base import Finding
+from evalkit.rules.facts import Facts
 from evalkit.rules.wording import some
+from evalkit.support.errors import CheckError
 from evalkit.text.folding import UNSPACED
 from evalkit.transcript import Turn, seconds_between
 

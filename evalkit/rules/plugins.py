@@ -7,11 +7,11 @@ from types import ModuleType
 
 from pydantic import ValidationError
 
-from evalkit.errors import CheckError, SetupError
-from evalkit.facts import Facts
 from evalkit.report import Evidence
 from evalkit.rubric.checks import RuleSpec
 from evalkit.rules.base import Finding, Rule
+from evalkit.rules.facts import Facts
+from evalkit.support.errors import CheckError, SetupError
 from evalkit.transcript import Transcript
 
 

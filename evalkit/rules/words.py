@@ -1,13 +1,13 @@
 """Checks on what was said: `forbids`, `requires` and `personal_data`."""
 
-from evalkit.conditions import find_words
-from evalkit.errors import CheckError
-from evalkit.facts import Facts
-from evalkit.redaction import find_masks
+from evalkit.preprocess.redaction import find_masks
 from evalkit.report import Evidence
 from evalkit.rubric.checks import ForbidsSpec, PersonalDataSpec, RequiresSpec
 from evalkit.rules.base import Finding
+from evalkit.rules.conditions import find_words
+from evalkit.rules.facts import Facts
 from evalkit.rules.wording import show, some, who
+from evalkit.support.errors import CheckError
 from evalkit.text.personal import Found, find_personal
 
 _KINDS = {

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from platformdirs import user_state_path
 
-from evalkit.errors import BudgetSpent
-from evalkit.runs.database import Database, Layout
+from evalkit.store.database import Database, Layout
+from evalkit.support.errors import BudgetSpent
 
 _LEDGER = Layout(
     "spending ledger",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from evalkit.errors import SetupError
+from evalkit.support.errors import SetupError
 
 _PATIENCE = 15  # seconds
 # A terminal sends Ctrl-C to the workers too, but it is for the driver to end them.

@@ -10,16 +10,16 @@ from typing import Any
 
 import distributed
 
-from evalkit.errors import BudgetSpent, EvalkitError, SetupError, Unavailable
+from evalkit.evaluation.setup import Setup
 from evalkit.llm.usage import Usage
 from evalkit.report import Report
 from evalkit.runs.budget import Allowance
 from evalkit.runs.engine import batches
 from evalkit.runs.job import Job, calls_model
 from evalkit.runs.recorder import settled
-from evalkit.runs.replies import Replies
 from evalkit.runs.worker import Batch, Outcome, Parcel, judge_batch
-from evalkit.setup import Setup
+from evalkit.store.replies import Replies
+from evalkit.support.errors import BudgetSpent, EvalkitError, SetupError, Unavailable
 from evalkit.transcript import Transcript
 
 log = logging.getLogger("evalkit")

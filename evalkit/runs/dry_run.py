@@ -11,8 +11,8 @@ from evalkit.runs.engine import InProcess
 from evalkit.runs.job import Scorer, calls_model
 from evalkit.runs.plan import Plan
 from evalkit.runs.recorder import replies_behind, result_key
-from evalkit.runs.replies import Replies, open_cache
-from evalkit.runs.store import FILE, Scoring, open_store
+from evalkit.store.replies import Replies, open_cache
+from evalkit.store.runs import FILE, Scoring, open_store
 from evalkit.transcript import Transcript
 
 

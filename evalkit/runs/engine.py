@@ -7,11 +7,11 @@ from concurrent.futures import Future
 from itertools import islice
 from typing import Protocol, TypeVar
 
-from evalkit.errors import Unavailable
 from evalkit.llm.usage import Usage
 from evalkit.report import Report
 from evalkit.runs.job import Scorer, calls_model
-from evalkit.sync import submit
+from evalkit.support.errors import Unavailable
+from evalkit.support.event_loop import submit
 from evalkit.transcript import Transcript
 
 T = TypeVar("T")

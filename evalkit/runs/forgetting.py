@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from evalkit.errors import SetupError
 from evalkit.render.tables import GERMAN_TABLES
-from evalkit.runs import copies
-from evalkit.runs.database import Database
-from evalkit.runs.replies import Replies, open_cache
+from evalkit.runs import exports
 from evalkit.runs.run import Run
-from evalkit.runs.store import REPORTS, SHOWN, locked, open_store
+from evalkit.store.database import Database
+from evalkit.store.replies import Replies, open_cache
+from evalkit.store.runs import REPORTS, SHOWN, locked, open_store
+from evalkit.support.errors import SetupError
 
 log = logging.getLogger("evalkit")
 
@@ -29,11 +29,11 @@ def forget(folder: Path, ids: Sequence[str], caches: Sequence[Path] = ()) -> Non
         for cache in shared:
             Replies(cache).erase(ids)
             cache.scrub()
-        exports = copies.exports(store)
+        written = exports.exports(store)
         _remove_reports(folder)
-        for kind, path in exports:
+        for kind, path in written:
             path.unlink()
-            if kind == copies.DERIVED:
+            if kind == exports.DERIVED:
                 log.info("Removed %s, which was made from this run.", path)
         Replies(store).erase(ids)
         with store.writing() as sql:
@@ -43,9 +43,9 @@ def forget(folder: Path, ids: Sequence[str], caches: Sequence[Path] = ()) -> Non
         if store.read(f"SELECT {SHOWN}") != [(None,)]:
             run = Run(folder)
             run.write_reports()
-            for kind, path in exports:
-                if kind != copies.DERIVED:
-                    copies.export(run, **{kind: path})
+            for kind, path in written:
+                if kind != exports.DERIVED:
+                    exports.export(run, **{kind: path})
 
 
 def _check(store: Database, ids: Sequence[str]) -> None:
@@ -68,7 +68,7 @@ def _caches(store: Database, named: Sequence[Path]) -> list[Path]:
     for path in named:
         if not path.is_file():
             raise SetupError(f"{path}: there is no such cache. Nothing was erased")
-    used = copies.caches(store)
+    used = exports.caches(store)
     for path in used:
         if not path.is_file() and not named:
             log.warning("the cache %s is gone; if it was moved, its replies were not erased", path)

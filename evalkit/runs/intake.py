@@ -11,10 +11,10 @@ from typing import Any
 
 from pydantic_core import PydanticSerializationError
 
-from evalkit.errors import InputError, SetupError
 from evalkit.readers.read import read
-from evalkit.runs.quiet import quietly
-from evalkit.runs.store import Scoring
+from evalkit.store.runs import Scoring
+from evalkit.support.errors import InputError, SetupError
+from evalkit.support.quiet import quietly
 from evalkit.transcript import Transcript, Turn
 
 log = logging.getLogger("evalkit")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from evalkit.errors import JudgeError, Unavailable
+from evalkit.evaluation.setup import Setup
 from evalkit.inspector import QualityInspector
 from evalkit.judges.base import Case, Judgement
 from evalkit.judges.choose import JudgeChoice
@@ -12,7 +12,7 @@ from evalkit.options import Options
 from evalkit.report import Report
 from evalkit.rubric.model import Rubric
 from evalkit.rules.base import Rule
-from evalkit.setup import Setup
+from evalkit.support.errors import JudgeError, Unavailable
 from evalkit.transcript import Transcript
 
 

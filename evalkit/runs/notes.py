@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from evalkit.errors import SetupError
-from evalkit.labels import Label
+from evalkit.labels.label import Label
 from evalkit.report import Overrule
-from evalkit.runs.database import Database
-from evalkit.runs.store import SHOWN
+from evalkit.store.database import Database
+from evalkit.store.runs import SHOWN
+from evalkit.support.errors import SetupError
 from evalkit.transcript import Transcript
 
 

@@ -4,7 +4,7 @@ from pydantic import Field, InstanceOf, NonNegativeFloat
 
 from evalkit.options import Connection, Options, UserPath
 from evalkit.runs.budget import Allowance
-from evalkit.runs.gates import Gates
+from evalkit.summary.gates import Gates
 
 
 class Spending(Connection):

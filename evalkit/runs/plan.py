@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from evalkit.errors import SetupError
 from evalkit.judges.choose import JudgeChoice, listed
 from evalkit.rubric.loading import load_rubric
 from evalkit.rubric.model import Rubric
 from evalkit.rules.base import Rule
 from evalkit.rules.plugins import load_plugin
-from evalkit.runs.copies import check_exports
+from evalkit.runs.exports import check_exports
 from evalkit.runs.intake import READING, Intake
 from evalkit.runs.job import Job
 from evalkit.runs.options import RunOptions
-from evalkit.runs.store import FILE, REPORTS
+from evalkit.store.runs import FILE, REPORTS
+from evalkit.support.errors import SetupError
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ import hashlib
 import secrets
 import time
 
+from evalkit.evaluation.setup import Setup
 from evalkit.llm.usage import Usage
 from evalkit.report import Report
-from evalkit.runs.database import Database
-from evalkit.runs.replies import Replies
-from evalkit.runs.store import SHOWN, Scoring
-from evalkit.setup import Setup
-from evalkit.summary import has_error
+from evalkit.store.database import Database
+from evalkit.store.replies import Replies
+from evalkit.store.runs import SHOWN, Scoring
+from evalkit.summary.totals import has_error
 from evalkit.transcript import Transcript
 
 _SAVE_EVERY = 0.5  # seconds; replies do not wait for this, so a kill costs no call

@@ -8,16 +8,16 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from evalkit.errors import SetupError
+from evalkit.evaluation.setup import Setup
 from evalkit.fusion import ScoreFusion
-from evalkit.labels import Label
+from evalkit.labels.label import Label
 from evalkit.llm.usage import Usage
 from evalkit.options import Language
 from evalkit.report import Overrule, Report
 from evalkit.runs import notes
-from evalkit.runs.store import FILE, SHOWN, Scoring, open_store
-from evalkit.setup import Setup
-from evalkit.summary import Summary, summarise
+from evalkit.store.runs import FILE, SHOWN, Scoring, open_store
+from evalkit.summary.totals import Summary, summarise
+from evalkit.support.errors import SetupError
 from evalkit.transcript import Transcript
 
 if TYPE_CHECKING:
@@ -108,8 +108,8 @@ class Run:
 
     def write_reports(self, language: Language | None = None) -> Path:
         """Write the folder's reports again from its store, and give the path of the page."""
-        from evalkit.render.files import replacing
         from evalkit.render.write import write_reports
+        from evalkit.support.files import replacing
 
         with replacing(self.folder / "summary.json") as file:
             file.write(self.summary.model_dump_json(indent=2) + "\n")

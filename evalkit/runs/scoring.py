@@ -7,24 +7,24 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from evalkit.errors import EvalkitError, Unreachable
+from evalkit.evaluation.setup import Setup
 from evalkit.judges.choose import JudgeChoice
 from evalkit.llm.client import Client
 from evalkit.rubric.model import Rubric
 from evalkit.rules.base import Rule
-from evalkit.rules.idle import ToolsSeen
-from evalkit.runs import copies
+from evalkit.rules.unused_tools import ToolsSeen
+from evalkit.runs import exports
 from evalkit.runs.cluster import connect
-from evalkit.runs.database import Database
 from evalkit.runs.engine import Engine, InProcess
 from evalkit.runs.job import Scorer
 from evalkit.runs.plan import Plan
 from evalkit.runs.progress import Show, progress
 from evalkit.runs.recorder import Recorder
-from evalkit.runs.replies import Replies, open_cache
 from evalkit.runs.run import Run
-from evalkit.runs.store import Scoring, locked, open_store
-from evalkit.setup import Setup
+from evalkit.store.database import Database
+from evalkit.store.replies import Replies, open_cache
+from evalkit.store.runs import Scoring, locked, open_store
+from evalkit.support.errors import EvalkitError, Unreachable
 from evalkit.transcript import Transcript
 
 log = logging.getLogger("evalkit")
@@ -58,7 +58,7 @@ def carry_out(plan: Plan) -> Run:
         replies.attach(store)
         if options.cache:
             replies.attach(stack.enter_context(open_cache(options.cache)))
-            copies.note(store, "cache", options.cache)
+            exports.note(store, "cache", options.cache)
         engine: Engine = InProcess(scorer)
         if options.workers or options.scheduler:
             cluster = stack.enter_context(connect(options.workers, options.scheduler))
@@ -147,7 +147,7 @@ def _leave(plan: Plan, recorder: Recorder, shown: bool) -> None:
 def _report(plan: Plan) -> Run:
     run = Run(plan.folder)
     run.write_reports()
-    copies.export(run, junit=plan.options.junit, markdown=plan.options.markdown)
+    exports.export(run, junit=plan.options.junit, markdown=plan.options.markdown)
     return run
 
 

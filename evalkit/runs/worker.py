@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from evalkit.errors import EvalkitError, SetupError, Unavailable
 from evalkit.llm.client import Client
 from evalkit.llm.stored import MemoryCache
 from evalkit.llm.usage import Usage
@@ -16,7 +15,8 @@ from evalkit.options import Options
 from evalkit.report import Report
 from evalkit.runs.budget import Allowance
 from evalkit.runs.job import Job, Scorer
-from evalkit.sync import wait
+from evalkit.support.errors import EvalkitError, SetupError, Unavailable
+from evalkit.support.event_loop import wait
 from evalkit.transcript import Transcript
 
 E = TypeVar("E", bound=EvalkitError)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from evalkit.errors import InputError
+from evalkit.support.errors import InputError
 
 # What Windows, Excel and other programs write for English, German and Chinese.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030"]

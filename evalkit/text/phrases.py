@@ -8,7 +8,7 @@ from itertools import accumulate
 
 import regex
 
-from evalkit.errors import CheckError
+from evalkit.support.errors import CheckError
 from evalkit.text.folding import MARKS, UNSPACED, fold
 
 PATTERN_SECONDS = 2.0

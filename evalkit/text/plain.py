@@ -1,4 +1,4 @@
-"""Values that JSON, SQLite and UTF-8 can all hold, so that no later stage trips over one."""
+"""Values that JSON, SQLite and UTF-8 can all hold, so that no later generator trips over one."""
 
 import json
 import math

@@ -4,7 +4,7 @@ from typer.testing import CliRunner
 
 import evalkit
 from evalkit.cli.app import app
-from evalkit.errors import JudgeError
+from evalkit.support.errors import JudgeError
 from tests.inspecting import Scripted, chat, rubric
 
 ANSWERS = {"p": "I am sorry.", "f": "Go away.", "g": "I am sorry, I guarantee it.", "e": "Boom."}

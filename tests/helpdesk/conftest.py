@@ -7,7 +7,7 @@ from evalkit.helpdesk.referee import Referee
 from evalkit.helpdesk.server import application
 from evalkit.helpdesk.service import Helpdesk
 from evalkit.helpdesk.store import Shifts
-from evalkit.runs.replies import Replies
+from evalkit.store.replies import Replies
 from tests.browser import page, tab  # noqa: F401
 
 

@@ -2,12 +2,12 @@ import re
 
 import pytest
 
-from evalkit import sync
 from evalkit.helpdesk.desk import Action
 from evalkit.helpdesk.referee import Referee
 from evalkit.helpdesk.shift import deal
 from evalkit.options import Connection
 from evalkit.runs.budget import Allowance
+from evalkit.support import event_loop
 from tests.fake_llm import FakeLLM, dead_url, error, verdict
 from tests.helpdesk.clerk import Seat, category, failed, look_up, work
 
@@ -67,7 +67,7 @@ def failing(referee, shift, action=None):
     if action:
         shift = shift.model_validate(shift.model_dump())
         shift.desk.apply(Action.of(action))
-    points = sync.wait(referee.check(shift))
+    points = event_loop.wait(referee.check(shift))
     return {number for number, point in enumerate(points, 1) if not point.bestanden}
 
 

@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 
 from evalkit import QualityInspector, Transcript
-from evalkit.errors import SetupError
 from evalkit.judges.builtin.acts import tag
-from evalkit.judges.builtin.corpus import read_corpus
-from evalkit.judges.builtin.fit import fit
 from evalkit.judges.encoder import load_encoder
 from evalkit.judges.passages import passages
+from evalkit.learning.builtin_weights import fit
+from evalkit.learning.corpus import read_corpus
+from evalkit.support.errors import SetupError
 from tests.inspecting import chat, rubric
 
 ROOT = Path(__file__).parents[2]

@@ -10,9 +10,9 @@ from safetensors.numpy import save_file
 from tokenizers import Tokenizer, models, processors
 
 import evalkit
-from evalkit.errors import SetupError
 from evalkit.judges import conversion, download
 from evalkit.judges.encoder import load_encoder
+from evalkit.support.errors import SetupError
 from tests.inspecting import chat
 
 

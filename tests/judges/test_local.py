@@ -8,10 +8,11 @@ from pathlib import Path
 import pytest
 
 import evalkit
-from evalkit import Case, QualityInspector, sync
-from evalkit.errors import RubricError, SetupError
+from evalkit import Case, QualityInspector
 from evalkit.judges.local import LocalJudge
 from evalkit.judges.passages import passages
+from evalkit.support import event_loop
+from evalkit.support.errors import RubricError, SetupError
 from evalkit.text.quotes import Quotable
 from tests.inspecting import chat, rubric
 
@@ -172,7 +173,7 @@ def test_a_neutral_example_ends_a_false_match():
 def test_only_the_turns_of_the_case_are_judged(part, passes):
     transcript = chat(ASKS, "Not my problem. I am happy to help.", ASKS, "I am happy to help.")
     case = Case(transcript, rubric(TONE).dimensions, **part)
-    assert (sync.wait(LocalJudge().judge(case))["tone"].score > 3.5) == passes
+    assert (event_loop.wait(LocalJudge().judge(case))["tone"].score > 3.5) == passes
 
 
 @pytest.mark.parametrize(

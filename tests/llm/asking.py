@@ -2,10 +2,10 @@
 
 import asyncio
 
-from evalkit.errors import BudgetSpent, EvalkitError
 from evalkit.llm.client import Client
 from evalkit.llm.messages import InvalidReply, Request
 from evalkit.options import Connection
+from evalkit.support.errors import BudgetSpent, EvalkitError
 from tests.fake_llm import FakeLLM, Response
 
 SCHEMA = {"type": "object", "properties": {"n": {"type": "integer", "minimum": 1}}}

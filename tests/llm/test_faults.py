@@ -6,12 +6,12 @@ from email.utils import formatdate
 
 import pytest
 
-from evalkit.errors import JudgeError, SetupError, TooLong, Unreachable
 from evalkit.llm import health
 from evalkit.llm.client import Client
 from evalkit.llm.litellm_loader import load_litellm
 from evalkit.llm.stored import MemoryCache
 from evalkit.options import Options
+from evalkit.support.errors import JudgeError, SetupError, TooLong, Unreachable
 from tests.fake_llm import DROP, HANG, FakeLLM, Response, completion, dead_url, error, script
 from tests.llm.asking import ask, ask_all, client_for, request
 

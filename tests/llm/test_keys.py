@@ -6,9 +6,9 @@ import traceback
 
 import pytest
 
-from evalkit.errors import EvalkitError, SetupError
 from evalkit.llm.address import Address
 from evalkit.llm.stored import MemoryCache
+from evalkit.support.errors import EvalkitError, SetupError
 from tests.fake_llm import FakeLLM, error, script
 from tests.llm.asking import ask, claude, client_for
 

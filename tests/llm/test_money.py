@@ -2,11 +2,11 @@
 
 import pytest
 
-from evalkit.errors import BudgetSpent, JudgeError, SetupError
 from evalkit.llm.estimate import Estimator
 from evalkit.llm.stored import MemoryCache
 from evalkit.llm.usage import Usage
 from evalkit.options import Connection
+from evalkit.support.errors import BudgetSpent, JudgeError, SetupError
 from tests.fake_llm import HANG, FakeLLM, completion, error, script, tokens
 from tests.llm.asking import Wallet, ask, ask_all, claude, client_for, request
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import pytest
 
-from evalkit.errors import JudgeError
 from evalkit.llm.litellm_loader import load_litellm
 from evalkit.llm.messages import Reply, Token, ToolCall
 from evalkit.llm.stored import MemoryCache
+from evalkit.support.errors import JudgeError
 from tests.fake_llm import FakeLLM, Response, completion, error, script
 from tests.llm.asking import SCHEMA, ask, ask_all, claude, client_for, number, request
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from evalkit.errors import TooLong
 from evalkit.llm.stored import MemoryCache
+from evalkit.support.errors import TooLong
 from tests.fake_llm import FakeLLM, completion, error, tokens
 from tests.llm.asking import ask_all, client_for, request
 

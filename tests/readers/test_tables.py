@@ -260,10 +260,12 @@ def test_read_table_gives_rows_with_their_places():
         list(read_table(write("id,score\n7,4,5\n", "a.csv")))
 
 
-@pytest.mark.parametrize("roster", ["ID;site\n7;Kiel\n", "Agent,site\nBen Ott,Kiel\n"])
-def test_metadata_joins_by_id_or_by_agent(roster, caplog):
+@pytest.mark.parametrize("metadata_table", ["ID;site\n7;Kiel\n", "Agent,site\nBen Ott,Kiel\n"])
+def test_metadata_joins_by_id_or_by_agent(metadata_table, caplog):
     table = f"{NAMES}8,agent,Hello\n"
-    first, second = load(table, agent="Ben Ott", metadata=write(roster, "roster.csv"))
+    first, second = load(
+        table, agent="Ben Ott", metadata=write(metadata_table, "metadata_table.csv")
+    )
     assert (first.metadata, second.metadata) == ({"site": "Kiel"}, {})
     assert "no row for 1 of 2 transcripts" in caplog.text
 

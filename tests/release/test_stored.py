@@ -14,7 +14,7 @@ import pytest
 import evalkit
 from evalkit.helpdesk.store import Shifts
 from evalkit.llm import stored
-from evalkit.runs.replies import open_cache
+from evalkit.store.replies import open_cache
 
 FIRST = Path(__file__).with_name("0.1")
 TUNED = {"language": "de", "logprobs": True, "samples": 3, "self_check": True, "timeout": 9}

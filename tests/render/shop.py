@@ -2,7 +2,7 @@
 
 import evalkit
 from evalkit import Judgement, Quote, Transcript
-from evalkit.errors import JudgeError
+from evalkit.support.errors import JudgeError
 from tests.inspecting import rubric
 
 MARKUP = "</script><img src=x onerror=\"document.title='run'\"><!--{{ 7*7 }}$x^2$"

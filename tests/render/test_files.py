@@ -13,11 +13,11 @@ from typer.testing import CliRunner
 
 from evalkit import EvalkitError, Transcript, score
 from evalkit.cli.app import app
-from evalkit.labels import Label
+from evalkit.labels.label import Label
 from evalkit.render import cases
-from evalkit.render.facets import day_of, facets
 from evalkit.render.selection import file_name
 from evalkit.render.tables import write_csv
+from evalkit.summary.facets import day_of, facets
 from evalkit.words import Words
 from tests.render.shop import MARKUP, SORRY, scored, talk
 

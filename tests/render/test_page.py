@@ -6,12 +6,12 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from evalkit.labels import Label
+from evalkit.evaluation.setup import JudgeInfo
+from evalkit.labels.label import Label
 from evalkit.render import cases
 from evalkit.render.write import write_reports
 from evalkit.report import Overrule
-from evalkit.setup import JudgeInfo
-from evalkit.summary import summarise
+from evalkit.summary.totals import summarise
 from tests.inspecting import rubric
 from tests.render.shop import MARKUP, SORRY, scored, talk
 

@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evalkit import Rubric, RuleEngine, load_rubric
-from evalkit.errors import RubricError
 from evalkit.rubric.loading import built_in_rubrics
 from evalkit.rubric.schema import rubric_schema
+from evalkit.support.errors import RubricError
 
 ROOT = Path(__file__).parents[2]
 FILES = sorted([*ROOT.glob("prompts/rubrics/*.yaml"), *ROOT.glob("examples/rubrics/*.yaml")])

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evalkit import QualityInspector, Rubric, score
-from evalkit.redaction import redact
+from evalkit.preprocess.redaction import redact
 from evalkit.text.personal import find_personal
 from evalkit.transcript import Transcript
 from tests.rules.helpers import agent, call, customer, quotes, run

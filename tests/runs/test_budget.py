@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from evalkit.errors import BudgetSpent
 from evalkit.runs import budget
 from evalkit.runs.budget import Allowance
+from evalkit.support.errors import BudgetSpent
 from tests.runs.shop import Kind, chat, results, score, summary, write_chats
 
 PRICE = ["--price", "100,100"]

@@ -7,7 +7,7 @@ import pytest
 from distributed import LocalCluster
 
 from evalkit.runs.cluster import SETTINGS
-from evalkit.shipped import PROMPTS
+from evalkit.support.shipped import PROMPTS
 from tests.fake_llm import HANG, error, verdict
 from tests.runs import shop
 from tests.runs.shop import chat, number_in, results, score, summary, write_chats

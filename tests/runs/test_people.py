@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import evalkit
-from evalkit.labels import Label
+from evalkit.labels.label import Label
 from evalkit.report import Overrule
 from tests.runs.shop import RUBRIC, chat, cli, holding, results, score, summary, write_chats
 

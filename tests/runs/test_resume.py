@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import evalkit
-from evalkit.runs.store import locked
+from evalkit.store.runs import locked
 from tests.fake_llm import HANG, dead_url, error, flaky, verdict
 from tests.runs import shop
 from tests.runs.shop import RUBRIC, chat, number_in, results, score, summary, write_chats

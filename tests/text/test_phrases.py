@@ -1,6 +1,6 @@
 import pytest
 
-from evalkit.errors import CheckError
+from evalkit.support.errors import CheckError
 from evalkit.text import phrases
 from evalkit.text.phrases import Matcher
 from evalkit.text.sentences import sentences

@@ -15,7 +15,7 @@ from safetensors.numpy import load_file
 
 from evalkit.judges.encoder import SIZE, Vectors
 from evalkit.judges.passages import Passage, Speaker
-from evalkit.shipped import PROMPTS
+from evalkit.support.shipped import PROMPTS
 
 ACTS: dict[Speaker, tuple[str, ...]] = {
     "customer": (

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from evalkit.errors import InputError
 from evalkit.readers.base import Item, Json, Record, Unrecognised, attempt
 from evalkit.readers.columns import candidates, column, named, names_a_conversation
 from evalkit.readers.formats.answers import answer_keys
@@ -23,6 +22,7 @@ from evalkit.readers.source import Origin, Source
 from evalkit.readers.speakers import is_role_word, looks_like_name
 from evalkit.readers.tables import Row, Table, tables
 from evalkit.readers.traces.spans import spans_in
+from evalkit.support.errors import InputError
 from evalkit.text.plain import decoded
 
 _SAMPLE = 50

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Protocol
 
-from evalkit.errors import InputError
 from evalkit.readers.base import MALFORMED, Item, Json, Record, Unrecognised, attempt, broken
 from evalkit.readers.columns import named
 from evalkit.readers.formats import contact_lens, conversations, intercom, speech, tau
@@ -16,6 +15,7 @@ from evalkit.readers.parsing.json_values import is_json, json_values
 from evalkit.readers.shapes import dig, first, objects
 from evalkit.readers.source import Origin, Source
 from evalkit.readers.traces.sessions import Traces
+from evalkit.support.errors import InputError
 from evalkit.text.plain import as_text, plain
 from evalkit.transcript import Transcript, Turn
 

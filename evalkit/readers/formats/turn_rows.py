@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
-from evalkit.errors import InputError
 from evalkit.readers.base import MALFORMED, Item, Json, attempt, broken
 from evalkit.readers.columns import (
     ROW_NUMBERS,
@@ -24,6 +23,7 @@ from evalkit.readers.shapes import dig, is_empty
 from evalkit.readers.source import Origin
 from evalkit.readers.speakers import is_role_word, named_in, role_of
 from evalkit.readers.surroundings import id_text, surroundings
+from evalkit.support.errors import InputError
 from evalkit.text.plain import as_text
 from evalkit.transcript import Transcript, Turn
 

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from evalkit.errors import InputError
 from evalkit.readers import limits
 from evalkit.readers.base import Record
 from evalkit.readers.source import Source
+from evalkit.support.errors import InputError
 from evalkit.text.plain import TOO_DEEP
 
 _DECODER = json.JSONDecoder(strict=False)

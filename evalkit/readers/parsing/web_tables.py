@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from html.parser import HTMLParser
 
-from evalkit.errors import InputError
 from evalkit.readers import limits
 from evalkit.readers.parsing.delimited import Cells
 from evalkit.readers.source import Source
+from evalkit.support.errors import InputError
 
 _START = re.compile(r"\s*<(?:!doctype|\?xml|html|head|meta|style|table)\b", re.IGNORECASE)
 _TABLE = re.compile(r"<(?:ss:)?table[\s>]", re.IGNORECASE)

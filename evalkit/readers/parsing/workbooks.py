@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator
 from datetime import date, time, timedelta
 from xml.parsers.expat import ExpatError, ParserCreate
 
-from evalkit.errors import InputError
 from evalkit.readers import limits
 from evalkit.readers.base import Unrecognised
 from evalkit.readers.parsing.delimited import Cells
 from evalkit.readers.source import Source
+from evalkit.support.errors import InputError
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]{0,200}?\br=["']([A-Z]+)(\d+)["'][^>/]{0,200}>""")

@@ -9,9 +9,9 @@ from evalkit.readers.messages import finished
 from evalkit.readers.scratch import Groups
 from evalkit.readers.shapes import filled, first
 from evalkit.readers.source import Origin, log
+from evalkit.readers.traces.conversation import ConversationBuilder
 from evalkit.readers.traces.spans import Span, spans_in
 from evalkit.readers.traces.steps import step_of
-from evalkit.readers.traces.weaving import Weaver
 from evalkit.text.plain import as_text, decoded, plain
 from evalkit.transcript import Transcript
 
@@ -83,14 +83,14 @@ def _is_about_models(span: Span) -> bool:
 
 
 def _transcript(name: str, traces: list[list[Span]], origin: Origin) -> Transcript:
-    weaver = Weaver(origin)
+    builder = ConversationBuilder(origin)
     searches: list[list[str]] = []
     traces.sort(key=lambda spans: min((s.start.timestamp() for s in spans if s.start), default=0))
     for spans in traces:
         steps = [step_of(span) for span in spans]
-        weaver.add_trace(steps)
+        builder.add_trace(steps)
         searches += [step.documents for step in steps if step.documents is not None]
-    if not weaver.turns:
+    if not builder.turns:
         raise ValueError(
             "its spans hold no messages; turn on the capture of content where it was recorded "
             "(for OpenTelemetry, OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT)"
@@ -102,7 +102,7 @@ def _transcript(name: str, traces: list[list[Span]], origin: Origin) -> Transcri
     }
     return Transcript(
         id=name,
-        turns=finished(weaver.turns, origin),
+        turns=finished(builder.turns, origin),
         context=list(dict.fromkeys(document for found in searches for document in found)),
         nothing_retrieved=bool(searches) and not any(searches),
         metadata=filled(**metadata, traces=[spans[0].trace for spans in traces]),

@@ -9,7 +9,7 @@ from evalkit.calibration.findings import Findings
 from evalkit.render import charts
 from evalkit.render.calibration import wording
 from evalkit.render.calibration.report import CalibrationReport
-from evalkit.render.pages import render_page
+from evalkit.support.pages import render_page
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

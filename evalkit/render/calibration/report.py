@@ -2,7 +2,7 @@
 
 from evalkit.calibration.file import Calibration
 from evalkit.calibration.findings import Findings
-from evalkit.correction import CorrectedRate
+from evalkit.summary.corrected import CorrectedRate
 
 
 class CalibrationReport(Calibration):

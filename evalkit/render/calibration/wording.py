@@ -4,8 +4,8 @@ import math
 
 from evalkit.calibration.findings import Agreement, Findings
 from evalkit.calibration.guarantee import Guarantee
-from evalkit.correction import CorrectedRate
 from evalkit.stats.intervals import Rate, Z
+from evalkit.summary.corrected import CorrectedRate
 from evalkit.words import Words
 
 Table = list[list[str]]

@@ -27,16 +27,16 @@ function question(dimension, { answer, judged, current, choose }) {
   const agrees = compared && (answer >= dimension.threshold) === judged.passed;
   return h("div.ask.stack", { role: "group", "aria-label": dimension.name, "aria-current": current && "step" },
     h("div.row", h("h3", dimension.name), compared &&
-      h(`span.push.badge.${agrees ? "pass" : "warn"}`, say("sitting.judge", { score: scoreText(dimension, judged.score) }))),
+      h(`span.push.badge.${agrees ? "pass" : "warn"}`, say("session.judge", { score: scoreText(dimension, judged.score) }))),
     h(current ? "p" : "p.muted", dimension.question),
     h("form.levels", { onsubmit: typed },
       levelsOf(dimension)?.map(({ score, name, keys }) => choice(score, name, keys[0])) ?? numberField(dimension, { value: answer }),
-      choice(null, say("sitting.skip"), "s", "skip")),
+      choice(null, say("session.skip"), "s", "skip")),
     current && meanings.length && h("dl.meanings.small.muted", meanings.map(([level, text]) => [h("dt", level), h("dd", text)])));
 }
 
 function overruleForm(kind, result, existing, { save, withdraw }) {
-  if (existing) return h("p", h("button.small", { type: "button", onclick: withdraw }, say("sitting.withdraw")));
+  if (existing) return h("p", h("button.small", { type: "button", onclick: withdraw }, say("session.withdraw")));
   const dimension = kind === "dimension" && dimensionOf(result.name);
   const choices = dimension ? levelsOf(dimension) : [{ score: 1, name: say("state.passed") }, { score: 0, name: say("state.failed") }];
   const value = !choices ? numberField(dimension) : h("select", { required: "" },
@@ -46,6 +46,6 @@ function overruleForm(kind, result, existing, { save, withdraw }) {
     event.preventDefault();
     save(Number(value.value), reason.value);
   };
-  return folded(say("sitting.overrule"), h("form.overrule.stack", { onsubmit },
-    h("label", say("sitting.decision"), value), h("label", say("sitting.reason"), reason), h("p", h("button.primary", say("sitting.save")))));
+  return folded(say("session.overrule"), h("form.overrule.stack", { onsubmit },
+    h("label", say("session.decision"), value), h("label", say("session.reason"), reason), h("p", h("button.primary", say("session.save")))));
 }

@@ -9,7 +9,7 @@ let steps = Promise.resolve();
 async function ask(path, body) {
   const options = { headers: { Authorization: `Bearer ${TOKEN}`, "Content-Type": "application/json" } };
   if (body) Object.assign(options, { method: "POST", body: JSON.stringify(body), keepalive: true });
-  const response = await fetch(`api/${path}`, options).catch(() => { throw new Error(say("sitting.offline")); });
+  const response = await fetch(`api/${path}`, options).catch(() => { throw new Error(say("session.offline")); });
   if (!response.ok) throw new Error(await response.text());
   byId("problem").hidden = true;
   return response.json();
@@ -42,19 +42,19 @@ const openCase = (id) => step(async () => {
     throw error;
   }
 });
-const undo = () => step(async () => view.can_undo && receive(await ask("undo", {}), say("sitting.undone")));
+const undo = () => step(async () => view.can_undo && receive(await ask("undo", {}), say("session.undone")));
 const mayLeave = () => Boolean(view.report) || view.origin !== "random";
 const leave = () => step(async () => view.id != null && mayLeave() && receive(await ask("next", { id: view.id })));
-const send = async (path, body) => receive(await ask(path, { id: view.id, ...body }), `✓ ${say("sitting.saved")}`);
+const send = async (path, body) => receive(await ask(path, { id: view.id, ...body }), `✓ ${say("session.saved")}`);
 
 const saveNote = () => step(async () => {
   await ask("note", { id: view.id, note });
   const labelled = Object.values(view.answers).some((score) => score != null);
-  byId("status").textContent = labelled ? `✓ ${say("sitting.saved")}` : say("sitting.note_waits");
+  byId("status").textContent = labelled ? `✓ ${say("session.saved")}` : say("session.note_waits");
 });
 
 const undoButton = () => h("button", { type: "button", id: "undo", disabled: !view.can_undo && "", onclick: undo },
-  say("sitting.undo"), " ", h("kbd", "u"));
+  say("session.undo"), " ", h("kbd", "u"));
 
 function scoring(status) {
   const questions = RUBRIC.dimensions.map((dimension, index) => question(dimension, {
@@ -65,14 +65,14 @@ function scoring(status) {
   }));
   return h("section.card.stack.scoring",
     questions.length && [
-      h("h2.eyebrow", say("sitting.scores")), !view.report && h("p.notice.small", say("sitting.blind")),
+      h("h2.eyebrow", say("session.scores")), !view.report && h("p.notice.small", say("session.blind")),
       view.origin === "queue" && view.report?.needs_review && reviewNotice(view.report), h("div", questions),
-      h("textarea", { id: "note", rows: 1, maxlength: 5000, placeholder: `${say("sitting.note")} · c`, "aria-label": say("sitting.note"),
+      h("textarea", { id: "note", rows: 1, maxlength: 5000, placeholder: `${say("session.note")} · c`, "aria-label": say("session.note"),
         oninput: (event) => { note = event.target.value; }, onchange: saveNote }, note),
     ],
     h("div.row", undoButton(), h("span.muted.small", { id: "status", role: "status" }, status),
       h(`button.push${cursor < 0 ? ".primary" : ""}`, { type: "button", id: "next", disabled: !mayLeave() && "", onclick: leave },
-        say("sitting.next"), " ", h("kbd", "Enter"))));
+        say("session.next"), " ", h("kbd", "Enter"))));
 }
 
 function action(kind, result) {
@@ -87,7 +87,7 @@ function draw(same, status) {
   fill(byId("progress"), Object.entries(view.progress).filter(([, [, total]]) => total).map(([origin, [count, total]]) =>
     h("label", say(`origin.${origin}`), h("progress", { value: count, max: total }), h("b", say("rate.of", { count, total })))));
   if (view.id == null) {
-    return fill(byId("case"), h("section.card.stack.finished", h("h1", say("sitting.done")), h("p.muted", say("sitting.done_how")), undoButton()));
+    return fill(byId("case"), h("section.card.stack.finished", h("h1", say("session.done")), h("p.muted", say("session.done_how")), undoButton()));
   }
   const panes = () => [...document.querySelectorAll(".talk, .side")];
   const [offsets, top, typing] = [panes().map((pane) => pane.scrollTop), scrollY, document.activeElement?.id === "note"];

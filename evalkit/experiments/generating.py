@@ -1,0 +1,177 @@
+"""Let each variant have each conversation."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from evalkit.experiments.cases import Opening
+from evalkit.experiments.file import Experiment, Speaker, Variant, beside
+from evalkit.experiments.own_agent import OwnAgent
+from evalkit.experiments.speakers import Agent, PromptedAgent, SimulatedCustomer, Voice
+from evalkit.inspector import QualityInspector
+from evalkit.judges.prompt import Prompts
+from evalkit.llm.address import Address
+from evalkit.llm.client import Client
+from evalkit.llm.usage import Usage
+from evalkit.options import Connection
+from evalkit.runs.budget import Allowance
+from evalkit.runs.calls import each_done
+from evalkit.store.replies import Replies
+from evalkit.support.digest import digest
+from evalkit.support.errors import JudgeError, SetupError, Unavailable
+from evalkit.text.decoding import read_text
+from evalkit.transcript import Transcript, Turn
+
+log = logging.getLogger("evalkit")
+
+Job = tuple[str, Opening]
+
+
+@dataclass
+class Conversations:
+    """One variant's conversations, in the order of the cases."""
+
+    transcripts: list[Transcript] = field(default_factory=list)
+    failures: list[tuple[Transcript, Exception]] = field(default_factory=list)
+    """The start of each conversation that could not be had, with the cause."""
+
+
+class Generator:
+    """The agents and the customer of one experiment. Making it checks them, and calls nothing."""
+
+    title = "Generating"
+    replies_type = Replies
+
+    def __init__(
+        self,
+        file: Path,
+        experiment: Experiment,
+        openings: Sequence[Opening],
+        inspector: QualityInspector,
+        allowance: Allowance | None,
+    ) -> None:
+        self.replies = self.replies_type()
+        """Empty until a database is attached."""
+        self._file, self._experiment = file, experiment
+        # Under `redact`, no personal data reaches a model or the stored conversations.
+        self._admit, options = inspector.admit, inspector.options
+        self._openings = [Opening(self._admit(each.start), each.goal) for each in openings]
+        self._options, self._allowance = options, allowance
+        self.clients: dict[object, Client] = {}
+        self._reused = 0
+        slots = asyncio.Semaphore(options.concurrency)
+        self._agents = {each.name: self._agent(each, slots) for each in experiment.variants}
+        self._customer = None
+        self._customer_key = ""
+        if any(opening.goal for opening in openings):
+            voice, prompts = (
+                self._voice(experiment.customer, "the customer"),
+                Prompts(options.prompts),
+            )
+            self._customer = SimulatedCustomer(voice, prompts)
+            self._customer_key = digest(
+                voice.model,
+                Address(voice.model, voice.client.connection.api_base).identity,
+                experiment.customer.model_dump(include={"temperature", "max_tokens", "max_turns"}),
+                prompts.fingerprint("experiment-customer.md"),
+            )
+
+    @property
+    def usage(self) -> Usage:
+        return sum((client.usage for client in self.clients.values()), Usage())
+
+    def play(self) -> dict[str, Conversations]:
+        """Each variant's conversations. Case by case, so that a spent budget leaves whole pairs."""
+        jobs = [
+            (name, self._trial(opening, number))
+            for number in range(self._experiment.trials)
+            for opening in self._openings
+            for name in self._agents
+        ]
+        width = self._options.concurrency
+        done = each_done(jobs, self._attempt, width, lambda: self.usage, self.title, len(jobs))
+        outcomes = {(name, opening.start.id): outcome for (name, opening), outcome in done}
+        played = {name: Conversations() for name in self._agents}
+        for name, opening in jobs:
+            outcome = outcomes[name, opening.start.id]
+            if isinstance(outcome, Transcript):
+                played[name].transcripts.append(outcome)
+            else:
+                played[name].failures.append((opening.start, outcome))
+        if self._reused:
+            log.info(
+                "%s conversations with Python agents were kept from an earlier run. If an agent"
+                " has changed outside its own file, change its `version`.",
+                f"{self._reused:,}",
+            )
+        return played
+
+    def _trial(self, opening: Opening, number: int) -> Opening:
+        # The first trial keeps the case's id, so that labels survive adding trials.
+        id = f"{opening.start.id}/{number}" if number else opening.start.id
+        return Opening(opening.start.model_copy(update={"id": id, "trial": number}), opening.goal)
+
+    async def _attempt(self, job: Job) -> Transcript | Exception:
+        name, opening = job
+        agent, start = self._agents[name], opening.start
+        try:
+            if agent.fingerprint is None:
+                return await self._converse(agent, opening)
+            # Stored only when complete: an agent with a memory cannot resume half-way.
+            customer = self._customer_key if opening.goal else None
+            given = start.model_dump(mode="json", exclude={"expected"})
+            key = digest("conversation", name, agent.fingerprint, given, opening.goal, customer)
+            if kept := self.replies.get(key, [start.id]):
+                self._reused += 1
+                transcript = Transcript.model_validate_json(kept)
+                return transcript.model_copy(update={"expected": start.expected})
+            transcript = self._admit(await self._converse(agent, opening))
+            self.replies.put(key, transcript.model_dump_json(exclude={"expected"}), [start.id])
+            return transcript
+        except (JudgeError, Unavailable) as error:
+            return error
+
+    async def _converse(self, agent: Agent, opening: Opening) -> Transcript:
+        talk = opening.start.model_copy(deep=True)
+        for _ in range(self._experiment.customer.max_turns if opening.goal else 1):
+            answered = not talk.turns or talk.turns[-1].role != "customer"
+            if answered and opening.goal and self._customer:
+                words, last = await self._customer.speak(opening.goal, talk)
+                if not (words or talk.turns):
+                    raise JudgeError("the simulated customer left without a word")
+                talk.turns += [Turn(role="customer", text=words)] if words else []
+                if last and len(talk.turns) > 1:
+                    break
+            answer = await agent.answer(talk)
+            talk.turns += answer.turns
+            if answer.context is not None:
+                talk.context += [text for text in answer.context if text not in talk.context]
+                talk.nothing_retrieved = not talk.context
+            talk.state = talk.state if answer.state is None else answer.state
+        # The judge is to score what was said, and not the prompt behind it.
+        talk.turns = [turn for turn in talk.turns if turn.role != "system"]
+        return talk
+
+    def _agent(self, variant: Variant, slots: asyncio.Semaphore) -> Agent:
+        if variant.agent:
+            return OwnAgent(variant.agent, variant.version, self._file, self._options, slots)
+        prompt = variant.prompt
+        if variant.prompt_file:
+            prompt = read_text(beside(self._file, variant.prompt_file))
+        return PromptedAgent(self._voice(variant, f"the variant {variant.name}"), prompt)
+
+    def _voice(self, speaker: Speaker, who: str) -> Voice:
+        model = speaker.model or self._experiment.model
+        if model is None:
+            raise SetupError(f"{self._file}: {who} has no model; set `model`, or pass --model")
+        own = speaker.model_dump(include={"api_base", "price"}, exclude_none=True)
+        key = speaker.api_base, speaker.price
+        if key not in self.clients:
+            connection = self._options.model_copy(update={**own, "fallback": None})
+            self.clients[key] = self._client(connection)
+        return Voice(model, speaker, self.clients[key])
+
+    def _client(self, connection: Connection) -> Client:
+        return Client(connection, cache=self.replies, budget=self._allowance)

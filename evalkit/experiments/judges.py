@@ -1,0 +1,156 @@
+"""An experiment on judges: which agrees best with people, and at what cost."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+
+from evalkit.comparison.compared_run import Measure
+from evalkit.comparison.metrics import conclude, sample
+from evalkit.experiments.file import beside
+from evalkit.experiments.ranking import Place, Ranking, write_ranking
+from evalkit.experiments.settings import Settings
+from evalkit.labels.label import usable
+from evalkit.labels.table import read_labels, warn_of
+from evalkit.llm.usage import Usage
+from evalkit.readers.read import read
+from evalkit.rubric.model import Dimension
+from evalkit.runs.run import Run
+from evalkit.stats.agreement import spearman
+from evalkit.store.runs import SHOWN, Scoring, locked, open_store
+from evalkit.support.errors import InputError, SetupError
+from evalkit.transcript import Transcript
+
+AGREEMENT = Measure("agreement", "agreement")
+
+Ratings = Mapping[str, Mapping[str, Sequence[float]]]
+"""People's scores, by transcript and dimension."""
+
+
+def rank_judges(settings: Settings) -> tuple[Ranking, bool]:
+    """The ranking, and whether everything was read and judged."""
+    variants, flags = settings.experiment.variants, settings.flags
+    transcripts, ratings, unread = labelled(settings)
+    dimensions = {each.name: each for each in settings.rubric.dimensions}
+    with locked(settings.folder):
+        runs = {each.name: settings.score(each, transcripts, flags.cache) for each in variants}
+        found = {name: _place(name, run, ratings, dimensions) for name, run in runs.items()}
+        (_, baseline), *others = found.values()
+        # Labels that disagree make agreement a fraction; `trials` only steadies the interval.
+        trials = fmean(sum(map(len, each.values())) for each in ratings.values())
+        tested = [(place, sample(AGREEMENT, baseline, own, trials)) for place, own in others]
+        conclude([each for _, each in tested if each])
+        for place, each in tested:
+            place.against_baseline = each.metric if each else None
+        ranking = Ranking(
+            baseline=variants[0].name,
+            transcripts=len(transcripts),
+            labels=sum(len(scores) for each in ratings.values() for scores in each.values()),
+            constant=_best_constant(transcripts, ratings, dimensions),
+            ranking=sorted((place for place, _ in found.values()), key=_merit),
+            usage=sum((run.summary.usage for run in runs.values()), Usage()),
+        )
+        write_ranking(ranking, settings.folder, settings.options(variants[0]).language)
+    return ranking, not (unread or any(run.summary.incomplete for run in runs.values()))
+
+
+def _check(settings: Settings) -> None:
+    variants, flags = settings.experiment.variants, settings.flags
+    if flags.fail_on_regression or flags.junit or flags.markdown or flags.model:
+        raise SetupError(
+            "--model, --fail-on-regression, --junit and --markdown are for comparing agents,"
+            f" and {settings.file} ranks judges"
+        )
+    for variant in variants:
+        if not settings.inspector(variant).setup.judges:
+            raise SetupError(f"{settings.file}: the variant {variant.name} has no judge to rank")
+
+
+def labelled(settings: Settings) -> tuple[list[Transcript], Ratings, int]:
+    """The transcripts that have labels, for only those need judging."""
+    _check(settings)
+    experiment, file = settings.experiment, settings.file
+    inputs = [beside(file, name) for name in experiment.transcripts]
+    unread: list[InputError] = []
+    transcripts = list(read(*inputs, on_error=unread.append))
+    dimensions = {each.name: each for each in settings.rubric.dimensions}
+    try:
+        labels = read_labels(
+            beside(file, experiment.labels or ""),
+            ids={transcript.id for transcript in transcripts},
+            dimensions=settings.rubric.dimensions,
+            label_as=experiment.label_as,
+            on_error=unread.append,
+        )
+    finally:
+        warn_of(unread, "records could not be read")
+    ratings: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for label in labels:
+        if usable(label, dimensions):
+            ratings[label.id][label.dimension].append(label.score)
+    if not ratings:
+        raise SetupError(f"{experiment.labels}: no label fits these transcripts and this rubric")
+    return [each for each in transcripts if each.id in ratings], dict(ratings), len(unread)
+
+
+def _place(
+    name: str, run: Run, ratings: Ratings, dimensions: Mapping[str, Dimension]
+) -> tuple[Place, dict[str, float]]:
+    """A judge's figures, and its agreement on each task."""
+    agreed: dict[str, list[float]] = defaultdict(list)
+    scores: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    missing = seen = 0
+    for report in run.reports():
+        for result in report.dimensions:
+            if not (given := ratings[report.id].get(result.name)):
+                continue
+            if result.score is None or result.fallback:
+                # Counted against it, or a judge could win by passing over the hard cases.
+                missing += 1
+                agreed[report.task].append(0)
+                continue
+            seen += result.trained_on
+            threshold = dimensions[result.name].threshold
+            agreed[report.task].append(fmean((s >= threshold) == result.passed for s in given))
+            scores[result.name].append((result.score, fmean(given)))
+    by_task = {task: fmean(shares) for task, shares in agreed.items()}
+    place = Place(
+        name=name,
+        judge=run.setup.judge,
+        agreement=fmean(by_task.values()),
+        spearman={key: spearman(*zip(*pairs, strict=True)) for key, pairs in scores.items()},
+        missing=missing,
+        trained_on=seen,
+        cost_usd=_cost(run),
+    )
+    return place, by_task
+
+
+def _cost(run: Run) -> float | None:
+    """What this judge has cost in the run's folder, so that a resumed experiment ranks alike."""
+    setup = f"SELECT setup FROM scorings WHERE number = {SHOWN}"
+    same = f"SELECT state FROM scorings WHERE setup = ({setup})"
+    with open_store(run.folder) as store:
+        usages = [Scoring.model_validate_json(state).usage for (state,) in store.read(same)]
+    return sum(usages, Usage()).cost_usd
+
+
+def _best_constant(
+    transcripts: Sequence[Transcript], ratings: Ratings, dimensions: Mapping[str, Dimension]
+) -> float:
+    """The agreement of a judge that always gives each dimension its commoner verdict."""
+    passing = [
+        (each.task, name, fmean(score >= dimensions[name].threshold for score in given))
+        for each in transcripts
+        for name, given in ratings[each.id].items()
+    ]
+    lean: dict[str, float] = defaultdict(float)
+    for _, name, share in passing:
+        lean[name] += share - 0.5
+    agreed: dict[str, list[float]] = defaultdict(list)
+    for task, name, share in passing:
+        agreed[task].append(share if lean[name] >= 0 else 1 - share)
+    return fmean(map(fmean, agreed.values()))
+
+
+def _merit(place: Place) -> tuple[float, bool, float]:
+    return -round(place.agreement, 10), place.cost_usd is None, place.cost_usd or 0

@@ -1,0 +1,1 @@
+"""People's labels: the type, tables of them, sampling and agreement."""

@@ -1,0 +1,1 @@
+"""All SQL on stored data: runs, replies, the ledger and shifts."""

@@ -1,0 +1,84 @@
+"""Stored model replies, so that paid work is never bought twice."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from evalkit.store.database import Database, Layout
+
+TABLES = (
+    "CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT NOT NULL)",
+    """CREATE TABLE IF NOT EXISTS subjects (
+        id TEXT, key TEXT, PRIMARY KEY (id, key)) WITHOUT ROWID""",
+)
+_CACHE = Layout("reply cache", mark=0x45564B43, version=1, tables=TABLES)
+
+
+def open_cache(path: Path) -> Database:
+    """A file of replies that several runs share."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return Database(path, _CACHE)
+
+
+class Replies:
+    """The `ReplyCache` on a run's store and, behind it, a shared cache. Both get each reply."""
+
+    def __init__(self, *databases: Database) -> None:
+        self._databases = list(databases)
+        self.used: Counter[str] = Counter()
+        """For each transcript, the replies that were stored or found."""
+        self.bought = 0
+
+    def attach(self, database: Database) -> None:
+        self._databases.append(database)
+
+    def get(self, key: str, subjects: Sequence[str] = ()) -> str | None:
+        reply = self.peek(key)
+        if reply is not None:
+            # The same words may have come under another id, which `erase` must then know too.
+            self._save(key, reply, subjects)
+        return reply
+
+    def peek(self, key: str) -> str | None:
+        """The stored reply, without noting who asked."""
+        for database in self._databases:
+            for (reply,) in database.read("SELECT reply FROM replies WHERE key = ?", key):
+                return str(reply)
+        return None
+
+    def put(self, key: str, reply: str, subjects: Sequence[str] = ()) -> None:
+        self._save(key, reply, subjects)
+        self.bought += 1
+
+    def about(self, ids: Collection[str]) -> dict[str, str]:
+        """The replies to prompts that held these transcripts, by key."""
+        query = "SELECT key, reply FROM subjects JOIN replies USING (key) WHERE id = ?"
+        return {
+            key: reply
+            for database in reversed(self._databases)
+            for id in ids
+            for key, reply in database.read(query, id)
+        }
+
+    def erase(self, ids: Collection[str]) -> None:
+        """Delete the replies to prompts that held these transcripts."""
+        rows = [(id,) for id in ids]
+        for database in self._databases:
+            with database.writing() as sql:
+                sql.executemany(
+                    "DELETE FROM replies WHERE key IN (SELECT key FROM subjects WHERE id = ?)", rows
+                )
+                sql.execute("DELETE FROM subjects WHERE key NOT IN (SELECT key FROM replies)")
+
+    def _save(self, key: str, reply: str, subjects: Sequence[str]) -> None:
+        self.used.update(subjects)
+        for database in self._databases:
+            with database.writing() as sql:
+                sql.execute(
+                    "INSERT INTO replies VALUES (?, ?) ON CONFLICT (key) "
+                    "DO UPDATE SET reply = excluded.reply WHERE reply != excluded.reply",
+                    (key, reply),
+                )
+                sql.executemany(
+                    "INSERT OR IGNORE INTO subjects VALUES (?, ?)", [(id, key) for id in subjects]
+                )

@@ -1,0 +1,131 @@
+"""What the page counts beyond the summary: findings, scores, groups and days."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from evalkit.report import Report
+from evalkit.stats.intervals import Rate, clustered_rate
+from evalkit.summary.facets import Facets, as_day
+from evalkit.summary.totals import Verdicts
+
+_MOST_KEYS = 40
+_MOST_VALUES = 1000
+_LONGEST_VALUE = 80
+_MOST_PERIODS = 31
+_MOST_NUMBERS = 12
+_PEOPLE = re.compile(
+    r"(agent|team|mitarbeiter|bearbeiter|客服|团队)[ _.]?(id|name)?", re.IGNORECASE
+)
+
+_PERIODS: dict[str, Callable[[date], date]] = {
+    "day": lambda day: day,
+    "week": lambda day: day - timedelta(day.weekday()),
+    "month": lambda day: day.replace(day=1),
+    "year": lambda day: day.replace(month=1, day=1),
+}
+
+
+@dataclass(frozen=True)
+class Group:
+    """The transcripts that share a value."""
+
+    name: str
+    size: int
+    rate: Rate
+
+
+@dataclass(frozen=True)
+class Trend:
+    """The pass rate in each period, by the period's first day."""
+
+    period: str
+    rates: dict[date, Rate]
+
+
+class Tally:
+    """Takes reports one at a time, and keeps none."""
+
+    def __init__(self) -> None:
+        self.findings: Counter[str] = Counter()
+        self.scores: defaultdict[str, Counter[tuple[int, bool]]] = defaultdict(Counter)
+        """For each dimension, how many scores round to each level, and whether they passed."""
+        self.days: defaultdict[date, Verdicts] = defaultdict(Verdicts)
+        self._passes: defaultdict[str, Verdicts] = defaultdict(Verdicts)
+        self._groups: dict[str, defaultdict[str, Verdicts]] = {}
+        self._not_groups: set[str] = set()
+
+    def add(self, report: Report, facets: Facets, findings: list[str], day: date | None) -> None:
+        self.findings.update(findings)
+        for result in report.dimensions:
+            if result.score is not None:
+                self.scores[result.name][math.floor(result.score + 0.5), bool(result.passed)] += 1
+                self._passes[result.name].add(report.task, "pass" if result.passed else "fail")
+        if day:
+            self.days[day].add(report.task, report.verdict)
+        for key, values in facets.items():
+            if key not in self._groups:
+                if key in self._not_groups or len(self._groups) >= _MOST_KEYS:
+                    continue
+                self._groups[key] = defaultdict(Verdicts)
+            groups = self._groups[key]
+            for value in values:
+                groups[value[: _LONGEST_VALUE + 1]].add(report.task, report.verdict)
+            if len(groups) > _MOST_VALUES:
+                del self._groups[key]
+                self._not_groups.add(key)
+
+    def pass_rate(self, dimension: str) -> Rate:
+        return clustered_rate(self._passes[dimension].clusters())
+
+    def breakdowns(self) -> dict[str, list[Group]]:
+        """For each key that sorts transcripts into groups, those groups, the weakest first."""
+        found: dict[str, list[Group]] = {}
+        room = 2 * _MOST_VALUES  # The page lists every group, and has a size to keep.
+        for key in sorted(self._groups, key=lambda key: not _PEOPLE.fullmatch(key)):
+            groups = [
+                Group(name, sum(verdicts.counts.values()), clustered_rate(verdicts.clusters()))
+                for name, verdicts in self._groups[key].items()
+            ]
+            if 1 < len(groups) <= room and (_PEOPLE.fullmatch(key) or _are_categories(groups)):
+                groups.sort(key=_weakness)
+                # The speakers often repeat a column that names the agent.
+                if key != "agent" or groups not in found.values():
+                    room -= len(groups)
+                    found[key] = groups
+        return found
+
+    def trend(self) -> Trend | None:
+        """By day, or by the shortest period of which there are few enough to read."""
+        for period, start in _PERIODS.items():  # noqa: B007
+            if len({start(day) for day in self.days}) <= min(_MOST_PERIODS, self._periods()):
+                break
+        merged: defaultdict[date, Verdicts] = defaultdict(Verdicts)
+        for day in sorted(self.days):
+            merged[start(day)].update(self.days[day])
+        rates = {day: clustered_rate(verdicts.clusters()) for day, verdicts in merged.items()}
+        rates = {day: rate for day, rate in rates.items() if rate.total}
+        return Trend(period, rates) if len(rates) > 1 else None
+
+    def _periods(self) -> int:
+        """A rate of fewer than five transcripts is noise, but ten points are worth a look."""
+        return max(10, sum(sum(verdicts.counts.values()) for verdicts in self.days.values()) // 5)
+
+
+def _are_categories(groups: list[Group]) -> bool:
+    """Not ids, dates, measurements or free text."""
+    if any(len(group.name) > _LONGEST_VALUE for group in groups):
+        return False
+    if all(as_day(group.name) for group in groups):
+        return False
+    if len(groups) > _MOST_NUMBERS and all(re.fullmatch(r"[-\d.,:]+", g.name) for g in groups):
+        return False
+    size = sum(group.size for group in groups)
+    return len(groups) < size and len(groups) <= max(3, size / 2)
+
+
+def _weakness(group: Group) -> tuple[float, int, str]:
+    return 2 if group.rate.value is None else group.rate.value, -group.size, group.name

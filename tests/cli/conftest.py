@@ -1,0 +1,3 @@
+from tests.runs.conftest import _shop, server
+
+__all__ = ["_shop", "server"]
