@@ -11,7 +11,6 @@ from evalkit.fusion import ScoreFusion
 from evalkit.judges.choose import JudgeChoice
 from evalkit.llm.address import Address
 from evalkit.llm.client import Client
-from evalkit.options import Connection
 from evalkit.preprocess.outline import Preprocessor
 from evalkit.preprocess.redaction import public_values, redact
 from evalkit.report import Outline, Report, RuleResult
@@ -20,7 +19,7 @@ from evalkit.rules.base import Rule
 from evalkit.rules.engine import RuleEngine
 from evalkit.support import event_loop
 from evalkit.support.digest import digest
-from evalkit.support.errors import CheckError
+from evalkit.support.errors import CheckError, Unavailable
 from evalkit.transcript import Transcript
 
 
@@ -48,6 +47,7 @@ class QualityInspector:
         self.fusion = ScoreFusion(self.rubric)
         self._public = public_values(self.rubric) if self.options.redact else frozenset()
         self.setup = self._describe(has_code=bool(rules))
+        self.halt: Unavailable | None = None
 
     def inspect(self, transcript: Transcript) -> Report:
         """The report on `transcript`. This also works inside a running event loop."""
@@ -55,6 +55,25 @@ class QualityInspector:
 
     async def ainspect(self, transcript: Transcript) -> Report:
         """The report on `transcript`."""
+        return await self._inspect(transcript, self.agent)
+
+    async def ainspect_in_batch(self, transcript: Transcript) -> Report:
+        """As `ainspect`, but once the model takes no more calls, the dimensions are errors.
+
+        The rules are still checked, so a run accounts for its whole input. `halt` has the cause.
+        """
+        try:
+            return await self.ainspect(transcript)
+        except Unavailable as halt:
+            self.halt = halt
+        return await self._inspect(transcript, self.agent.failing(self.setup.judge, str(self.halt)))
+
+    @property
+    def window(self) -> int:
+        """How many transcripts to have under way. Calls that wait to retry must not idle a model."""
+        return self.options.concurrency * (4 if self.setup.calls_model else 1)
+
+    async def _inspect(self, transcript: Transcript, agent: EvaluationAgent) -> Report:
         transcript = self.admit(transcript)
         try:
             outline = self.preprocessor.outline(transcript)
@@ -64,10 +83,10 @@ class QualityInspector:
             )
             return self.fusion.fuse(transcript, Outline(), [failure], [])
         rules = self.engine.check(transcript, outline)
-        judged = await self.agent.evaluate(transcript, outline, rules)
+        judged = await agent.evaluate(transcript, outline, rules)
         # Then all whose `when` waits on a judged yes/no dimension. Without a judge, it is missing.
         rules += self.engine.check_waiting(transcript, outline, judged if self.setup.judges else [])
-        judged += await self.agent.evaluate(transcript, outline, rules, judged)
+        judged += await agent.evaluate(transcript, outline, rules, judged)
         rules.sort(key=lambda rule: self.engine.names.index(rule.name))
         return self.fusion.fuse(transcript, outline, rules, judged)
 
@@ -76,24 +95,23 @@ class QualityInspector:
         return redact(transcript, self._public) if self.options.redact else transcript
 
     def _describe(self, has_code: bool) -> Setup:
-        options, bench, calibration = self.options, self.agent.bench, self.agent.calibration
+        options, judges, calibration = self.options, self.agent.judges, self.agent.calibration
         setup = Setup(
             rubric=self.rubric,
-            judges=bench.infos,
+            judges=judges,
             samples=options.samples,
             language=options.language,
             redacted=options.redact,
             calibration=getattr(options.calibration, "name", "(no file)") if calibration else None,
-            fingerprints=bench.fingerprints("judge", "escalation"),
+            fingerprints=self.agent.fingerprints("judge", "escalation"),
         )
-        deciding = [info for info in bench.infos if info.part != "fallback"]
+        deciding = [info for info in judges if info.part != "fallback"]
         if not has_code and all(info.fingerprint for info in deciding):
-            paths = {"calibration", "prompts", "encoder"}  # their content counts, not their place
             api_base = self.client.connection.api_base
             setup.fingerprint = digest(
                 version("evalkit"),
                 setup.model_dump(mode="json", include={"rubric", "fingerprints"}),
-                options.model_dump(exclude={*Connection.model_fields, *paths, "fallback"}),
+                options.shaping("model", "scores", "report"),
                 [Address(info.name, api_base).identity for info in deciding if info.kind == "llm"],
                 calibration and calibration.model_dump(mode="json"),
             )

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from evalkit.rubric.model import Severity
+from evalkit.words import Words
 
 Verdict = Literal["pass", "fail", "error", "unscored"]
 
@@ -180,7 +181,22 @@ class Report(BaseModel):
             if each.passed is False and (each.weight or each.name in decisive)
         ]
 
-    def _repr_html_(self) -> str:
-        from evalkit.render.notebook import report_html
+    @property
+    def headline(self) -> str:
+        """The verdict with its main cause, on one line."""
+        if self.critical:
+            return f"critical: {', '.join(self.critical)}"
+        if self.verdict == "error":
+            broken = [rule.name for rule in self.rules if rule.status == "error"]
+            broken += [result.name for result in self.dimensions if result.status == "error"]
+            return f"not checked: {', '.join(broken)}"
+        if self.verdict == "unscored":
+            return self.review_reasons[0] if self.undecided else "no rule or dimension applied"
+        failed = [*self.risk_flags, *self.failed_dimensions]
+        score = f"score {Words().number(self.score, 1)}"
+        return f"{score}; failed: {', '.join(failed)}" if failed else score
 
-        return report_html(self)
+    def _repr_html_(self) -> str:
+        from evalkit.support.pages import render_page
+
+        return render_page("notebook_report.html", report=self)

@@ -8,6 +8,7 @@ from typing import Self
 from pydantic import BaseModel
 
 from evalkit.calibration.maps import Example, Outcome
+from evalkit.labels.agreement import agreement, approval, constant_agreement
 from evalkit.labels.label import FEWEST
 from evalkit.rubric.model import Dimension
 from evalkit.stats import agreement as stats
@@ -73,7 +74,7 @@ class Agreement(BaseModel):
                 [_whole(y) for _, rest in ones for y in rest],
             ),
             verdicts=fmean(
-                fmean((x >= line) == (y >= line) for x, rest in panel for y in rest)
+                fmean(agreement(x >= line, approval(rest, dimension)) for x, rest in panel)
                 for panel in apart
             ),
         )
@@ -112,7 +113,7 @@ class Findings(BaseModel):
     transcripts: int
     labels: int
     random: bool
-    """These are figures of a random sample. Else they are the review queue's."""
+    """These are figures of a random sample. Else they are of cases that someone chose."""
     levels: list[float]
     """The rows and columns of the confusion matrices."""
     raw: Agreement
@@ -128,7 +129,7 @@ class Findings(BaseModel):
         cls, held_out: Sequence[Outcome], examples: Sequence[Example], dimension: Dimension
     ) -> Self:
         raw = [example.uncalibrated(dimension) for example in examples]
-        approval = fmean(example.agreement(True, dimension) for example in examples)
+        constant = constant_agreement(approval(each.ratings, dimension) for each in examples)
         return cls(
             transcripts=len(examples),
             labels=sum(len(example.ratings) for example in examples),
@@ -137,7 +138,7 @@ class Findings(BaseModel):
             raw=Agreement.of(raw, examples, dimension),
             calibrated=Agreement.of(held_out, examples, dimension),
             raters=Agreement.among_raters(examples, dimension),
-            constant=Agreement(spearman=None, kappa=0, verdicts=max(approval, 1 - approval)),
+            constant=Agreement(spearman=None, kappa=0, verdicts=constant),
             before=Reliability.of(raw, examples, dimension),
             after=Reliability.of(held_out, examples, dimension),
         )

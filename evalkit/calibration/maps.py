@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from evalkit.calibration.confidence import ConfidenceMap, Cues
 from evalkit.calibration.scale import ScoreMap, position
+from evalkit.labels.agreement import agreement, approval
 from evalkit.rubric.model import Dimension
 
 
@@ -46,8 +47,7 @@ class Example:
 
     def agreement(self, passed: bool, dimension: Dimension) -> float:
         """The share of its raters who agree with `passed`."""
-        line = dimension.threshold
-        return sum((score >= line) == passed for score in self.ratings) / len(self.ratings)
+        return agreement(passed, approval(self.ratings, dimension))
 
     def uncalibrated(self, dimension: Dimension) -> Outcome:
         """What a run without a calibration makes of it."""
@@ -84,8 +84,8 @@ class Maps(BaseModel):
             dimension,
         )
         cues = [_cues(example, score(example.raw_score), dimension) for example in examples]
-        approval = [example.agreement(True, dimension) for example in examples]
-        return cls(score=score, confidence=ConfidenceMap.fit(cues, approval))
+        shares = [approval(example.ratings, dimension) for example in examples]
+        return cls(score=score, confidence=ConfidenceMap.fit(cues, shares))
 
     def apply(self, example: Example, dimension: Dimension) -> Outcome:
         """The calibrated result, before any cap."""

@@ -8,6 +8,7 @@ import typer
 from evalkit.cli.calibrate import calibrate
 from evalkit.cli.compare import compare
 from evalkit.cli.experiment import experiment
+from evalkit.cli.flags import taking
 from evalkit.cli.forget import forget
 from evalkit.cli.guard import Guarded
 from evalkit.cli.helpdesk import helpdesk
@@ -31,15 +32,15 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command()(init)
-app.command()(score)
+app.command(cls=taking("RunOptions"))(score)
 app.command()(read)
-app.command()(report)
+app.command(cls=taking("Exports"))(report)
 app.command()(review)
 app.command()(forget)
-app.command()(compare)
-app.command()(experiment)
+app.command(cls=taking("CompareOptions"))(compare)
+app.command(cls=taking("ExperimentOptions"))(experiment)
 app.command()(calibrate)
-app.command()(train)
+app.command(cls=taking("Options", "encoder"))(train)
 app.add_typer(helpdesk)
 
 

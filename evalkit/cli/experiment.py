@@ -7,7 +7,6 @@ import typer
 from typer import Argument, Option
 
 from evalkit.cli import flags as flags
-from evalkit.cli.compare import FailOnRegression
 from evalkit.cli.guard import Status
 
 
@@ -19,35 +18,16 @@ def experiment(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Where to write (default: reports/<its name>).")
     ] = None,
-    model: Annotated[
-        str | None, Option("--model", metavar="MODEL", help="In place of the file's `model`.")
-    ] = None,
-    judge: Annotated[
-        list[str] | None, Option("--judge", metavar="JUDGE", help="In place of the file's `judge`.")
-    ] = None,
-    language: flags.Language = None,
-    fail_on_regression: FailOnRegression = False,
-    junit: flags.JUnit = None,
-    markdown: flags.Markdown = None,
-    api_base: flags.ApiBase = None,
-    concurrency: flags.Concurrency = None,
-    timeout: flags.Timeout = None,
-    rpm: flags.Rpm = None,
-    tpm: flags.Tpm = None,
     dry_run: flags.DryRun = False,
-    budget: flags.Budget = None,
-    daily_budget: flags.DailyBudget = None,
-    price: flags.Price = None,
-    cache: flags.Cache = None,
 ) -> None:
     """Run variants of an agent or a judge on the same cases, and compare them. It resumes."""
     from evalkit.cli import comparison_terminal as terminal
     from evalkit.experiments.agents import compare_agents
     from evalkit.experiments.dry_run import ceiling
     from evalkit.experiments.judges import rank_judges
-    from evalkit.experiments.settings import ExperimentOptions, Settings
+    from evalkit.experiments.settings import Settings
 
-    given = flags.given(context, ExperimentOptions.model_fields)
+    given = flags.given(context)
     settings, status = Settings(file.expanduser(), out, given), Status.DONE
     if dry_run:
         most = ceiling(settings)

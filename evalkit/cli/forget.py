@@ -19,9 +19,9 @@ Caches = Annotated[
 
 def forget(folder: flags.RunFolder, ids: Ids, more: MoreIds = None, caches: Caches = None) -> None:
     """Erase transcripts from a run, for a deletion request."""
-    from evalkit.runs import forgetting
+    from evalkit.runs.run import Run
 
     everyone = list(dict.fromkeys([*ids, *(more or [])]))
-    forgetting.forget(folder, everyone, caches or [])
+    Run(folder).forget(everyone, caches or [])
     say(f"Erased {', '.join(everyone)} from {folder}.")
     say("Your input files, other runs and trained judges were not touched.")

@@ -7,11 +7,10 @@ import typer
 from typer import Option
 
 from evalkit.cli import flags as flags
-from evalkit.cli.compare import one_judge
 from evalkit.cli.guard import say
-from evalkit.cli.score import FailUnder
 
 STORE = Path("reports", "helpdesk.db")
+_CALLS = "api_base timeout daily_budget price"
 
 Judge = Annotated[
     list[str] | None,
@@ -30,37 +29,38 @@ helpdesk = typer.Typer(
 )
 
 
-@helpdesk.command()
+@helpdesk.command(cls=flags.taking("RunOptions", _CALLS))
 def serve(
     context: typer.Context,
     port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8000,
     host: Annotated[str, Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
     store: Store = STORE,
     judge: Judge = None,
-    api_base: flags.ApiBase = None,
-    timeout: flags.Timeout = None,
-    daily_budget: flags.DailyBudget = None,
-    price: flags.Price = None,
 ) -> None:
     """Serve shifts over HTTP, as a JSON API and as plain forms."""
     from evalkit.helpdesk import server
     from evalkit.helpdesk.referee import Referee
+    from evalkit.helpdesk.served import Shifts
     from evalkit.helpdesk.service import Helpdesk
-    from evalkit.helpdesk.store import Shifts
-    from evalkit.runs.options import RunOptions
+    from evalkit.options import RunOptions
+    from evalkit.runs.budget import Allowance
     from evalkit.store.replies import Replies
 
     def announce(link: str) -> None:
         say(f"Shifts are kept in {store}. The API is described at /docs. Ctrl-C stops.", err=True)
         say(link)
 
-    options = RunOptions.of(**flags.given(context, RunOptions.model_fields))
+    options = RunOptions.of(**flags.given(context))
     with Shifts(store) as shifts:
-        referee = Referee(_model(judge), options, budget=options.allowance(), cache=Replies(shifts))
+        referee = Referee(
+            _model(judge), options, budget=Allowance.of(options), cache=Replies(shifts)
+        )
         server.serve(Helpdesk(shifts, referee), host, port, announce)
 
 
-@helpdesk.command()
+@helpdesk.command(
+    cls=flags.taking("RunOptions", f"{_CALLS} fail_under concurrency rpm tpm budget cache")
+)
 def run(
     context: typer.Context,
     model: Annotated[
@@ -82,57 +82,38 @@ def run(
         Path | None,
         Option(metavar="DIR", help="The run's folder (default: reports/helpdesk-<prompt's name>)."),
     ] = None,
-    fail_under: FailUnder = None,
-    api_base: flags.ApiBase = None,
-    concurrency: flags.Concurrency = None,
-    timeout: flags.Timeout = None,
-    rpm: flags.Rpm = None,
-    tpm: flags.Tpm = None,
-    budget: flags.Budget = None,
-    daily_budget: flags.DailyBudget = None,
-    price: flags.Price = None,
-    cache: flags.Cache = None,
 ) -> None:
     """Let a tool-calling model work seeded shifts, and write a run. The same command resumes."""
     from evalkit.cli import terminal
     from evalkit.helpdesk.batch import play_and_score
     from evalkit.helpdesk.shift import deal
-    from evalkit.runs.options import RunOptions
     from evalkit.text.decoding import read_text
 
     instructions = read_text(prompt).strip() if prompt else ""
     folder = out or Path("reports", f"helpdesk-{prompt.stem if prompt else 'run'}")
     dealt = [(deal(seed + n, language or "de"), t) for n in range(shifts) for t in range(trials)]
-    keywords = flags.given(context, RunOptions.model_fields)
+    keywords = flags.given(context) | {"language": language or "en"}
     scored, usage = play_and_score(dealt, model, instructions, _model(judge), folder, keywords)
     say(f"Agent {model}: {terminal.describe_usage(usage)}\n{terminal.describe_run(scored)}")
     raise typer.Exit(terminal.status(scored.summary))
 
 
-@helpdesk.command()
+@helpdesk.command(cls=flags.taking("RunOptions", f"{_CALLS} language fail_under budget"))
 def export(
     context: typer.Context,
     store: Store = STORE,
     tokens: Annotated[
         list[str] | None, Option("--token", metavar="TOKEN", help="Only this shift. Repeatable.")
     ] = None,
-    language: flags.Language = None,
     judge: Judge = None,
     out: Annotated[Path, Option(metavar="DIR", help="The run's folder.")] = Path(
         "reports/helpdesk"
     ),
-    fail_under: FailUnder = None,
-    api_base: flags.ApiBase = None,
-    timeout: flags.Timeout = None,
-    budget: flags.Budget = None,
-    daily_budget: flags.DailyBudget = None,
-    price: flags.Price = None,
 ) -> None:
     """Write the shifts that were played over HTTP as a run."""
     from evalkit.cli import terminal
     from evalkit.helpdesk.batch import score_shifts
-    from evalkit.helpdesk.store import Shifts
-    from evalkit.runs.options import RunOptions
+    from evalkit.helpdesk.served import Shifts
     from evalkit.support.errors import SetupError
 
     if not store.is_file():
@@ -141,13 +122,13 @@ def export(
         played = list(shifts.transcripts(tokens or ()))
     if not played:
         raise SetupError(f"{store}: no shift has been started yet")
-    scored = score_shifts(played, _model(judge), out, flags.given(context, RunOptions.model_fields))
+    scored = score_shifts(played, _model(judge), out, flags.given(context))
     say(terminal.describe_run(scored))
     raise typer.Exit(terminal.status(scored.summary))
 
 
 def _model(judges: list[str] | None) -> str | None:
-    judge = one_judge(judges)
+    judge = flags.one_judge(judges)
     if judge == "local":
         cause = "the local judge cannot judge the sixth check; give a model, or leave this out"
         raise typer.BadParameter(cause, param_hint="--judge")

@@ -20,12 +20,11 @@ SummaryOnly = Annotated[
 
 
 def report(
+    context: typer.Context,
     folder: flags.RunFolder,
     where: Where = None,
     summary_only: SummaryOnly = False,
     language: flags.Language = None,
-    junit: flags.JUnit = None,
-    markdown: flags.Markdown = None,
 ) -> None:
     """Write a run's reports again, without judging."""
     from evalkit.render.write import write_selection
@@ -35,7 +34,7 @@ def report(
     run = Run(folder)
     if not where and not summary_only:
         say(str(run.write_reports(language)))
-    elif junit or markdown:
+    elif flags.given(context):
         raise typer.BadParameter("--junit and --markdown cover a whole run, not a selection")
     else:
         chosen = _selection(where or [])
@@ -43,7 +42,7 @@ def report(
             run, run.folder, where=chosen, summary_only=summary_only, language=language
         )
         say(str(page))
-    export(run, junit=junit, markdown=markdown)
+    export(run, **flags.given(context))
 
 
 def _selection(pairs: list[str]) -> dict[str, list[str]]:

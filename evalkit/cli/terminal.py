@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from evalkit.cli.guard import Status
 from evalkit.llm.usage import Usage
+from evalkit.options import RunOptions
 from evalkit.rubric.model import Rubric
 from evalkit.runs.dry_run import Estimate
-from evalkit.runs.options import RunOptions
 from evalkit.runs.run import Run, review_command
 from evalkit.stats.intervals import Rate
 from evalkit.summary.totals import Summary

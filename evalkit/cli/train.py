@@ -7,13 +7,14 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from evalkit.cli.flags import Encoder
+from evalkit.cli import flags
 from evalkit.cli.guard import Status, say
 from evalkit.cli.input_options import Agent, Inputs, Map, Metadata
 from evalkit.cli.label_options import LabelAs, Labels, renames
 
 
 def train(
+    context: typer.Context,
     inputs: Inputs,
     out: Annotated[Path, Option(metavar="FILE.json", help="The trained judge.")],
     labels: Labels = None,
@@ -25,7 +26,6 @@ def train(
         Option(metavar="NAME|FILE", help="Gives the labels' dimensions their scales and pass_at."),
     ] = None,
     label_as: LabelAs = None,
-    encoder: Encoder = None,
     map: Map = None,
     metadata: Metadata = None,
     agent: Agent = None,
@@ -44,13 +44,13 @@ def train(
         out=out,
         rubric=rubric,
         label_as=renames(label_as),
-        encoder=encoder,
         map=map,
         metadata=metadata,
         agent=agent,
+        **flags.given(context),
     )
     say(str(trained))
-    flags = ["--judge", str(out), *(["--rubric", rubric] if rubric else [])]
-    say(f"\nUse it: evalkit score INPUT {shlex.join(flags)}")
+    needed = ["--judge", str(out), *(["--rubric", rubric] if rubric else [])]
+    say(f"\nUse it: evalkit score INPUT {shlex.join(needed)}")
     if trained.unread:
         raise typer.Exit(Status.INCOMPLETE)

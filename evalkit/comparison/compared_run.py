@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from evalkit.comparison.model import Kind, RunTotals
-from evalkit.comparison.options import PairBy
+from evalkit.options import PairBy
 from evalkit.report import Report, Verdict
 from evalkit.runs.run import Run
 from evalkit.support.digest import digest

@@ -10,7 +10,6 @@ from evalkit.comparison.compared_run import ComparedRun, names_for
 from evalkit.comparison.gate import gate
 from evalkit.comparison.metrics import Sample, conclude
 from evalkit.comparison.model import Comparison, Comparisons
-from evalkit.comparison.options import CompareOptions
 from evalkit.comparison.pairing import check_pairs, set_against
 from evalkit.comparison.pairwise import PairJudge
 from evalkit.comparison.wording import ENGLISH
@@ -18,6 +17,8 @@ from evalkit.comparison.writing import check_outputs, note_replies, write_compar
 from evalkit.judges.prompt import Prompts
 from evalkit.llm.client import Client
 from evalkit.llm.usage import Usage
+from evalkit.options import CompareOptions
+from evalkit.runs.budget import Allowance
 from evalkit.runs.calls import attached
 from evalkit.runs.run import Run
 from evalkit.store.replies import Replies
@@ -94,7 +95,7 @@ def _add_pairwise(
         raise SetupError("--pairwise needs a language model: add --judge openai/gpt-4o-mini, say")
     with attached(replies := Replies(), folder, options.cache):
         note_replies(sides, folder, options)
-        client = Client(options, cache=replies, budget=options.allowance())
+        client = Client(options, cache=replies, budget=Allowance.of(options))
         rubric, language = baseline.setup.rubric, options.language or baseline.setup.language
         chooser = PairJudge(model, client, rubric, Prompts(options.prompts), language)
         for candidate, comparison in zip(candidates, comparisons, strict=True):

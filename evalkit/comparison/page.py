@@ -10,11 +10,11 @@ from evalkit.comparison import gate
 from evalkit.comparison.compared_run import ComparedRun
 from evalkit.comparison.model import Change, Comparison, Comparisons, Duel, Metric
 from evalkit.comparison.wording import Wording
-from evalkit.options import Language
 from evalkit.render import charts
 from evalkit.report import Report
 from evalkit.support.pages import render_page
 from evalkit.transcript import Transcript
+from evalkit.words import Language
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

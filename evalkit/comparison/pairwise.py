@@ -12,13 +12,13 @@ from evalkit.judges.prompt import LANGUAGES, Prompts, quoted, turn_lines
 from evalkit.judges.reply import find_object, strict_object
 from evalkit.llm.client import Client
 from evalkit.llm.messages import InvalidReply, Reply, Request
-from evalkit.options import Language
 from evalkit.rubric.model import Rubric
 from evalkit.runs.calls import each_done
 from evalkit.stats.preference import Side, preference, winner
 from evalkit.support.errors import JudgeError, Unavailable
 from evalkit.text.plain import plain
 from evalkit.transcript import Transcript
+from evalkit.words import Language
 
 PREFERENCE = Measure("preference", "preference")
 

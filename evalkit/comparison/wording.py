@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from evalkit.comparison.model import Change, Comparison, Metric, RunTotals
-from evalkit.options import Language
 from evalkit.stats.intervals import Rate
-from evalkit.words import Words
+from evalkit.words import Language, Words
 
 _COLUMNS = ("measure", "baseline", "candidate", "difference", "interval", "p", "result")
 

@@ -6,15 +6,15 @@ from pathlib import Path
 
 from evalkit.comparison.compared_run import ComparedRun
 from evalkit.comparison.model import Comparisons, Metric
-from evalkit.comparison.options import Outputs
 from evalkit.comparison.page import comparison_page
 from evalkit.comparison.wording import ENGLISH
+from evalkit.options import Outputs
 from evalkit.render.junit import junit_case, write_suite
 from evalkit.render.markdown import escaped, table
 from evalkit.render.tables import write_csv
 from evalkit.runs import exports
 from evalkit.runs.calls import reply_files
-from evalkit.store.runs import open_store
+from evalkit.store.runs import RunStore
 from evalkit.support.errors import SetupError
 from evalkit.support.files import replacing
 
@@ -65,9 +65,9 @@ def note_replies(sides: Sequence[ComparedRun], folder: Path, options: Outputs) -
     """Tell each run where replies about its transcripts are kept, for `forget`."""
     for side in sides:
         try:
-            with open_store(side.run.folder) as store:
+            with RunStore(side.run.folder) as store:
                 for path in reply_files(folder, options.cache):
-                    exports.note(store, "cache", path)
+                    store.note_copy("cache", path)
         except SetupError:
             log.warning("`evalkit forget %s` will not reach these replies", side.run.folder)
 

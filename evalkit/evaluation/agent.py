@@ -1,16 +1,17 @@
 """The evaluation agent: which dimensions are judged, by whom, and how far to trust the result."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+import logging
+from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from evalkit.calibration.file import Calibration
-from evalkit.evaluation.bench import Bench
 from evalkit.evaluation.cases import agent_acts, documents_seen
 from evalkit.evaluation.panel import Panel, together, unjudged
-from evalkit.judges.base import Case
-from evalkit.judges.choose import JudgeChoice
+from evalkit.judges.base import Case, ChecksItself, Fitted, Judgement
+from evalkit.judges.choose import JudgeChoice, choose_judge, describe, listed
 from evalkit.llm.client import Client
 from evalkit.options import Options
 from evalkit.preprocess.outline import Preprocessor
@@ -18,7 +19,8 @@ from evalkit.report import DimensionResult, Outline, RuleResult
 from evalkit.rubric.loading import load_rubric
 from evalkit.rubric.model import Dimension, Rubric
 from evalkit.rules.conditions import holds
-from evalkit.support.errors import CheckError, Unavailable
+from evalkit.support.digest import digest
+from evalkit.support.errors import CheckError, JudgeError, SetupError, Unavailable
 from evalkit.transcript import Transcript
 
 _NOTABLE_DISAGREEMENT = 0.2
@@ -40,14 +42,55 @@ class EvaluationAgent:
     ) -> None:
         self.options = Options.of(**options)
         self.client = client or Client(self.options)
-        self.bench = Bench.seat(load_rubric(rubric), judge, self.client, self.options)
-        self.rubric = self.bench.rubric
+        choices = [] if listed(judge) == ["none"] else listed(judge)
+        if self.options.escalate_to and not choices:
+            raise SetupError("--escalate-to needs a first judge, such as --judge local")
+        parts: dict[str, Sequence[JudgeChoice | None]] = {
+            "judge": choices,
+            "escalation": [self.options.escalate_to],
+            "fallback": [self.options.fallback] if choices else [],
+        }
+        judges = {
+            part: [choose_judge(c, self.client, self.options) for c in named if c is not None]
+            for part, named in parts.items()
+        }
+        self.rubric = load_rubric(rubric)
+        for each in judges["judge"]:
+            self.rubric = each.adapt(self.rubric) if isinstance(each, Fitted) else self.rubric
+        # Each judge may refuse the rubric here, before anything is spent.
+        self.judges = [
+            describe(each, self.rubric).model_copy(update={"part": part})
+            for part, chosen in judges.items()
+            for each in chosen
+        ]
+        self._panels = {
+            part: Panel(
+                chosen, 1 if part == "fallback" else self.options.samples, self.options.self_check
+            )
+            for part, chosen in judges.items()
+            if chosen
+        }
+        wants_check = self.options.self_check or any(d.self_check for d in self.rubric.dimensions)
+        deciding = judges["judge"] + judges["escalation"]
+        if deciding and wants_check and not any(isinstance(j, ChecksItself) for j in deciding):
+            logging.getLogger("evalkit").warning("self_check needs an LLM judge; it is left out")
         self.calibration = None
-        if self.options.calibration is not None:
+        if (given := self.options.calibration) is not None:
             # In a cascade, the calibration says what the first judge is sure of.
-            given = self.options.calibration
             self.calibration = given if isinstance(given, Calibration) else Calibration.load(given)
-            self.calibration.check(self.rubric, self.bench.fingerprints("judge"))
+            self.calibration.check(self.rubric, self.fingerprints("judge"))
+
+    def fingerprints(self, *parts: str) -> dict[str, str]:
+        """For each dimension, a hash of all that shapes the raw scores of these parts' judges."""
+        judges = [info.fingerprint or info.name for info in self.judges if info.part in parts]
+        shared = judges, self.options.shaping("scores"), self.rubric.policy_text
+        return {d.name: digest(*shared, d.shaping()) for d in self.rubric.dimensions}
+
+    def failing(self, name: str, cause: str) -> Self:
+        """This agent with a judge that cannot be asked: each dimension becomes an error."""
+        other = copy(self)
+        other._panels = {"judge": Panel([_Absent(name, cause)])}
+        return other
 
     async def evaluate(
         self,
@@ -86,7 +129,7 @@ class EvaluationAgent:
         judged: Sequence[DimensionResult],
     ) -> Case | None:
         """What to show the judge of `dimension`. None where it is skipped."""
-        if self.bench.first is None:
+        if not self._panels:
             return None
         if dimension.when and not holds(dimension.when, transcript, outline, judged):
             return None
@@ -104,12 +147,11 @@ class EvaluationAgent:
         return Case(transcript, [dimension], turns, documents=documents, failed_rules=failed)
 
     async def _decide(self, case: Case, outline: Outline) -> list[DimensionResult]:
-        assert self.bench.first is not None  # else there would be no case
-        results = await self._ask(self.bench.first, case, outline, self.calibration)
+        results = await self._ask(self._panels["judge"], case, outline, self.calibration)
         unsure = [d for d in case.dimensions if self._is_unsure(results[d.name])]
-        if self.bench.escalation and unsure:
+        if unsure and (escalation := self._panels.get("escalation")):
             second = replace(case, dimensions=unsure)
-            for name, result in (await self._ask(self.bench.escalation, second, outline)).items():
+            for name, result in (await self._ask(escalation, second, outline)).items():
                 result.escalated = not result.fallback
                 results[name] = result
         return list(results.values())
@@ -120,9 +162,9 @@ class EvaluationAgent:
         try:
             results = await panel.assess(case, outline)
         except Unavailable:
-            if self.bench.fallback is None:
+            if "fallback" not in self._panels:
                 raise
-            results, calibration = await self.bench.fallback.assess(case, outline), None
+            results, calibration = await self._panels["fallback"].assess(case, outline), None
             for result in results:
                 result.fallback = result.status != "skipped"
         pairs = zip(case.dimensions, results, strict=True)
@@ -152,7 +194,7 @@ class EvaluationAgent:
 
     def _is_unchecked(self, result: DimensionResult) -> bool:
         """Whether nothing shows that this judge's confidence means anything on this dimension."""
-        judges = (info for info in self.bench.infos if info.name == result.judge)
+        judges = (info for info in self.judges if info.name == result.judge)
         return not result.calibrated and any(result.name in info.unchecked for info in judges)
 
     def _is_unsure(self, result: DimensionResult) -> bool:
@@ -160,6 +202,15 @@ class EvaluationAgent:
         if below is None or result.confidence is None:
             return result.status in ("error", "undecided") or bool(result.doubts)
         return result.confidence < below
+
+
+@dataclass(frozen=True)
+class _Absent:
+    name: str
+    cause: str
+
+    async def judge(self, case: Case) -> Mapping[str, Judgement]:
+        raise JudgeError(self.cause)
 
 
 def _joined(one: Case, other: Case) -> Case:

@@ -1,24 +1,10 @@
 """What a transcript was scored under. A run stores this, and its reports name it."""
 
-from typing import Literal
-
 from pydantic import BaseModel, Field
 
-from evalkit.options import Language
+from evalkit.judges.base import JudgeInfo
 from evalkit.rubric.model import Rubric
-
-
-class JudgeInfo(BaseModel):
-    """What reports say about a judge."""
-
-    name: str
-    kind: Literal["llm", "screening", "trained", "custom"] = "custom"
-    part: Literal["judge", "escalation", "fallback"] = "judge"
-    fingerprint: str | None = None
-    """A hash of all that shapes its scores beyond the rubric: model, prompt, weights.
-    Without one, a rerun asks the judge again."""
-    unchecked: list[str] = Field(default_factory=list)
-    """The dimensions on which a screening judge was never checked against people."""
+from evalkit.words import Language
 
 
 class Setup(BaseModel):
@@ -42,3 +28,7 @@ class Setup(BaseModel):
         first = " + ".join(info.name for info in self.judges if info.part == "judge")
         second = [info.name for info in self.judges if info.part == "escalation"]
         return " → ".join([first or "none", *second])
+
+    @property
+    def calls_model(self) -> bool:
+        return any(judge.kind == "llm" for judge in self.judges)

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from evalkit.comparison.compared_run import ComparedRun
 from evalkit.comparison.comparing import weigh
 from evalkit.comparison.model import Comparisons
-from evalkit.comparison.options import CompareOptions
 from evalkit.comparison.writing import note_replies, write_comparisons
 from evalkit.experiments.cases import Opening, read_cases
 from evalkit.experiments.generating import Conversations, Generator
 from evalkit.experiments.settings import Settings
+from evalkit.options import CompareOptions
 from evalkit.rubric.call_checks import CallSpec
 from evalkit.runs import exports
 from evalkit.runs.calls import REPLIES, attached

@@ -9,6 +9,7 @@ from evalkit.comparison.metrics import conclude, sample
 from evalkit.experiments.file import beside
 from evalkit.experiments.ranking import Place, Ranking, write_ranking
 from evalkit.experiments.settings import Settings
+from evalkit.labels.agreement import agreement, approval
 from evalkit.labels.label import usable
 from evalkit.labels.table import read_labels, warn_of
 from evalkit.llm.usage import Usage
@@ -16,7 +17,7 @@ from evalkit.readers.read import read
 from evalkit.rubric.model import Dimension
 from evalkit.runs.run import Run
 from evalkit.stats.agreement import spearman
-from evalkit.store.runs import SHOWN, Scoring, locked, open_store
+from evalkit.store.runs import RunStore, locked
 from evalkit.support.errors import InputError, SetupError
 from evalkit.transcript import Transcript
 
@@ -109,8 +110,8 @@ def _place(
                 agreed[report.task].append(0)
                 continue
             seen += result.trained_on
-            threshold = dimensions[result.name].threshold
-            agreed[report.task].append(fmean((s >= threshold) == result.passed for s in given))
+            share = approval(given, dimensions[result.name])
+            agreed[report.task].append(agreement(bool(result.passed), share))
             scores[result.name].append((result.score, fmean(given)))
     by_task = {task: fmean(shares) for task, shares in agreed.items()}
     place = Place(
@@ -127,10 +128,8 @@ def _place(
 
 def _cost(run: Run) -> float | None:
     """What this judge has cost in the run's folder, so that a resumed experiment ranks alike."""
-    setup = f"SELECT setup FROM scorings WHERE number = {SHOWN}"
-    same = f"SELECT state FROM scorings WHERE setup = ({setup})"
-    with open_store(run.folder) as store:
-        usages = [Scoring.model_validate_json(state).usage for (state,) in store.read(same)]
+    with RunStore(run.folder) as store:
+        usages = [state.usage for setup, state in store.scorings().values() if setup == run.setup]
     return sum(usages, Usage()).cost_usd
 
 
@@ -139,7 +138,7 @@ def _best_constant(
 ) -> float:
     """The agreement of a judge that always gives each dimension its commoner verdict."""
     passing = [
-        (each.task, name, fmean(score >= dimensions[name].threshold for score in given))
+        (each.task, name, approval(given, dimensions[name]))
         for each in transcripts
         for name, given in ratings[each.id].items()
     ]
@@ -148,7 +147,7 @@ def _best_constant(
         lean[name] += share - 0.5
     agreed: dict[str, list[float]] = defaultdict(list)
     for task, name, share in passing:
-        agreed[task].append(share if lean[name] >= 0 else 1 - share)
+        agreed[task].append(agreement(lean[name] >= 0, share))
     return fmean(map(fmean, agreed.values()))
 
 

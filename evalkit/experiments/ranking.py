@@ -10,10 +10,10 @@ from evalkit.comparison.model import Metric
 from evalkit.comparison.page import forest
 from evalkit.comparison.wording import ENGLISH, Wording
 from evalkit.llm.usage import Usage
-from evalkit.options import Language
 from evalkit.render.tables import write_csv
 from evalkit.support.files import replacing
 from evalkit.support.pages import render_page
+from evalkit.words import Language
 
 
 def columns(say: Wording = ENGLISH) -> list[str]:

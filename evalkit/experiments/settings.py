@@ -6,24 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from evalkit.comparison.options import Outputs
 from evalkit.comparison.writing import check_outputs
 from evalkit.experiments.file import Experiment, Variant, beside
 from evalkit.inspector import QualityInspector
-from evalkit.options import Connection, Options
+from evalkit.options import Connection, ExperimentOptions, Options
 from evalkit.rubric.loading import built_in_rubrics, load_rubric, load_yaml
 from evalkit.rules.plugins import load_plugin
+from evalkit.runs.budget import Allowance
 from evalkit.runs.plan import Plan
 from evalkit.runs.run import Run
 from evalkit.runs.scoring import carry_out
 from evalkit.transcript import Transcript
-
-
-class ExperimentOptions(Outputs):
-    """The flags of `evalkit experiment`. They outrank the file."""
-
-    model: str | None = None
-    judge: tuple[str, ...] = ()
 
 
 class Settings:
@@ -42,7 +35,7 @@ class Settings:
         check_outputs(self.folder, runs, self.flags)
         named = written.rubric
         self.rubric = load_rubric(named if named in built_in_rubrics() else beside(file, named))
-        self.allowance = self.flags.allowance()
+        self.allowance = Allowance.of(self.flags)
         self._rules = [rule for name in written.plugins for rule in load_plugin(beside(file, name))]
 
     def inspector(self, variant: Variant) -> QualityInspector:

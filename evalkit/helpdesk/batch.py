@@ -12,7 +12,8 @@ from evalkit.helpdesk.shift import Shift
 from evalkit.helpdesk.stand_in import StandIn
 from evalkit.llm.client import Client
 from evalkit.llm.usage import Usage
-from evalkit.runs.options import RunOptions
+from evalkit.options import RunOptions
+from evalkit.runs.budget import Allowance
 from evalkit.runs.run import Run
 from evalkit.runs.scoring import score
 from evalkit.store.replies import Replies, open_cache
@@ -43,7 +44,7 @@ def play_and_score(
 ) -> tuple[Run, Usage]:
     """The run of these shifts, each with its trial's number, and what the agent's calls took."""
     options = RunOptions.of(**keywords)
-    allowance, cache = options.allowance(), options.cache or out / "replies.db"
+    allowance, cache = Allowance.of(options), options.cache or out / "replies.db"
     with open_cache(cache) as replies:
         client = Client(options, cache=Replies(replies), budget=allowance)
         played = event_loop.wait(_play(Player(client, agent, prompt), shifts))

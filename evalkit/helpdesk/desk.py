@@ -6,9 +6,9 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from evalkit.helpdesk.texts import Category
-from evalkit.options import Language
 from evalkit.support.errors import EvalkitError
 from evalkit.text.plain import shortened
+from evalkit.words import Language
 
 LONGEST_ANSWER = 2000
 

@@ -9,8 +9,8 @@ from fastapi.responses import JSONResponse
 
 from evalkit.helpdesk import api, forms
 from evalkit.helpdesk.desk import Refused
+from evalkit.helpdesk.served import UnknownToken
 from evalkit.helpdesk.service import Helpdesk
-from evalkit.helpdesk.store import UnknownToken
 from evalkit.support import serving
 from evalkit.support.errors import EvalkitError
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from evalkit.helpdesk.desk import Action, Start, Ticket
 from evalkit.helpdesk.referee import Referee
+from evalkit.helpdesk.served import Shifts
 from evalkit.helpdesk.shift import Pruefung, deal
-from evalkit.helpdesk.store import Shifts
 
 
 @dataclass(frozen=True)

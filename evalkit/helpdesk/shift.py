@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from evalkit.helpdesk.desk import Desk, Dokument, Ticket
 from evalkit.helpdesk.texts import Category, texts
-from evalkit.options import Language
+from evalkit.words import Language
 
 QUESTIONS = 4
 

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from itertools import pairwise
 
-from evalkit.evaluation.setup import JudgeInfo
-from evalkit.judges.base import Case, Judgement, Quote
+from evalkit.judges.base import Case, JudgeInfo, Judgement, Quote
 from evalkit.preprocess.terms import terms
 from evalkit.rubric.model import Rubric
 from evalkit.support.digest import digest

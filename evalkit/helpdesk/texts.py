@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from evalkit.options import Language
 from evalkit.rubric.loading import load_yaml
+from evalkit.words import Language
 
 Category = Literal["frage", "stoerung", "rechnung", "recht", "spam"]
 Wordings = list[tuple[str, str]]

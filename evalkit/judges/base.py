@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol, runtime_checkable
+from typing import Literal, Protocol, runtime_checkable
 
-from evalkit.evaluation.setup import JudgeInfo
+from pydantic import BaseModel, Field
+
 from evalkit.report import Evidence, RuleResult
 from evalkit.rubric.model import Dimension, Rubric
 from evalkit.transcript import Transcript
@@ -57,6 +58,19 @@ class Judgement:
     """The dimension applies, but the transcript gives nothing to go on."""
     unquotable: bool = False
     """The score rests on what was not said, so it needs no quote."""
+
+
+class JudgeInfo(BaseModel):
+    """What reports say about a judge."""
+
+    name: str
+    kind: Literal["llm", "screening", "trained", "custom"] = "custom"
+    part: Literal["judge", "escalation", "fallback"] = "judge"
+    fingerprint: str | None = None
+    """A hash of all that shapes its scores beyond the rubric: model, prompt, weights.
+    Without one, a rerun asks the judge again."""
+    unchecked: list[str] = Field(default_factory=list)
+    """The dimensions on which a screening judge was never checked against people."""
 
 
 @runtime_checkable

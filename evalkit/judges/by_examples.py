@@ -8,10 +8,9 @@ from evalkit.judges.base import Judgement
 from evalkit.judges.encoder import Encoder
 from evalkit.judges.passages import Passage
 from evalkit.judges.similarity import Comparer, Match, by_speaker
-from evalkit.options import Language
 from evalkit.rubric.model import Dimension, Sentences
 from evalkit.text.languages import language_of
-from evalkit.words import Words
+from evalkit.words import Language, Words
 
 _RANKS = (1, 0.5, 0.25)
 """What the strongest sentences of each side count. More add nothing, so length earns nothing."""
@@ -127,7 +126,7 @@ class Screen:
 
     def _judgement(self, finding: _Finding, anything_said: bool) -> Judgement:
         dimension, span = self._dimension, self._dimension.high - self._dimension.low
-        score = dimension.low + finding.position * span
+        score = dimension.kind.at(finding.position)
         line = 0.5 if dimension.yes_no else dimension.threshold
         confidence = 0.5 + 0.42 * math.tanh(5 * abs(score - line) / span)
         # A sentence may match both as speech and as a reaction, or be said twice in a turn.
@@ -138,7 +137,7 @@ class Screen:
         if dimension.decisive and not decisive and finding.ceiling == _IN_DOUBT:
             return Judgement(None, 0, reasoning=reasoning, undecided=True)
         return Judgement(
-            score=float(score >= line) if dimension.yes_no else round(score, 2),
+            score=dimension.kind.answer(score, score >= line),
             confidence=round(min(confidence, finding.ceiling if anything_said else 0.5), 2),
             quotes=[match.passage.quote for match in decisive],
             reasoning=reasoning,

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from evalkit.evaluation.setup import JudgeInfo
-from evalkit.judges.base import Judge, Prepares
+from evalkit.judges.base import Judge, JudgeInfo, Prepares
 from evalkit.llm.client import Client
 from evalkit.options import Options
 from evalkit.rubric.model import Rubric

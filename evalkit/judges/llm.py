@@ -4,8 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from evalkit.evaluation.setup import JudgeInfo
-from evalkit.judges.base import Case, Judgement
+from evalkit.judges.base import Case, JudgeInfo, Judgement
 from evalkit.judges.logprobs import with_expectation
 from evalkit.judges.prompt import LANGUAGES, Prompts, quoted, turn_lines
 from evalkit.judges.reply import find_object, read_judgement, reply_schema, strict_object
@@ -21,6 +20,8 @@ from evalkit.transcript import Transcript, Turn
 
 _INSTRUCTIONS, _CASE, _SELF_CHECK = "judge-instructions.md", "judge-case.md", "self-check.md"
 _DECISIVE = "judge-decisive.md"
+# Released fingerprints spell these defaults out, and calibrations hold those.
+_FIRST_DEFAULTS = {"language": "en", "logprobs": False, "temperature": 0.3, "context_window": None}
 _TOKENS_A_DIMENSION = 400  # the client gives more room to a reply that was cut off
 _SUPPORTED = strict_object(reasoning={"type": "string"}, supported={"type": "boolean"})
 
@@ -41,11 +42,10 @@ class LlmJudge:
         request = self._request(Case(trial, rubric.dimensions, [0]))
         if not any(trial.turns[0].text in message["content"] for message in request.messages):
             raise SetupError(f"{self._options.prompts}: {_CASE} must show {{{{ transcript }}}}")
-        shaping = {"language", "logprobs", "temperature", "context_window"}
         decisive = [dimension.name for dimension in rubric.dimensions if dimension.decisive]
         fingerprint = digest(
             self.name,
-            self._options.model_dump(include=shaping),
+            _FIRST_DEFAULTS | self._options.shaping("model"),
             self._options.score_first,
             self._prompts.fingerprint(_INSTRUCTIONS, _CASE, _SELF_CHECK),
             *([decisive, self._prompts.fingerprint(_DECISIVE)] if decisive else []),

@@ -7,8 +7,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 from pathlib import Path
 
-from evalkit.evaluation.setup import JudgeInfo
-from evalkit.judges.base import Case, Judgement
+from evalkit.judges.base import Case, JudgeInfo, Judgement
 from evalkit.judges.builtin.acts import shipped_weights, tag, weights_digest
 from evalkit.judges.builtin.judgement import judge_builtin
 from evalkit.judges.by_examples import Screen
@@ -16,11 +15,10 @@ from evalkit.judges.download import REVISION, check_folder
 from evalkit.judges.encoder import Encoder, loading
 from evalkit.judges.passages import passages, replies
 from evalkit.judges.similarity import voices
-from evalkit.options import Language
 from evalkit.rubric.model import Dimension, Rubric
 from evalkit.support.digest import digest
 from evalkit.support.errors import RubricError
-from evalkit.words import Words
+from evalkit.words import Language, Words
 
 _METHOD = 2
 """Raise this with any change that moves scores: stored runs and calibrations then go stale."""

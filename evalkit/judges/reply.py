@@ -33,9 +33,8 @@ def reply_schema(dimensions: Sequence[Dimension], score_first: bool) -> dict[str
     """One key a dimension, with the score before or after the evidence and reasoning."""
 
     def answer(dimension: Dimension) -> dict[str, Any]:
-        scale = {"type": "integer", "enum": list(range(dimension.low, dimension.high + 1))}
         abstention = [{"type": "string", "enum": [UNDECIDED]}] if dimension.decisive else []
-        score = {"score": {"anyOf": [scale, *abstention, {"type": "null"}]}}
+        score = {"score": {"anyOf": [dimension.kind.schema(), *abstention, {"type": "null"}]}}
         grounds = {"evidence": {"$ref": "#/$defs/quotes"}, "reasoning": {"type": "string"}}
         ordered = score | grounds if score_first else grounds | score
         return strict_object(**ordered, confidence={"type": "number"})
@@ -117,15 +116,10 @@ def read_judgement(reply: dict[str, Any], dimension: Dimension) -> Judgement:
 
 
 def _score(value: object, dimension: Dimension) -> float:
-    score = float(value) if dimension.yes_no and isinstance(value, bool) else _number(value)
-    if dimension.yes_no and score not in (0, 1):
-        raise InvalidReply(f"{dimension.name}: score must be 0 or 1, not {_brief(value)}")
-    if not dimension.low <= score <= dimension.high:
-        raise InvalidReply(
-            f"{dimension.name}: score must be a number from {dimension.low} to {dimension.high}, "
-            f"not {_brief(value)}"
-        )
-    return score
+    try:
+        return dimension.kind.checked(value if isinstance(value, bool) else _number(value))
+    except ValueError as wanted:
+        raise InvalidReply(f"{dimension.name}: score must be {wanted}, not {_brief(value)}") from None
 
 
 def _number(value: object) -> float:

@@ -12,19 +12,17 @@ from typing import Self
 import numpy as np
 
 from evalkit.calibration.confidence import Cues
-from evalkit.evaluation.setup import JudgeInfo
-from evalkit.judges.base import Case, Judgement
+from evalkit.judges.base import Case, JudgeInfo, Judgement
 from evalkit.judges.encoder import Encoder, loading
 from evalkit.judges.features import Block, Describer
 from evalkit.judges.local import LocalJudge
 from evalkit.judges.passages import Passage, passages, replies
 from evalkit.judges.trained_file import KIND, JudgeFile, decide, mark
-from evalkit.options import Language
 from evalkit.rubric.loading import load_rubric
 from evalkit.rubric.model import Dimension, Rubric
 from evalkit.support.digest import digest
 from evalkit.support.errors import RubricError
-from evalkit.words import Words
+from evalkit.words import Language, Words
 
 _QUOTES = 3
 _log = logging.getLogger("evalkit")

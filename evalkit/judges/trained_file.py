@@ -54,11 +54,8 @@ class Head(BaseModel):
 
 def decide(position: float, dimension: Dimension, chances: ConfidenceMap) -> tuple[float, bool]:
     """The score that `position` stands for, and whether it passes."""
-    if dimension.yes_no:  # by the chance of a yes: a rare answer seldom pulls a mean over 0.5
-        score = float(chances.approval(Cues(position)) >= 0.5)
-    else:
-        span = dimension.high - dimension.low
-        score = round(dimension.low + min(max(position, 0), 1) * span, 2)
+    # A yes goes by its chance: a rare answer seldom pulls a mean over 0.5.
+    score = dimension.kind.answer(dimension.kind.at(position), chances.approval(Cues(position)) >= 0.5)
     return score, score >= dimension.threshold
 
 

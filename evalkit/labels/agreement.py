@@ -1,67 +1,69 @@
-"""How often the judge and people agree, by the labels from the random sample."""
+"""How often a judge and people agree on pass or fail. Every such figure is computed here.
 
-from collections import Counter
-from collections.abc import Sequence
+It is the chance that one rater of a transcript, drawn at random, gives the judge's verdict. Each
+transcript counts once, however many raters it has.
+"""
+
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 from evalkit.labels.label import Label, comparable, usable
 from evalkit.report import Report
-from evalkit.rubric.model import Rubric
-from evalkit.stats.intervals import Rate, clustered_rate
+from evalkit.rubric.model import Dimension, Rubric
+from evalkit.stats.intervals import Rate, wilson
+
+
+def approval(scores: Sequence[float], dimension: Dimension) -> float:
+    """The share of one transcript's raters who pass it."""
+    return sum(score >= dimension.threshold for score in scores) / len(scores)
+
+
+def agreement(passed: bool, approval: float) -> float:
+    """The share of those raters who agree with a verdict."""
+    return approval if passed else 1 - approval
+
+
+def constant_agreement(approvals: Iterable[float]) -> float:
+    """The agreement of always giving the commoner verdict, which a useful judge must beat."""
+    passing = fmean(approvals)
+    return max(passing, 1 - passing)
 
 
 @dataclass(frozen=True)
 class Agreed:
-    """On one dimension: the labels that are on the judge's side of the pass line."""
+    """A run's agreement on one dimension."""
 
     name: str
     transcripts: int
     rate: Rate
     constant: float
-    """The agreement of a guess that always takes the commoner side."""
     judge_mean: float
     people_mean: float
 
 
-@dataclass(frozen=True)
-class _Case:
-    agreeing: int
-    passing: int
-    labels: int
-    judge: float
-    people: float
-
-
 class Agreement:
-    """Labels from the review queue are left out: they are the hard cases, and not blind."""
+    """Takes a run's reports one by one. Only random labels count: others are the hard cases."""
 
     def __init__(self, rubric: Rubric) -> None:
         self._dimensions = {dimension.name: dimension for dimension in rubric.dimensions}
-        self._cases: dict[str, list[_Case]] = {name: [] for name in self._dimensions}
+        self._cases: dict[str, list[tuple[float, ...]]] = {name: [] for name in self._dimensions}
 
     def add(self, report: Report, labels: Sequence[Label]) -> None:
         drawn = [one for one in labels if one.origin == "random" and usable(one, self._dimensions)]
         for result in report.dimensions if drawn else ():
             scores = [label.score for label in drawn if label.dimension == result.name]
             if scores and result.score is not None and comparable(result):
-                threshold = self._dimensions[result.name].threshold
-                passing = sum(score >= threshold for score in scores)
-                agreeing = passing if result.passed else len(scores) - passing
-                case = _Case(agreeing, passing, len(scores), result.score, fmean(scores))
+                share = approval(scores, self._dimensions[result.name])
+                case = agreement(bool(result.passed), share), share, result.score, fmean(scores)
                 self._cases[result.name].append(case)
 
     def rows(self) -> list[Agreed]:
         return [_agreed(name, cases) for name, cases in self._cases.items() if cases]
 
 
-def _agreed(name: str, cases: Sequence[_Case]) -> Agreed:
-    passing = sum(case.passing for case in cases) / sum(case.labels for case in cases)
-    return Agreed(
-        name,
-        transcripts=len(cases),
-        rate=clustered_rate(Counter((case.agreeing, case.labels) for case in cases)),
-        constant=max(passing, 1 - passing),
-        judge_mean=fmean(case.judge for case in cases),
-        people_mean=fmean(case.people for case in cases),
-    )
+def _agreed(name: str, cases: Sequence[tuple[float, ...]]) -> Agreed:
+    agreed, approvals, judge, people = zip(*cases, strict=True)
+    low, high = wilson(value := fmean(agreed), len(cases))
+    rate = Rate(value=value, low=low, high=high, count=round(sum(agreed)), total=len(cases))
+    return Agreed(name, len(cases), rate, constant_agreement(approvals), fmean(judge), fmean(people))

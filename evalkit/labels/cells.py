@@ -7,6 +7,7 @@ from collections.abc import Collection
 from decimal import Decimal
 
 from evalkit.rubric.model import Dimension
+from evalkit.rubric.scales import Range
 
 _YES = "yes y true pass passed ja j wahr bestanden erfüllt 是 对 真 通过 合格 ✓ ✔ √ ✅"
 _NO = """no n false fail failed nein falsch nichtbestanden nichterfüllt durchgefallen 否 不是 错 假
@@ -45,7 +46,7 @@ def score_in(cell: str, dimension: Dimension | None) -> float | None:
         text = str(len(text.rstrip("☆")))
     found = _SCORE.fullmatch(text)
     if not found:
-        wanted = "yes or no" if dimension and dimension.yes_no else "one number"
+        wanted = dimension.kind.wanted if dimension else Range.wanted
         raise ValueError(f"{cell[:60]!r} is not a score; write {wanted}")
     score = float(found["number"].replace(",", "."))
     top = "100" if found["percent"] else found["top"]

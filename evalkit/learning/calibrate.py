@@ -10,13 +10,27 @@ from evalkit.labels.label import FEWEST, Label
 from evalkit.labels.table import Labels, read_labels, warn_of
 from evalkit.learning import calibration_maps
 from evalkit.learning.examples import Examples
-from evalkit.render.calibration.page import as_page
-from evalkit.render.calibration.report import CalibrationReport
+from evalkit.render.calibration.found import Found
+from evalkit.render.calibration.page import as_frame, as_page
+from evalkit.render.calibration.text import as_text
 from evalkit.runs.run import Run, no_labels
 from evalkit.summary.corrected import Corrector
 from evalkit.support.errors import InputError, SetupError
 from evalkit.support.files import replacing
 from evalkit.words import counted
+
+
+class CalibrationReport(Found):
+    """What `calibrate` gives: it shows itself, and `score` takes it as `calibration`."""
+
+    def __str__(self) -> str:
+        return as_text(self)
+
+    def __repr__(self) -> str:
+        return f"CalibrationReport(judge={self.judge!r}, dimensions={list(self.dimensions)})"
+
+    def _repr_html_(self) -> str:
+        return as_frame(self)
 
 
 def calibrate(

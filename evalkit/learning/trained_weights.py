@@ -8,6 +8,7 @@ import numpy as np
 from evalkit.calibration.confidence import ConfidenceMap, Cues
 from evalkit.judges.encoder import Vectors
 from evalkit.judges.trained_file import Agreement, Head, decide
+from evalkit.labels import agreement as people
 from evalkit.rubric.model import Dimension
 from evalkit.stats.agreement import brier, calibration_error, spearman
 from evalkit.stats.ridge import Floats, ridge
@@ -43,7 +44,7 @@ class Fitter:
         targets = np.array([dimension.points(float(np.mean(scores))) / 100 for scores in given])
         counts = np.array([len(scores) for scores in given])
         noise = (1 + _RATER_NOISE / counts) / (1 + _RATER_NOISE)
-        approval = np.array([np.mean(np.array(scores) >= dimension.threshold) for scores in given])
+        approval = np.array([people.approval(scores, dimension) for scores in given])
 
         folds = _folds(self._tasks[rows])
         unseen = np.zeros(len(rows))
@@ -93,14 +94,14 @@ def _measure(
         for case in np.flatnonzero(held):
             _, passed = decide(unseen[case], dimension, chances)
             confidence[case] = chances.confidence(Cues(unseen[case]), passed)
-            agreed[case] = approval[case] if passed else 1 - approval[case]
+            agreed[case] = people.agreement(passed, approval[case])
     span, positions = dimension.high - dimension.low, unseen.clip(0, 1)
     correlation = spearman(positions, targets)
     figures = {
         "error": span * np.sqrt(np.mean((positions - targets) ** 2)),
         "constant_error": span * targets.std(),
         "agreement": agreed.mean(),
-        "constant_agreement": max(approval.mean(), 1 - approval.mean()),
+        "constant_agreement": people.constant_agreement(approval),
         "calibration_error": calibration_error(confidence, agreed),
         "brier": brier(confidence, agreed),
         "constant_brier": brier(np.full(len(agreed), agreed.mean()), agreed),

@@ -4,21 +4,6 @@ from evalkit.report import Evidence, Report
 from evalkit.words import Words
 
 
-def headline(report: Report) -> str:
-    """The verdict with its main cause, on one line."""
-    if report.critical:
-        return f"critical: {', '.join(report.critical)}"
-    if report.verdict == "error":
-        broken = [rule.name for rule in report.rules if rule.status == "error"]
-        broken += [result.name for result in report.dimensions if result.status == "error"]
-        return f"not checked: {', '.join(broken)}"
-    if report.verdict == "unscored":
-        return report.review_reasons[0] if report.undecided else "no rule or dimension applied"
-    failed = [*report.risk_flags, *report.failed_dimensions]
-    score = f"score {Words().number(report.score, 1)}"
-    return f"{score}; failed: {', '.join(failed)}" if failed else score
-
-
 def reasons(report: Report) -> list[str]:
     """Each rule and dimension that failed or went unchecked, with its quotes beneath it."""
     lines = []

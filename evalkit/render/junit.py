@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from evalkit.render.explain import headline, reasons
+from evalkit.render.explain import reasons
 from evalkit.render.results import Results
 from evalkit.support.files import replacing
 
@@ -45,7 +45,7 @@ def _tests(run: Results) -> Iterator[Element]:
         yield junit_case("input", "unread records", "error", message, summary.unread_records)
     for _, report in run.records():
         outcome = _OUTCOMES.get(report.verdict)
-        why = (headline(report), reasons(report)) if outcome else ("", [])
+        why = (report.headline, reasons(report)) if outcome else ("", [])
         yield junit_case(summary.rubric, report.id, outcome, *why)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from evalkit.render import overview
-from evalkit.render.explain import headline, reasons
+from evalkit.render.explain import reasons
 from evalkit.render.results import Results
 from evalkit.support.files import replacing
 from evalkit.words import Words
@@ -67,6 +67,6 @@ def _paragraphs(run: Results, words: Words) -> Iterator[str]:
         yield "### The worst failures"
         failed = (report for _, report in run.records() if report.verdict == "fail")
         for report in heapq.nsmallest(_WORST, failed, lambda r: (not r.critical, r.score or 0)):
-            yield f"**{escaped(report.id, 80)}**: {escaped(headline(report))}"
+            yield f"**{escaped(report.id, 80)}**: {escaped(report.headline)}"
             lines = reasons(report)[:_MOST_ROWS]
             yield "\n".join(f"{'  ' * line.startswith(' ')}- {escaped(line)}" for line in lines)

@@ -1,9 +1,7 @@
 """Runs and reports as a notebook shows them: no script, and no style that leaks out."""
 
 from evalkit.render import overview
-from evalkit.render.explain import headline
 from evalkit.render.results import Results
-from evalkit.report import Report
 from evalkit.support.pages import render_page
 
 
@@ -18,8 +16,3 @@ def run_html(run: Results) -> str:
         page=run.folder / "report.html",
         overview=overview,
     )
-
-
-def report_html(report: Report) -> str:
-    """A verdict, with each rule and dimension and their quotes."""
-    return render_page("notebook_report.html", report=report, headline=headline(report))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from evalkit.evaluation.setup import JudgeInfo
+from evalkit.judges.base import JudgeInfo
 from evalkit.stats.intervals import Rate
 from evalkit.summary.corrected import CorrectedRate
 from evalkit.summary.totals import Summary

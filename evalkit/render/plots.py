@@ -27,7 +27,7 @@ def distribution(dimension: Dimension, scores: Counter[tuple[int, bool]], words:
     bars = [[0, 0] for _ in levels]
     for (level, passed), count in scores.items():
         bars[min(max(level - dimension.low, 0) // step, len(bars) - 1)][passed] += count
-    names = [words("chart.no"), words("chart.yes")] if dimension.yes_no else list(map(str, levels))
+    names = list(map(words, dimension.kind.words)) or list(map(str, levels))
     colours = (MUTED, MUTED) if dimension.is_condition else (FAIL, PASS)
     slot, floor, tallest = WIDTH / len(bars), 122, max(map(sum, bars))
 
@@ -51,7 +51,7 @@ def distribution(dimension: Dimension, scores: Counter[tuple[int, bool]], words:
         x = slot * (math.ceil(dimension.threshold) - dimension.low) / step
         sketch.line([(x, 2), (x, floor)], MUTED, dashed=True)
         text = words("chart.passes_from", mark=dimension.threshold)
-        if not dimension.yes_no:
+        if not dimension.kind.words:
             right = x < WIDTH - 105
             sketch.text(
                 (x + (6 if right else -6), 12), text, MUTED, "left" if right else "right", 11

@@ -9,7 +9,6 @@ from typing import IO, Any
 from evalkit.evaluation.setup import Setup
 from evalkit.labels.agreement import Agreement
 from evalkit.labels.label import Label
-from evalkit.options import Language
 from evalkit.render import cases, overview
 from evalkit.render.results import Results
 from evalkit.report import Report
@@ -17,6 +16,7 @@ from evalkit.summary.facets import day_of, facets, findings
 from evalkit.summary.groups import Tally
 from evalkit.support.pages import write_page
 from evalkit.transcript import Transcript
+from evalkit.words import Language
 
 Where = Mapping[str, Sequence[str]]
 """For each key, the values of which a transcript must have one."""
@@ -75,13 +75,14 @@ class ReportPage:
 
 def rubric_data(setup: Setup) -> dict[str, Any]:
     """What `assets/chain.js` needs to explain a report."""
-    fields = ("name", "question", "low", "high", "threshold", "yes_no", "levels")
+    fields = ("name", "question", "low", "high", "threshold", "levels")
     parts = ("critical", "must_pass", "is_condition")
     return {
         "pass_mark": setup.rubric.pass_mark,
         "policy": setup.rubric.policy_text,
         "dimensions": [
             {name: getattr(dimension, name) for name in fields + parts}
+            | {"words": dimension.kind.words, "keys": dimension.kind.keys()}
             for dimension in setup.rubric.dimensions
         ],
         "screening": {j.name: j.unchecked for j in setup.judges if j.kind == "screening"},

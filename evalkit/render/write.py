@@ -3,12 +3,14 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from evalkit.options import Language
 from evalkit.render import tables
 from evalkit.render.report_page import ReportPage, View, Where
 from evalkit.render.results import Results
 from evalkit.render.selection import Selection, file_name
 from evalkit.support.files import replacing, spool
+from evalkit.words import Language
+
+REPORTS = ("summary.json", "results.jsonl", "results.csv", "evidence.csv", "report.html")
 
 
 def write_reports(run: Results, folder: Path, *, language: Language | None = None) -> Path:

@@ -9,12 +9,12 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, PlainTextResponse
 from pydantic import BaseModel, ConfigDict, Field
 
-from evalkit.options import Language
 from evalkit.render.report_page import rubric_data
 from evalkit.review.access import refusal
 from evalkit.review.session import Kind, Refusal, ReviewSession, View
 from evalkit.support.errors import EvalkitError
 from evalkit.support.pages import render_page
+from evalkit.words import Language
 
 Text = Annotated[str, Field(max_length=5000)]
 

@@ -3,10 +3,10 @@
 import secrets
 from collections.abc import Callable
 
-from evalkit.options import Language
 from evalkit.review.app import create_app
 from evalkit.review.session import ReviewSession
 from evalkit.support import serving
+from evalkit.words import Language
 
 
 def serve(

@@ -8,6 +8,7 @@ from pydantic import Field, field_validator
 from evalkit.rubric import call_checks, checks
 from evalkit.rubric.fields import Many, Place, Severity, Strict, Text
 from evalkit.rubric.references import YES_NO, reference_problems
+from evalkit.rubric.scales import Range, YesNo, scale_of
 from evalkit.rubric.when import EventSpec, When
 from evalkit.transcript import Role
 
@@ -132,6 +133,11 @@ class Dimension(Strict):
         ]
         return problems
 
+    def shaping(self) -> dict[str, Any]:
+        """What shapes its raw score. Weights, thresholds and conditions only use that score."""
+        uses = {"weight", "must_pass", "critical", "pass_at", "when"}
+        return self.model_dump(mode="json", exclude=uses, exclude_defaults=True)
+
     @property
     def decisive(self) -> bool:
         """Whether no transcript passes that fails it, or on which it is undecided."""
@@ -143,23 +149,26 @@ class Dimension(Strict):
         return not self.weight and not self.decisive
 
     @property
+    def kind(self) -> Range:
+        """The kind of answer that it takes."""
+        return scale_of(self.scale)
+
+    @property
     def yes_no(self) -> bool:
-        return self.scale == "yes-no"
+        return isinstance(self.kind, YesNo)
 
     @property
     def low(self) -> int:
-        return 0 if self.yes_no else int(self.scale.rsplit("-", 1)[0])
+        return self.kind.low
 
     @property
     def high(self) -> int:
-        return 1 if self.yes_no else int(self.scale.rsplit("-", 1)[1])
+        return self.kind.high
 
     @property
     def threshold(self) -> float:
         """The score that passes: `pass_at`, or what 3.5 is on 1-5, or 0.5 on yes-no."""
-        if self.pass_at is not None:
-            return self.pass_at
-        return 0.5 if self.yes_no else self.low + 0.625 * (self.high - self.low)
+        return self.kind.at(self.kind.line) if self.pass_at is None else self.pass_at
 
     def points(self, score: float) -> float:
         """`score` moved to 0..100."""

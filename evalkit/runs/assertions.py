@@ -7,7 +7,7 @@ from typing import Any
 from evalkit.inspector import QualityInspector
 from evalkit.judges.choose import JudgeChoice
 from evalkit.readers.read import read
-from evalkit.render.explain import headline, reasons
+from evalkit.render.explain import reasons
 from evalkit.report import Report
 from evalkit.rubric.model import Rubric
 from evalkit.runs.run import Run
@@ -92,5 +92,5 @@ def _problems(reports: Iterable[Report], fail_under: float) -> list[str]:
 
 
 def _explain(report: Report) -> list[str]:
-    head = f"{report.id}: {report.verdict} ({headline(report)})"
+    head = f"{report.id}: {report.verdict} ({report.headline})"
     return [head, *(f"  {line}" for line in reasons(report))]

@@ -11,15 +11,10 @@ from pathlib import Path
 
 from platformdirs import user_state_path
 
-from evalkit.store.database import Database, Layout
+from evalkit.options import Spending
+from evalkit.store.ledger import Ledger
 from evalkit.support.errors import BudgetSpent
 
-_LEDGER = Layout(
-    "spending ledger",
-    mark=0x45564B53,
-    version=1,
-    tables=["CREATE TABLE IF NOT EXISTS spending (day TEXT PRIMARY KEY, usd REAL NOT NULL)"],
-)
 _ROUNDING = 1e-12
 
 
@@ -40,11 +35,19 @@ class Allowance:
         self._path = ledger
         self._days: defaultdict[float, list[str]] = defaultdict(list)  # of open reservations
 
+    @classmethod
+    def of(cls, options: Spending) -> "Allowance | None":
+        """What the options allow. None where they set no limit."""
+        if isinstance(options.budget, Allowance):
+            return options.budget
+        unlimited = options.budget is None and options.daily_budget is None
+        return None if unlimited else cls(options.budget, options.daily_budget)
+
     def left(self) -> float:
         """What could be reserved now."""
         left = math.inf if self.limit is None else self.limit - self.taken
         if self.daily is not None:
-            left = min(left, self.daily - self._spent(_today()))
+            left = min(left, self.daily - self._ledger.spent(_today()))
         return max(left, 0.0)
 
     def reserve(self, usd: float) -> None:
@@ -80,21 +83,14 @@ class Allowance:
             self._book(day, spent - reserved)
 
     def _book(self, day: str, usd: float, limit: float = math.inf) -> None:
-        with self._ledger.writing() as sql:
-            total = self._spent(day) + usd
-            if usd and total > limit + _ROUNDING:
-                raise self.refusal()
-            sql.execute("INSERT OR REPLACE INTO spending VALUES (?, ?)", (day, total))
-
-    def _spent(self, day: str) -> float:
-        return float(self._ledger.read("SELECT total(usd) FROM spending WHERE day = ?", day)[0][0])
+        if not self._ledger.book(day, usd, limit + _ROUNDING):
+            raise self.refusal()
 
     @cached_property
-    def _ledger(self) -> Database:
+    def _ledger(self) -> Ledger:
         named = self._path or os.environ.get("EVALKIT_LEDGER")
         path = Path(named) if named else user_state_path("evalkit") / "spending.db"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        ledger = Database(path, _LEDGER)
+        ledger = Ledger(path)
         weakref.finalize(self, ledger.close)
         return ledger
 

@@ -12,12 +12,13 @@ import distributed
 
 from evalkit.evaluation.setup import Setup
 from evalkit.llm.usage import Usage
+from evalkit.options import Options
 from evalkit.report import Report
 from evalkit.runs.budget import Allowance
 from evalkit.runs.engine import batches
-from evalkit.runs.job import Job, calls_model
+from evalkit.runs.plan import Plan
 from evalkit.runs.recorder import settled
-from evalkit.runs.worker import Batch, Outcome, Parcel, judge_batch
+from evalkit.runs.worker import Batch, Job, Outcome, judge_batch
 from evalkit.store.replies import Replies
 from evalkit.support.errors import BudgetSpent, EvalkitError, SetupError, Unavailable
 from evalkit.transcript import Transcript
@@ -32,7 +33,7 @@ class OnCluster:
     """The `Engine` on Dask. Dask itself gives a dead worker's batch to another."""
 
     def __init__(
-        self, client: Any, job: Job, setup: Setup, replies: Replies, allowance: Allowance | None
+        self, client: Any, plan: Plan, setup: Setup, replies: Replies, allowance: Allowance | None
     ) -> None:
         self.usage = Usage()
         self.halt: Unavailable | None = None
@@ -44,17 +45,19 @@ class OnCluster:
         self._running: dict[Any, tuple[Batch, bool]] = {}
         self._again: deque[list[Transcript]] = deque()
         threads = sum(client.nthreads().values())
-        self._paid = calls_model(setup)
+        self._paid, options = setup.calls_model, Options.within(plan.options)
         if self._paid:
-            self._slots = min(threads, job.options.concurrency)
-            job = _share(job, self._slots)
-            self._size = min(8 * job.options.concurrency, 256)
+            self._slots = min(threads, options.concurrency)
+            options = _share(options, self._slots)
+            self._size = min(8 * options.concurrency, 256)
         else:
             self._slots, self._size = 2 * threads, 32 if setup.judges else 256
-        parcel = Parcel.pack(secrets.token_hex(), job, setup.fingerprint)
+        job = Job(
+            secrets.token_hex(), plan.rubric, plan.judges, plan.rules, options, setup.fingerprint
+        )
         try:
             # As a task's result, not scattered: that can be made again if its worker dies.
-            self._parcel = client.submit(replace, parcel, pure=False)
+            self._job = client.submit(replace, job.packed(), pure=False)
         except TypeError as error:
             cause = error.__cause__ or error
             raise SetupError(f"a rule or a judge cannot be sent to workers: {cause}") from None
@@ -96,7 +99,7 @@ class OnCluster:
         known = self._replies.about([transcript.id for transcript in transcripts])
         claim = f"evalkit-{secrets.token_hex()}" if usd else None
         batch = Batch(transcripts, known, usd, claim)
-        future = self._client.submit(judge_batch, self._parcel, batch, pure=False)
+        future = self._client.submit(judge_batch, self._job, batch, pure=False)
         self._running[future] = batch, last
         return True
 
@@ -178,12 +181,11 @@ class OnCluster:
                     result.error = str(self.halt)
 
 
-def _share(job: Job, slots: int) -> Job:
-    """The job with one slot's share of the limits, which hold for the run as a whole."""
-    options = job.options
+def _share(options: Options, slots: int) -> Options:
+    """One slot's share of the limits, which hold for the run as a whole."""
     share = {
         "concurrency": options.concurrency // slots,
         "rpm": options.rpm and options.rpm / slots,
         "tpm": options.tpm and options.tpm / slots,
     }
-    return replace(job, options=options.model_copy(update=share))
+    return options.model_copy(update=share)

@@ -8,11 +8,10 @@ from datetime import UTC, datetime
 from evalkit.llm.estimate import Estimator
 from evalkit.llm.usage import Usage
 from evalkit.runs.engine import InProcess
-from evalkit.runs.job import Scorer, calls_model
 from evalkit.runs.plan import Plan
-from evalkit.runs.recorder import replies_behind, result_key
+from evalkit.runs.recorder import result_key
 from evalkit.store.replies import Replies, open_cache
-from evalkit.store.runs import FILE, Scoring, open_store
+from evalkit.store.runs import FILE, RunStore, Scoring
 from evalkit.transcript import Transcript
 
 
@@ -31,26 +30,26 @@ class Estimate:
 def estimate(plan: Plan) -> Estimate:
     """Build each prompt that `plan` would send, less those whose replies are stored."""
     replies, found = _Peeking(), Estimate()
-    client = Estimator(plan.job.options, cache=replies)
-    scorer = Scorer(plan.job, client)
-    setup, state = scorer.inspector.setup, Scoring(time=datetime.now(UTC))
+    client = Estimator(plan.options, cache=replies)
+    inspector = plan.inspector(client)
+    setup, state = inspector.setup, Scoring(time=datetime.now(UTC))
     with ExitStack() as stack:
         store = None
         if (plan.folder / FILE).is_file():
-            replies.attach(store := stack.enter_context(open_store(plan.folder)))
+            replies.attach(store := stack.enter_context(RunStore(plan.folder)))
         if plan.options.cache and plan.options.cache.is_file():
             replies.attach(stack.enter_context(open_cache(plan.options.cache)))
 
         def unknown() -> Iterator[Transcript]:
-            for transcript, stored in plan.intake.open(scorer.inspector.admit, state):
+            for transcript, stored in plan.intake.open(inspector.admit, state):
                 found.transcripts += 1
                 key = result_key(setup.fingerprint or "", stored)
-                if store and replies_behind(store, key) is not None:
+                if store and store.replies_behind(key) is not None:
                     found.reused += 1
-                elif calls_model(setup):
+                elif setup.calls_model:
                     yield transcript
 
-        for _ in InProcess(scorer).run(unknown()):
+        for _ in InProcess(inspector).run(unknown()):
             pass
     return replace(found, unread=state.unread, usage=client.usage, most_usd=client.most_usd)
 

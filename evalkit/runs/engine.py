@@ -7,9 +7,9 @@ from concurrent.futures import Future
 from itertools import islice
 from typing import Protocol, TypeVar
 
+from evalkit.inspector import QualityInspector
 from evalkit.llm.usage import Usage
 from evalkit.report import Report
-from evalkit.runs.job import Scorer, calls_model
 from evalkit.support.errors import Unavailable
 from evalkit.support.event_loop import submit
 from evalkit.transcript import Transcript
@@ -36,21 +36,21 @@ class Engine(Protocol):
 class InProcess:
     """The `Engine` on evalkit's own event loop."""
 
-    def __init__(self, scorer: Scorer) -> None:
-        self._scorer = scorer
+    def __init__(self, inspector: QualityInspector) -> None:
+        self._inspector = inspector
         # Rules take less time than handing a transcript to another thread.
-        self._size = 1 if scorer.inspector.setup.judges else 32
+        self._size = 1 if inspector.setup.judges else 32
         # While a model has a queue of work, the threads need not take turns for each transcript.
-        paid = calls_model(scorer.inspector.setup)
-        self._step = scorer.inspector.options.concurrency if paid else 1
+        paid = inspector.setup.calls_model
+        self._step = inspector.options.concurrency if paid else 1
 
     @property
     def usage(self) -> Usage:
-        return self._scorer.inspector.client.usage
+        return self._inspector.client.usage
 
     @property
     def halt(self) -> Unavailable | None:
-        return self._scorer.halt
+        return self._inspector.halt
 
     def run(self, transcripts: Iterable[Transcript]) -> Generator[Report, None, None]:
         running: set[Future[list[Report]]] = set()
@@ -76,14 +76,14 @@ class InProcess:
                 for batch in group:
                     running.add(future := submit(self._inspect(batch)))
                     future.add_done_callback(finish)
-                yield from collect(self._scorer.window - self._step)
+                yield from collect(self._inspector.window - self._step)
             yield from collect(0)
         finally:
             for future in running:
                 future.cancel()
 
     async def _inspect(self, batch: list[Transcript]) -> list[Report]:
-        return [await self._scorer.inspect(transcript) for transcript in batch]
+        return [await self._inspector.ainspect_in_batch(transcript) for transcript in batch]
 
 
 def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:

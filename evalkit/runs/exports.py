@@ -4,9 +4,10 @@ import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
-from evalkit.runs.run import Run
-from evalkit.store.database import Database, is_database
-from evalkit.store.runs import FILE, REPORTS, open_store
+from evalkit.render.results import Results
+from evalkit.render.write import REPORTS
+from evalkit.store.database import is_database
+from evalkit.store.runs import FILE, RunStore
 from evalkit.support.errors import SetupError
 
 DERIVED = "derived"
@@ -24,7 +25,7 @@ def check_exports(folders: Iterable[Path], paths: Iterable[Path]) -> None:
             raise SetupError(f"{path} is a database, which would be lost; choose another name")
 
 
-def export(run: Run, **paths: Path | None) -> None:
+def export(run: Results, **paths: Path | None) -> None:
     """Write `junit` XML, or the `markdown` summary for a pull request, where a path is given."""
     from evalkit.render.junit import write_junit
     from evalkit.render.markdown import write_markdown
@@ -33,29 +34,19 @@ def export(run: Run, **paths: Path | None) -> None:
     for kind, path in paths.items():
         if path:
             {"junit": write_junit, "markdown": write_markdown}[kind](run, path)
-            with open_store(run.folder) as store:
-                note(store, kind, path, _content(path))
+            with RunStore(run.folder) as store:
+                store.note_copy(kind, path, _content(path))
 
 
 def note_derived(folder: Path, path: Path) -> None:
     """List a file made from the run in `folder`, which `forget` can only remove."""
-    with open_store(folder) as store:
-        note(store, DERIVED, path, _content(path))
+    with RunStore(folder) as store:
+        store.note_copy(DERIVED, path, _content(path))
 
 
-def note(store: Database, kind: str, path: Path, content: str | None = None) -> None:
-    with store.writing() as sql:
-        sql.execute("REPLACE INTO copies VALUES (?, ?, ?)", (str(path.resolve()), kind, content))
-
-
-def caches(store: Database) -> list[Path]:
-    return [Path(path) for (path,) in store.read("SELECT path FROM copies WHERE kind = 'cache'")]
-
-
-def exports(store: Database) -> list[tuple[str, Path]]:
+def unchanged(store: RunStore) -> list[tuple[str, Path]]:
     """The exports that are still as this run wrote them. Any other file is someone else's now."""
-    rows = store.read("SELECT kind, path, content FROM copies WHERE content IS NOT NULL")
-    return [(kind, Path(path)) for kind, path, content in rows if _content(Path(path)) == content]
+    return [(kind, path) for kind, path, was in store.copies() if was and _content(path) == was]
 
 
 def _content(path: Path) -> str | None:

@@ -6,51 +6,41 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from evalkit.render.tables import GERMAN_TABLES
+from evalkit.render.write import REPORTS
 from evalkit.runs import exports
-from evalkit.runs.run import Run
-from evalkit.store.database import Database
 from evalkit.store.replies import Replies, open_cache
-from evalkit.store.runs import REPORTS, SHOWN, locked, open_store
+from evalkit.store.runs import RunStore, locked
 from evalkit.support.errors import SetupError
 
 log = logging.getLogger("evalkit")
 
-_TABLES = ("members", "results", "labels", "overrules")
 
-
-def forget(folder: Path, ids: Sequence[str], caches: Sequence[Path] = ()) -> None:
+def erase(folder: Path, ids: Sequence[str], caches: Sequence[Path]) -> list[tuple[str, Path]]:
     """Erase `ids` from the store, from each cache that the run used, and from `caches`.
 
     The store's own rows go last, so an attempt that fails on the way can be repeated.
+    Gives the exports to write again.
     """
-    with open_store(folder) as store, locked(folder), ExitStack() as stack:
+    with RunStore(folder) as store, locked(folder), ExitStack() as stack:
         _check(store, ids)
         shared = [stack.enter_context(open_cache(path)) for path in _caches(store, caches)]
         for cache in shared:
             Replies(cache).erase(ids)
             cache.scrub()
-        written = exports.exports(store)
+        written = exports.unchanged(store)
         _remove_reports(folder)
         for kind, path in written:
             path.unlink()
             if kind == exports.DERIVED:
                 log.info("Removed %s, which was made from this run.", path)
         Replies(store).erase(ids)
-        with store.writing() as sql:
-            for table in _TABLES:
-                sql.executemany(f"DELETE FROM {table} WHERE id = ?", [(id,) for id in ids])
+        store.erase(ids)
         store.scrub()
-        if store.read(f"SELECT {SHOWN}") != [(None,)]:
-            run = Run(folder)
-            run.write_reports()
-            for kind, path in written:
-                if kind != exports.DERIVED:
-                    exports.export(run, **{kind: path})
+        return [(kind, path) for kind, path in written if kind != exports.DERIVED]
 
 
-def _check(store: Database, ids: Sequence[str]) -> None:
-    everyone = " UNION ".join(f"SELECT id FROM {table}" for table in (*_TABLES, "subjects"))
-    known = {id for (id,) in store.read(everyone)}
+def _check(store: RunStore, ids: Sequence[str]) -> None:
+    known = store.ids()
     if unknown := [id for id in ids if id not in known]:
         store.scrub()  # in case an earlier attempt got no further than deleting the rows
         raise SetupError(
@@ -64,11 +54,11 @@ def _check(store: Database, ids: Sequence[str]) -> None:
             log.warning("%s had the same id in the input, and stays unless you name it too", id)
 
 
-def _caches(store: Database, named: Sequence[Path]) -> list[Path]:
+def _caches(store: RunStore, named: Sequence[Path]) -> list[Path]:
     for path in named:
         if not path.is_file():
             raise SetupError(f"{path}: there is no such cache. Nothing was erased")
-    used = exports.caches(store)
+    used = [path for kind, path, _ in store.copies() if kind == "cache"]
     for path in used:
         if not path.is_file() and not named:
             log.warning("the cache %s is gone; if it was moved, its replies were not erased", path)

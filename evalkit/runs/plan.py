@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from evalkit.inspector import QualityInspector
 from evalkit.judges.choose import JudgeChoice, listed
+from evalkit.llm.client import Client
+from evalkit.options import Options, RunOptions
+from evalkit.render.write import REPORTS
 from evalkit.rubric.loading import load_rubric
 from evalkit.rubric.model import Rubric
 from evalkit.rules.base import Rule
 from evalkit.rules.plugins import load_plugin
 from evalkit.runs.exports import check_exports
 from evalkit.runs.intake import READING, Intake
-from evalkit.runs.job import Job
-from evalkit.runs.options import RunOptions
-from evalkit.store.runs import FILE, REPORTS
+from evalkit.store.runs import FILE
 from evalkit.support.errors import SetupError
 
 
@@ -23,7 +25,9 @@ class Plan:
     """What to read, what to judge it with, and where the results go."""
 
     intake: Intake
-    job: Job
+    rubric: Rubric
+    judges: Sequence[JudgeChoice]
+    rules: Sequence[Rule]
     folder: Path
     options: RunOptions
 
@@ -46,5 +50,10 @@ class Plan:
         intake.protect([folder, *(folder / name for name in (FILE, *REPORTS)), *exports])
         check_exports([folder], exports)
         added = [rule for plugin in options.plugins for rule in load_plugin(plugin)]
-        job = Job(load_rubric(rubric), listed(judge), [*rules, *added], options.judging())
-        return cls(intake, job, folder, options)
+        return cls(intake, load_rubric(rubric), listed(judge), [*rules, *added], folder, options)
+
+    def inspector(self, client: Client) -> QualityInspector:
+        options = dict(Options.within(self.options))
+        return QualityInspector(
+            self.rubric, self.judges, rules=self.rules, client=client, **options
+        )

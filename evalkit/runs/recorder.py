@@ -7,9 +7,8 @@ import time
 from evalkit.evaluation.setup import Setup
 from evalkit.llm.usage import Usage
 from evalkit.report import Report
-from evalkit.store.database import Database
 from evalkit.store.replies import Replies
-from evalkit.store.runs import SHOWN, Scoring
+from evalkit.store.runs import Result, RunStore, Scoring
 from evalkit.summary.totals import has_error
 from evalkit.transcript import Transcript
 
@@ -25,21 +24,15 @@ def result_key(fingerprint: str, stored_transcript: str) -> str:
     return hashlib.sha256(f"{fingerprint}\n{stored_transcript}".encode()).hexdigest()[:32]
 
 
-def replies_behind(store: Database, key: str) -> int | None:
-    """How many model replies a kept result rests on, or None if there is none to keep."""
-    rows = store.read("SELECT replies FROM results WHERE key = ? AND settled", key)
-    return rows[0][0] if rows else None
-
-
 class Recorder:
     """One scoring. Into a folder with results, it changes no report until it is told to `show`."""
 
-    def __init__(self, store: Database, replies: Replies, setup: Setup, state: Scoring) -> None:
+    def __init__(self, store: RunStore, replies: Replies, setup: Setup, state: Scoring) -> None:
         self.state = state
         self.done = 0
         self.judged = 0
         """The new results with a judge's score, or of a run that needs none."""
-        self.first = store.read(f"SELECT {SHOWN}") == [(None,)]
+        self.first = store.shown is None
         self._store = store
         self._replies = replies
         self._rules_only = not (setup.judges and setup.rubric.dimensions)
@@ -47,24 +40,20 @@ class Recorder:
         self._position = 0
         self._cached = 0
         self._waiting: dict[str, tuple[int, str, str]] = {}
-        self._members: list[tuple[object, ...]] = []
-        self._results: list[tuple[object, ...]] = []
+        self._members: list[tuple[int, str, str]] = []
+        self._results: list[Result] = []
         self._saved = time.monotonic()
-        with store.writing() as sql:
-            self._number = sql.execute(
-                "INSERT INTO scorings (shown, setup, state) VALUES (0, ?, ?)",
-                (setup.model_dump_json(), state.model_dump_json()),
-            ).lastrowid
+        self._number = store.begin(setup, state)
 
     def enter(self, transcript: Transcript, stored: str) -> bool:
         """Take the next transcript, also as JSON, and say whether it must be judged."""
         key = result_key(self._fingerprint, stored)
         self._position += 1
-        replies = replies_behind(self._store, key)
+        replies = self._store.replies_behind(key)
         if replies is None:
             self._waiting[transcript.id] = self._position, key, stored
             return True
-        self._members.append((self._number, self._position, transcript.id, key))
+        self._members.append((self._position, transcript.id, key))
         self._cached += replies
         self.state.reused += 1
         self.done += 1
@@ -73,9 +62,9 @@ class Recorder:
     def add(self, report: Report) -> None:
         position, key, stored = self._waiting.pop(report.id)
         replies = self._replies.used.pop(report.id, 0)
-        row = (key, report.id, settled(report), replies, stored, report.model_dump_json())
+        row = Result(key, report.id, settled(report), replies, stored, report.model_dump_json())
         self._results.append(row)
-        self._members.append((self._number, position, report.id, key))
+        self._members.append((position, report.id, key))
         self.done += 1
         self.judged += self._rules_only or any(
             each.judge and not each.error for each in report.dimensions
@@ -95,20 +84,11 @@ class Recorder:
         """Write what has gathered, and say whether reports now show this scoring."""
         self.state.usage = usage + Usage(cached=self._cached)
         shown = self.done > 0 and (show or self.first)
-        with self._store.writing() as sql:
-            sql.executemany("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?)", self._results)
-            sql.executemany("REPLACE INTO members VALUES (?, ?, ?, ?)", self._members)
-            sql.execute(
-                "UPDATE scorings SET shown = ?, state = ? WHERE number = ?",
-                (shown, self.state.model_dump_json(), self._number),
-            )
+        self._store.save(self._number, self.state, self._members, self._results, shown)
         self._results.clear()
         self._members.clear()
         self._saved = time.monotonic()
         return shown
 
     def prune(self) -> None:
-        """Drop the results of earlier scorings. Paid replies, labels and overrules stay."""
-        with self._store.writing() as sql:
-            if sql.execute("DELETE FROM members WHERE scoring != ?", (self._number,)).rowcount:
-                sql.execute("DELETE FROM results WHERE key NOT IN (SELECT key FROM members)")
+        self._store.prune(self._number)

@@ -10,20 +10,20 @@ from typing import Any
 from evalkit.evaluation.setup import Setup
 from evalkit.judges.choose import JudgeChoice
 from evalkit.llm.client import Client
+from evalkit.options import Gates
 from evalkit.rubric.model import Rubric
 from evalkit.rules.base import Rule
 from evalkit.rules.unused_tools import ToolsSeen
 from evalkit.runs import exports
+from evalkit.runs.budget import Allowance
 from evalkit.runs.cluster import connect
 from evalkit.runs.engine import Engine, InProcess
-from evalkit.runs.job import Scorer
 from evalkit.runs.plan import Plan
 from evalkit.runs.progress import Show, progress
 from evalkit.runs.recorder import Recorder
 from evalkit.runs.run import Run
-from evalkit.store.database import Database
 from evalkit.store.replies import Replies, open_cache
-from evalkit.store.runs import Scoring, locked, open_store
+from evalkit.store.runs import RunStore, Scoring, locked
 from evalkit.support.errors import EvalkitError, Unreachable
 from evalkit.transcript import Transcript
 
@@ -47,24 +47,24 @@ def score(
 
 
 def carry_out(plan: Plan) -> Run:
-    options, allowance, replies = plan.options, plan.options.allowance(), Replies()
-    scorer = Scorer(plan.job, Client(plan.job.options, cache=replies, budget=allowance))
-    setup = scorer.inspector.setup
-    state = Scoring(time=datetime.now(UTC), gates=options.gates())
-    stream = plan.intake.open(scorer.inspector.admit, state)
+    options, allowance, replies = plan.options, Allowance.of(plan.options), Replies()
+    inspector = plan.inspector(Client(options, cache=replies, budget=allowance))
+    setup = inspector.setup
+    state = Scoring(time=datetime.now(UTC), gates=Gates.within(options))
+    stream = plan.intake.open(inspector.admit, state)
     with ExitStack() as stack:
         stack.enter_context(locked(plan.folder))
-        store = stack.enter_context(open_store(plan.folder, create=True))
+        store = stack.enter_context(RunStore(plan.folder, create=True))
         replies.attach(store)
         if options.cache:
             replies.attach(stack.enter_context(open_cache(options.cache)))
-            exports.note(store, "cache", options.cache)
-        engine: Engine = InProcess(scorer)
+            store.note_copy("cache", options.cache)
+        engine: Engine = InProcess(inspector)
         if options.workers or options.scheduler:
             cluster = stack.enter_context(connect(options.workers, options.scheduler))
             from evalkit.runs.driver import OnCluster
 
-            engine = OnCluster(cluster, plan.job, setup, replies, allowance)
+            engine = OnCluster(cluster, plan, setup, replies, allowance)
         if setup.redacted:
             _warn_of_unmasked(store)
         recorder, tools = Recorder(store, replies, setup, state), ToolsSeen()
@@ -95,9 +95,8 @@ def _may_download(setup: Setup) -> bool:
     return any(judge.kind in ("screening", "trained") for judge in first)
 
 
-def _warn_of_unmasked(store: Database) -> None:
-    earlier = store.read("SELECT 1 FROM scorings WHERE NOT json_extract(setup, '$.redacted')")
-    if earlier and store.read("SELECT 1 FROM replies LIMIT 1"):
+def _warn_of_unmasked(store: RunStore) -> None:
+    if any(not setup.redacted and state.usage.calls for setup, state in store.scorings().values()):
         log.warning(
             "%s keeps model replies about unmasked text from an earlier run; "
             "for a folder without any, choose a new --out",

@@ -6,43 +6,58 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
+from evalkit.inspector import QualityInspector
+from evalkit.judges.choose import JudgeChoice
 from evalkit.llm.client import Client
 from evalkit.llm.stored import MemoryCache
 from evalkit.llm.usage import Usage
 from evalkit.options import Options
 from evalkit.report import Report
+from evalkit.rubric.model import Rubric
+from evalkit.rules.base import Rule
 from evalkit.runs.budget import Allowance
-from evalkit.runs.job import Job, Scorer
 from evalkit.support.errors import EvalkitError, SetupError, Unavailable
 from evalkit.support.event_loop import wait
 from evalkit.transcript import Transcript
 
 E = TypeVar("E", bound=EvalkitError)
 
-_unpacked = threading.local()  # the latest parcel of each of a worker's threads
+_unpacked = threading.local()  # the latest job of each of a worker's threads
 
 
 @dataclass(frozen=True)
-class Parcel:
-    """A job with the files that it names: a calibration, prompts, trained judges."""
+class Job:
+    """What a worker judges with, and the files that it names: calibration, prompts, judges."""
 
     token: str
-    job: Job
-    files: dict[str, bytes]
+    rubric: Rubric
+    judges: Sequence[JudgeChoice]
+    rules: Sequence[Rule]
+    options: Options
     fingerprint: str | None
+    files: dict[str, bytes] = field(default_factory=dict)
 
-    @classmethod
-    def pack(cls, token: str, job: Job, fingerprint: str | None) -> "Parcel":
-        files = {}
-        for name, path in _paths(job).items():
-            for file in sorted(path.iterdir()) if path.is_dir() else [path]:
-                if file.is_file():
-                    files[f"{name}/{file.name}"] = file.read_bytes()
-        return cls(token, job, files, fingerprint)
+    def packed(self) -> Self:
+        """The job with the content of its files."""
+        judges = {f"judge{n}": judge for n, judge in enumerate(self.judges)}
+        options = self.options
+        named = {**judges, "escalate_to": options.escalate_to, "calibration": options.calibration}
+        files = [
+            (name, Path(path))
+            for name, path in named.items()
+            if isinstance(path, str | Path) and path not in ("local", "none")
+        ]
+        files += (
+            [("prompts", file) for file in options.prompts.iterdir()] if options.prompts else []
+        )
+        content = {
+            f"{name}/{file.name}": file.read_bytes() for name, file in files if file.is_file()
+        }
+        return replace(self, files=content)
 
-    def unpack(self, folder: Path) -> Job:
+    def unpacked(self, folder: Path) -> Self:
         """The job, with its files written under `folder`."""
         moved: dict[str, Path] = {}
         for name, content in self.files.items():
@@ -53,21 +68,8 @@ class Parcel:
         changes: dict[str, Any] = {n: moved[n] for n in ("calibration", "prompts") if n in moved}
         if "escalate_to" in moved:
             changes["escalate_to"] = str(moved["escalate_to"])
-        judges = [moved.get(f"judge{n}", judge) for n, judge in enumerate(self.job.judges)]
-        options = Options(**{**dict(self.job.options), **changes})
-        return replace(self.job, judges=judges, options=options)
-
-
-def _paths(job: Job) -> dict[str, Path]:
-    options = job.options
-    judges = {f"judge{n}": judge for n, judge in enumerate(job.judges)}
-    named = {**judges, "escalate_to": options.escalate_to, "calibration": options.calibration}
-    paths = {
-        name: Path(path)
-        for name, path in named.items()
-        if isinstance(path, str | Path) and path not in ("local", "none") and Path(path).is_file()
-    }
-    return paths | ({"prompts": options.prompts} if options.prompts else {})
+        judges = [moved.get(f"judge{n}", judge) for n, judge in enumerate(self.judges)]
+        return replace(self, judges=judges, options=Options(**{**dict(self.options), **changes}))
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,7 @@ class Outcome:
     error: EvalkitError | None = None
 
 
-def judge_batch(parcel: Parcel, batch: Batch) -> Outcome | None:
+def judge_batch(sent: Job, batch: Batch) -> Outcome | None:
     """The batch's outcome, or None if a worker that has died began it, and spent its dollars."""
     if batch.claim:
         from distributed import Event
@@ -106,20 +108,22 @@ def judge_batch(parcel: Parcel, batch: Batch) -> Outcome | None:
             return None
         begun.set()
     outcome = Outcome()
-    job, shared = _unpack(parcel)
+    job, shared = _unpack(sent)
     allowance = None if batch.usd is None else Allowance(batch.usd)
     client = shared.branch(cache=_Cache(batch.replies, outcome), budget=allowance)
-    scorer = Scorer(job, client)
-    if scorer.inspector.setup.fingerprint != parcel.fingerprint:
+    inspector = QualityInspector(
+        job.rubric, job.judges, rules=job.rules, client=client, **dict(job.options)
+    )
+    if inspector.setup.fingerprint != sent.fingerprint:
         raise SetupError(
             "a Dask worker would judge otherwise than this machine: give both the same evalkit, "
             "and name the model's server with --api-base"
         )
     try:
-        wait(_inspect(scorer, batch.transcripts, outcome))
+        wait(_inspect(inspector, batch.transcripts, outcome))
     except EvalkitError as error:
         outcome.error = _bare(error)
-    outcome.usage, outcome.halt = client.usage, scorer.halt and _bare(scorer.halt)
+    outcome.usage, outcome.halt = client.usage, inspector.halt and _bare(inspector.halt)
     if allowance:
         outcome.spent = allowance.taken
         outcome.short = allowance.refused and not all(map(_paid_for, outcome.reports))
@@ -135,26 +139,28 @@ def _paid_for(report: Report) -> bool:
     return not any(result.fallback or result.error for result in report.dimensions)
 
 
-async def _inspect(scorer: Scorer, transcripts: Sequence[Transcript], outcome: Outcome) -> None:
+async def _inspect(
+    inspector: QualityInspector, transcripts: Sequence[Transcript], outcome: Outcome
+) -> None:
     rest = iter(transcripts)
 
     async def lane() -> None:
         for transcript in rest:
-            outcome.reports.append(await scorer.inspect(transcript))
+            outcome.reports.append(await inspector.ainspect_in_batch(transcript))
 
-    lanes = [lane() for _ in range(min(scorer.window, len(transcripts)))]
+    lanes = [lane() for _ in range(min(inspector.window, len(transcripts)))]
     for failure in await asyncio.gather(*lanes, return_exceptions=True):
         if failure:
             raise failure
 
 
-def _unpack(parcel: Parcel) -> tuple[Job, Client]:
+def _unpack(sent: Job) -> tuple[Job, Client]:
     """One client serves a job's batches, so that its pace and an endpoint's health carry over."""
-    if getattr(_unpacked, "token", None) != parcel.token:
+    if getattr(_unpacked, "token", None) != sent.token:
         _unpacked.folder = tempfile.TemporaryDirectory(prefix="evalkit-")
-        _unpacked.job = parcel.unpack(Path(_unpacked.folder.name))
-        _unpacked.client = Client(parcel.job.options)
-        _unpacked.token = parcel.token
+        _unpacked.job = sent.unpacked(Path(_unpacked.folder.name))
+        _unpacked.client = Client(sent.options)
+        _unpacked.token = sent.token
     return _unpacked.job, _unpacked.client
 
 

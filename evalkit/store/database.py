@@ -1,9 +1,9 @@
-"""SQLite files that carry a format version, and whose failures are explained."""
+"""SQLite files that are migrated to today's format, and whose failures are explained."""
 
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,30 +25,30 @@ _CAUSES = {
 
 
 @dataclass(frozen=True)
-class Layout:
-    """One kind of file. `mark` and `version` are stored in its header."""
+class Format:
+    """One kind of file. Its header holds `mark`, and how many of the `steps` it has had."""
 
     name: str
     mark: int
-    version: int
-    tables: Sequence[str]
+    steps: Sequence[Callable[[sqlite3.Connection], None]]
 
 
 class Database:
     """One connection, for any thread. A missing file is made."""
 
-    def __init__(self, path: Path, layout: Layout) -> None:
+    def __init__(self, path: Path, format: Format) -> None:
         self.path = path
         self._lock = threading.RLock()
         # Even reading makes files beside the database, unless it is declared to be frozen.
-        frozen = path.exists() and not os.access(path.parent, os.W_OK)
-        address = path.absolute().as_uri() + ("?immutable=1" if frozen else "")
+        self._read_only = self._frozen = path.exists() and not os.access(path.parent, os.W_OK)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        address = path.absolute().as_uri() + ("?immutable=1" if self._frozen else "")
         with self._explained():
             self._connection = sqlite3.connect(
                 address, uri=True, timeout=30, isolation_level=None, check_same_thread=False
             )
         try:
-            self._prepare(layout)
+            self._prepare(format)
         except BaseException:
             self.close()
             raise
@@ -81,31 +81,43 @@ class Database:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _prepare(self, layout: Layout) -> None:
+    def _prepare(self, format: Format) -> None:
+        # With a write-ahead log, this survives a killed process and costs no wait for the disk.
+        self.read("PRAGMA synchronous = NORMAL")
+        self.read("PRAGMA secure_delete = ON")
+        while (version := self._version(format)) < len(format.steps):
+            if self._frozen:  # it cannot be brought up to date in its place, so a copy is
+                self._read_from_copy()
+            elif not version:
+                self.read("PRAGMA journal_mode = WAL")
+            with self.writing() as sql:
+                if self._version(format) == version:  # else another process was quicker
+                    format.steps[version](sql)
+                    sql.execute(f"PRAGMA application_id = {format.mark}")
+                    sql.execute(f"PRAGMA user_version = {version + 1}")
+        if self._read_only:
+            self.read("PRAGMA query_only = ON")
+
+    def _version(self, format: Format) -> int:
         [(mark, version, tables)] = self.read(
             "SELECT *, (SELECT count(*) FROM sqlite_master) "
             "FROM pragma_application_id, pragma_user_version"
         )
-        if not mark and not tables:
-            self._create(layout)
-        elif mark != layout.mark:
-            raise SetupError(f"{self.path}: this is not an evalkit {layout.name}")
-        elif version > layout.version:
+        if (mark or tables) and mark != format.mark:
+            raise SetupError(f"{self.path}: this is not an evalkit {format.name}")
+        if version > len(format.steps):
             raise SetupError(
-                f"{self.path}: a newer evalkit wrote this {layout.name} (format {version}; "
-                f"this version reads up to {layout.version}). Upgrade evalkit"
+                f"{self.path}: a newer evalkit wrote this {format.name} (format {version}; "
+                f"this version reads up to {len(format.steps)}). Upgrade evalkit"
             )
-        # With a write-ahead log, this survives a killed process and costs no wait for the disk.
-        self.read("PRAGMA synchronous = NORMAL")
-        self.read("PRAGMA secure_delete = ON")
+        return int(version)
 
-    def _create(self, layout: Layout) -> None:
-        self.read("PRAGMA journal_mode = WAL")
-        with self.writing() as sql:
-            for table in layout.tables:
-                sql.execute(table)
-            sql.execute(f"PRAGMA application_id = {layout.mark}")
-            sql.execute(f"PRAGMA user_version = {layout.version}")
+    def _read_from_copy(self) -> None:
+        copy = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+        with self._explained():
+            self._connection.backup(copy)
+        self._connection.close()
+        self._connection, self._frozen = copy, False
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

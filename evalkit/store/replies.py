@@ -4,20 +4,13 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from evalkit.store.database import Database, Layout
-
-TABLES = (
-    "CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT NOT NULL)",
-    """CREATE TABLE IF NOT EXISTS subjects (
-        id TEXT, key TEXT, PRIMARY KEY (id, key)) WITHOUT ROWID""",
-)
-_CACHE = Layout("reply cache", mark=0x45564B43, version=1, tables=TABLES)
+from evalkit.store import formats
+from evalkit.store.database import Database
 
 
 def open_cache(path: Path) -> Database:
     """A file of replies that several runs share."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return Database(path, _CACHE)
+    return Database(path, formats.CACHE)
 
 
 class Replies:

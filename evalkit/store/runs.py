@@ -1,55 +1,33 @@
-"""`run.db`: its tables, and the lock on its folder.
+"""`run.db`: a run's scorings and results, and the lock on its folder.
 
 Each time a folder is scored into is a *scoring*. Its `members` list its input in order and point
 at `results`, which are keyed by the transcript and all that shaped its report, so scorings share
 them. Reports show the latest scoring that is `shown`: one that fails early hides nothing.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field
 
+from evalkit.evaluation.setup import Setup
 from evalkit.llm.usage import Usage
-from evalkit.store import replies
-from evalkit.store.database import Database, Layout
-from evalkit.summary.gates import Gates
+from evalkit.options import Gates
+from evalkit.store import formats
+from evalkit.store.database import Database
 from evalkit.support.errors import SetupError
 
 FILE = "run.db"
-REPORTS = ("summary.json", "results.jsonl", "results.csv", "evidence.csv", "report.html")
-
-_TABLES = (
-    """CREATE TABLE IF NOT EXISTS scorings (
-        number INTEGER PRIMARY KEY, shown INTEGER NOT NULL, setup TEXT NOT NULL,
-        state TEXT NOT NULL)""",
-    """CREATE TABLE IF NOT EXISTS members (
-        scoring INTEGER, position INTEGER, id TEXT NOT NULL, key TEXT NOT NULL,
-        PRIMARY KEY (scoring, position)) WITHOUT ROWID""",
-    "CREATE INDEX IF NOT EXISTS members_by_id ON members (id, scoring)",
-    # `settled`: no error and no stand-in. `replies`: how many model replies it rests on.
-    """CREATE TABLE IF NOT EXISTS results (
-        key TEXT PRIMARY KEY, id TEXT NOT NULL, settled INTEGER NOT NULL,
-        replies INTEGER NOT NULL, transcript TEXT NOT NULL, report TEXT NOT NULL)""",
-    # `said`: a hash of the text that the person saw.
-    """CREATE TABLE IF NOT EXISTS labels (
-        id TEXT, dimension TEXT, rater TEXT, said TEXT NOT NULL, label TEXT NOT NULL,
-        PRIMARY KEY (id, dimension, rater))""",
-    """CREATE TABLE IF NOT EXISTS overrules (
-        id TEXT, kind TEXT, name TEXT, said TEXT NOT NULL, overrule TEXT NOT NULL,
-        PRIMARY KEY (id, kind, name))""",
-    # Files elsewhere that hold the run's words, which `forget` must reach.
-    """CREATE TABLE IF NOT EXISTS copies (
-        path TEXT PRIMARY KEY, kind TEXT NOT NULL, content TEXT)""",
-    *replies.TABLES,
-)
-_LAYOUT = Layout("run", mark=0x45564B52, version=1, tables=_TABLES)
-
 SHOWN = "(SELECT max(number) FROM scorings WHERE shown)"
 """In SQL, the number of the scoring that reports show."""
+
+_BY_ID = ("members", "results", "labels", "overrules")
+_PAGE = 200
 
 
 class Scoring(BaseModel):
@@ -65,12 +43,128 @@ class Scoring(BaseModel):
     usage: Usage = Field(default_factory=Usage)
 
 
-def open_store(folder: Path, *, create: bool = False) -> Database:
+class Result(NamedTuple):
+    """A row of `results`, with transcript and report as JSON."""
+
+    key: str
+    id: str
+    settled: bool
+    replies: int
+    transcript: str
+    report: str
+
+
+class RunStore(Database):
     """The store in a run's folder."""
-    if not create and not (folder / FILE).is_file():
-        cause = f"it has no {FILE}" if folder.is_dir() else "there is no such folder"
-        raise SetupError(f"{folder} is not a run: {cause}. `evalkit score` makes one")
-    return Database(folder / FILE, _LAYOUT)
+
+    def __init__(self, folder: Path, *, create: bool = False) -> None:
+        if not create and not (folder / FILE).is_file():
+            cause = f"it has no {FILE}" if folder.is_dir() else "there is no such folder"
+            raise SetupError(f"{folder} is not a run: {cause}. `evalkit score` makes one")
+        super().__init__(folder / FILE, formats.RUN)
+
+    @property
+    def shown(self) -> int | None:
+        """The number of the scoring that reports show."""
+        number: int | None = self.read(f"SELECT {SHOWN}")[0][0]
+        return number
+
+    def scorings(self) -> dict[int, tuple[Setup, Scoring]]:
+        rows = self.read("SELECT number, setup, state FROM scorings ORDER BY number")
+        return {n: (_setup(setup), Scoring.model_validate_json(state)) for n, setup, state in rows}
+
+    def setup(self) -> Setup:
+        for (stored,) in self.read(f"SELECT setup FROM scorings WHERE number = {SHOWN}"):
+            return _setup(stored)
+        raise SetupError(f"{self.path.parent} holds no results yet: run `evalkit score` again")
+
+    def count(self) -> int:
+        return int(self.read(f"SELECT count(*) FROM members WHERE scoring = {SHOWN}")[0][0])
+
+    def rows(self, transcripts: bool) -> Iterator[tuple[Any, ...]]:
+        """Each report as JSON, and its transcript if wanted, in input order.
+
+        They are read in pages, so that an abandoned iterator holds no snapshot of erased text.
+        """
+        scoring, position = self.shown, -1
+        query = (
+            f"SELECT position, report{', transcript' * transcripts} "
+            "FROM members JOIN results USING (key) "
+            f"WHERE scoring = ? AND position > ? ORDER BY position LIMIT {_PAGE}"
+        )
+        while rows := self.read(query, scoring, position):
+            position = rows[-1][0]
+            yield from (row[1:] for row in rows)
+
+    def row(self, id: str) -> tuple[str, str] | None:
+        """One report with its transcript, as JSON."""
+        rows = self.read(
+            "SELECT report, transcript FROM members JOIN results USING (key) "
+            f"WHERE members.id = ? AND scoring = {SHOWN}",
+            id,
+        )
+        return next(iter(rows), None)
+
+    def replies_behind(self, key: str) -> int | None:
+        """How many model replies a kept result rests on, or None if there is none to keep."""
+        rows = self.read("SELECT replies FROM results WHERE key = ? AND settled", key)
+        return rows[0][0] if rows else None
+
+    def begin(self, setup: Setup, state: Scoring) -> int:
+        """Start a scoring, and give its number."""
+        with self.writing() as sql:
+            row = setup.model_dump_json(), state.model_dump_json()
+            added = sql.execute("INSERT INTO scorings (shown, setup, state) VALUES (0, ?, ?)", row)
+            return added.lastrowid or 0
+
+    def save(
+        self,
+        scoring: int,
+        state: Scoring,
+        members: Iterable[tuple[int, str, str]],
+        results: Iterable[Result],
+        shown: bool,
+    ) -> None:
+        """Add to a scoring. A member is a position, an id and a result's key."""
+        with self.writing() as sql:
+            sql.executemany("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?)", results)
+            sql.executemany(f"REPLACE INTO members VALUES ({scoring}, ?, ?, ?)", members)
+            sql.execute(
+                "UPDATE scorings SET shown = ?, state = ? WHERE number = ?",
+                (shown, state.model_dump_json(), scoring),
+            )
+
+    def prune(self, scoring: int) -> None:
+        """Drop the results of other scorings. Paid replies, labels and overrules stay."""
+        with self.writing() as sql:
+            if sql.execute("DELETE FROM members WHERE scoring != ?", (scoring,)).rowcount:
+                sql.execute("DELETE FROM results WHERE key NOT IN (SELECT key FROM members)")
+
+    def ids(self) -> set[str]:
+        """Every id under which anything is stored."""
+        query = " UNION ".join(f"SELECT id FROM {table}" for table in (*_BY_ID, "subjects"))
+        return {id for (id,) in self.read(query)}
+
+    def erase(self, ids: Sequence[str]) -> None:
+        with self.writing() as sql:
+            for table in _BY_ID:
+                sql.executemany(f"DELETE FROM {table} WHERE id = ?", [(id,) for id in ids])
+
+    def note_copy(self, kind: str, path: Path, content: str | None = None) -> None:
+        """List a file that holds the run's words, with a hash of what was written to it."""
+        with self.writing() as sql:
+            sql.execute(
+                "REPLACE INTO copies VALUES (?, ?, ?)", (str(path.resolve()), kind, content)
+            )
+
+    def copies(self) -> list[tuple[str, Path, str | None]]:
+        rows = self.read("SELECT kind, path, content FROM copies")
+        return [(kind, Path(path), content) for kind, path, content in rows]
+
+
+@lru_cache(maxsize=8)
+def _setup(stored: str) -> Setup:
+    return Setup.model_validate_json(stored)
 
 
 @contextmanager

@@ -1,36 +1,22 @@
 """Conditions that a run must meet, for CI."""
 
-from typing import Literal
-
-from pydantic import BaseModel, ConfigDict, Field
-
+from evalkit.options import Gates
 from evalkit.summary.totals import Gate, Summary
 
 
-class Gates(BaseModel):
-    """The gates that were asked for."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-    fail_under: float | None = Field(default=None, ge=0, le=1)
-    """The lowest pass rate that will do."""
-    fail_on: Literal["critical"] | None = None
-    max_errors: int | None = Field(default=None, ge=0)
-    """The most records that may go unread or not fully judged."""
-
-    def check(self, summary: Summary) -> list[Gate]:
-        """Each gate's outcome. What was not checked has not passed."""
-        gates = []
-        if self.fail_under is not None:
-            gates.append(_pass_rate(summary, self.fail_under))
-        if self.fail_on is not None:
-            gates.append(_critical(summary))
-        if self.max_errors is not None:
-            gates.append(_errors(summary, self.max_errors))
-        if summary.pass_rate.total and not summary.partial:
-            return gates
-        cause = "the run did not finish" if summary.partial else "nothing was scored"
-        return [gate.model_copy(update={"passed": False, "message": cause}) for gate in gates]
+def check_gates(asked: Gates, summary: Summary) -> list[Gate]:
+    """Each gate's outcome. What was not checked has not passed."""
+    gates = []
+    if asked.fail_under is not None:
+        gates.append(_pass_rate(summary, asked.fail_under))
+    if asked.fail_on is not None:
+        gates.append(_critical(summary))
+    if asked.max_errors is not None:
+        gates.append(_errors(summary, asked.max_errors))
+    if summary.pass_rate.total and not summary.partial:
+        return gates
+    cause = "the run did not finish" if summary.partial else "nothing was scored"
+    return [gate.model_copy(update={"passed": False, "message": cause}) for gate in gates]
 
 
 def _pass_rate(summary: Summary, limit: float) -> Gate:

@@ -10,7 +10,8 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel, Field
 
-from evalkit.evaluation.setup import JudgeInfo, Setup
+from evalkit.evaluation.setup import Setup
+from evalkit.judges.base import JudgeInfo
 from evalkit.labels.label import Label
 from evalkit.llm.usage import Usage
 from evalkit.report import DimensionResult, Report, RuleResult, Verdict

@@ -8,9 +8,8 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from pydantic_core import to_json
 
-from evalkit.options import Language
 from evalkit.support.files import replacing
-from evalkit.words import Words
+from evalkit.words import Language, Words
 
 _ASSETS = Path(__file__).parents[1] / "render" / "assets"
 

@@ -4,9 +4,9 @@ import tomllib
 from datetime import date
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
-from evalkit.options import Language
-
+Language = Literal["en", "de", "zh"]
 _FOLDER = Path(__file__).parent
 
 

@@ -11,8 +11,8 @@ import typer
 
 import evalkit
 from evalkit.cli.app import app
-from evalkit.runs.options import RunOptions
-from evalkit.store.runs import REPORTS
+from evalkit.options import RunOptions
+from evalkit.render.write import REPORTS
 from tests.runs.shop import Kind, chat, cli, results, score, summary, write_chats
 
 

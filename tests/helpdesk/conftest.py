@@ -4,9 +4,9 @@ import pytest
 from fastapi.testclient import TestClient
 
 from evalkit.helpdesk.referee import Referee
+from evalkit.helpdesk.served import Shifts
 from evalkit.helpdesk.server import application
 from evalkit.helpdesk.service import Helpdesk
-from evalkit.helpdesk.store import Shifts
 from evalkit.store.replies import Replies
 from tests.browser import page, tab  # noqa: F401
 

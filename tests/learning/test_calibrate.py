@@ -14,7 +14,6 @@ from evalkit.calibration.file import Calibration
 from evalkit.cli.app import app
 from evalkit.labels.label import Label
 from evalkit.learning.examples import Examples
-from evalkit.render.calibration.report import CalibrationReport
 from evalkit.render.calibration.wording import caution
 from evalkit.support.errors import SetupError
 from tests.learning.world import TONE, Scripted, rubric, score, transcript, world

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import evalkit
-from evalkit.helpdesk.store import Shifts
+from evalkit.helpdesk.served import Shifts
 from evalkit.llm import stored
 from evalkit.store.replies import open_cache
 

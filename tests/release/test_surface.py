@@ -10,8 +10,7 @@ from pydantic import BaseModel
 import evalkit
 from evalkit.cli.app import app
 from evalkit.helpdesk import api, forms
-from evalkit.options import Options
-from evalkit.runs.options import RunOptions
+from evalkit.options import Options, RunOptions
 
 SURFACE = Path(__file__).with_name("surface.txt")
 
@@ -46,7 +45,8 @@ def python_names():
 
 def commands(name, command):
     yield name
-    yield from (f"{name} {flag}" for p in command.params for flag in p.opts if flag.startswith("-"))
+    params = command.get_params(typer.Context(command))
+    yield from (f"{name} {flag}" for p in params for flag in p.opts if flag.startswith("-"))
     for child, below in getattr(command, "commands", {}).items():
         yield from commands(f"{name} {child}", below)
 

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from evalkit.evaluation.setup import JudgeInfo
+from evalkit.judges.base import JudgeInfo
 from evalkit.labels.label import Label
 from evalkit.render import cases
 from evalkit.render.write import write_reports

@@ -4,7 +4,8 @@ from collections import Counter
 import pytest
 from scipy import stats
 
-from evalkit.evaluation.setup import JudgeInfo, Setup
+from evalkit.evaluation.setup import Setup
+from evalkit.judges.base import JudgeInfo
 from evalkit.report import DimensionResult, Report, RuleResult
 from evalkit.rubric.model import Dimension, Rubric
 from evalkit.stats.intervals import clustered_rate, pass_k, rate, student_t

@@ -29,17 +29,15 @@ def judge_builtin(
     if isinstance(rating.score, str):
         unscored = _explained(rating.moves, rating.remark, words)
         return replace(unscored, undecided=rating.score == "undecided")
-    span = dimension.high - dimension.low
-    rated = min(max(rating.score, 1), 5)
-    score = round(dimension.low + (rated - 1) / 4 * span, 2)
-    margin = (score - dimension.threshold) * 4 / span
+    score = round(dimension.kind.at((rating.score - 1) / 4), 2)
+    margin = (score - dimension.threshold) * 4 / (dimension.high - dimension.low)
     passed = score >= dimension.threshold
     quoted = _weightiest(rating.moves, 1 if passed else -1)
     confidence = 0.5 + 0.42 * math.tanh(0.9 * abs(margin) / _SURE_FROM[dimension.builtin])
     remark = rating.remark or ("" if quoted else _DEFAULT_REMARKS[dimension.builtin])
     return replace(
         _explained(quoted, remark, words),
-        score=float(passed) if dimension.yes_no else score,
+        score=dimension.kind.answer(score, passed),
         confidence=round(confidence, 2),
         unquotable=not quoted,
     )

@@ -4,7 +4,7 @@ from typing import Any
 
 from evalkit.readers.base import Json
 from evalkit.readers.columns import candidates, column_key, named
-from evalkit.readers.formats.exchanges import answered, asked, system_of
+from evalkit.readers.exchanges import answered, asked, system_of
 from evalkit.readers.hints import Hints
 from evalkit.readers.shapes import dig, first, is_empty, listed
 from evalkit.readers.speakers import is_role_word, role_of

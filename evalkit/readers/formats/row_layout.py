@@ -12,7 +12,7 @@ from evalkit.readers.columns import (
     column_key,
     names_a_conversation,
 )
-from evalkit.readers.formats.row_marks import FLAGS
+from evalkit.readers.row_marks import FLAGS
 from evalkit.readers.hints import Hints, name_key
 from evalkit.readers.speakers import role_of
 

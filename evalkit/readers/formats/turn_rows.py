@@ -13,7 +13,7 @@ from evalkit.readers.columns import (
     column_key,
 )
 from evalkit.readers.formats.row_layout import OF_TOOLS, Layout
-from evalkit.readers.formats.row_marks import flagged_roles, is_note, medium, truth
+from evalkit.readers.row_marks import flagged_roles, is_note, medium, truth
 from evalkit.readers.hints import Hints
 from evalkit.readers.messages import MESSAGE_KEYS, finished, message_turns
 from evalkit.readers.parsing.markup import html_text, is_html

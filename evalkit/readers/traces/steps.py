@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 from evalkit.readers import parts
 from evalkit.readers.base import Json
 from evalkit.readers.columns import candidates
-from evalkit.readers.formats.exchanges import answered, asked
+from evalkit.readers.exchanges import answered, asked
 from evalkit.readers.hints import Hints
 from evalkit.readers.messages import is_message
 from evalkit.readers.shapes import dig, filled, first, is_empty, listed, objects

@@ -17,7 +17,8 @@ function roundedBeside(value, line, digits) {
 const beside = (value, line, digits) => number(roundedBeside(value, line, digits));
 
 function scoreText(dimension, score) {
-  if (dimension.yes_no && (score === 0 || score === 1)) return say(score ? "chart.yes" : "chart.no");
+  const word = dimension.words[score - dimension.low];
+  if (word) return say(word);
   return `${beside(score, dimension.threshold, 2)} / ${dimension.high}`;
 }
 

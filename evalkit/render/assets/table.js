@@ -12,7 +12,7 @@ function findingName(finding) {
 }
 
 function scoreCell([score, passed] = [], dimension) {
-  const text = score == null ? "–" : dimension.yes_no ? say(passed ? "chart.yes" : "chart.no")
+  const text = score == null ? "–" : dimension.words.length ? say(dimension.words[Number(passed)])
     : ONE_DECIMAL.format(roundedBeside(score, dimension.threshold, 1));
   const failed = passed === false && !dimension.is_condition;
   return h(`td.number${failed ? ".under" : ""}`, { "data-name": dimension.name },

@@ -8,7 +8,7 @@ from evalkit.calibration.file import Calibrated
 from evalkit.calibration.findings import Findings
 from evalkit.render import charts
 from evalkit.render.calibration import wording
-from evalkit.render.calibration.report import CalibrationReport
+from evalkit.render.calibration.found import Found
 from evalkit.support.pages import render_page
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _WIDTH, _HEIGHT = 330, 300
 
 
-def as_page(report: CalibrationReport) -> str:
+def as_page(report: Found) -> str:
     return render_page(
         "calibration.html",
         package="evalkit.render.calibration",
@@ -30,7 +30,7 @@ def as_page(report: CalibrationReport) -> str:
     )
 
 
-def as_frame(report: CalibrationReport) -> str:
+def as_frame(report: Found) -> str:
     """For a notebook: in a frame, so that the page's style stays its own."""
     return (
         '<iframe title="Calibration" sandbox style="width:100%;height:760px;border:0" '

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 from evalkit.calibration.findings import Findings
 from evalkit.render.calibration import wording
-from evalkit.render.calibration.report import CalibrationReport
+from evalkit.render.calibration.found import Found
 
 _WIDTH = 96
 
 
-def as_text(report: CalibrationReport) -> str:
+def as_text(report: Found) -> str:
     return "\n".join(_lines(report))
 
 
-def _lines(report: CalibrationReport) -> Iterator[str]:
+def _lines(report: Found) -> Iterator[str]:
     yield f"Calibration of the judge {report.judge} on the rubric {report.rubric}"
     rates = {rate.dimension: wording.corrected(rate) for rate in report.corrected}
     if None in rates:

@@ -1,15 +1,8 @@
 // The controls for scoring and overruling. They report what was chosen, and keep no state.
 
 /** A dimension's levels, each with its keys; null for a scale too long for one key a level. */
-function levelsOf({ low, high, yes_no }) {
-  if (yes_no) return [0, 1].map((score) => ({ score, name: say(score ? "chart.yes" : "chart.no"), keys: ["ny"[score], String(score)] }));
-  const own = low >= 0 && high <= 10;
-  if (!own && high - low > 8) return null;
-  return Array.from({ length: high - low + 1 }, (_, index) => {
-    const score = low + index;
-    return { score, name: number(score), keys: [!own ? String(index + 1) : score === 10 ? "x" : String(score)] };
-  });
-}
+const levelsOf = ({ low, words, keys }) => keys && keys.map((keys, index) =>
+  ({ score: low + index, name: words.length ? say(words[index]) : number(low + index), keys }));
 
 const numberField = ({ low, high, name }, more) =>
   h("input", { type: "number", min: low, max: high, step: "any", required: "", placeholder: `${low}–${high}`, "aria-label": name, ...more });

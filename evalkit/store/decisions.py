@@ -4,13 +4,12 @@ from collections.abc import Iterable
 
 from evalkit.labels.label import Label
 from evalkit.report import Overrule
-from evalkit.store.database import Database
-from evalkit.store.runs import SHOWN
+from evalkit.store.runs import RunStore
 from evalkit.support.errors import SetupError
 from evalkit.transcript import Transcript
 
 
-def labels(store: Database) -> list[Label]:
+def labels(store: RunStore) -> list[Label]:
     """The labels of the transcripts that the run shows, oldest first."""
     rows = store.read("SELECT id, said, label FROM labels ORDER BY rowid")
     texts = _texts(store, (id for id, _, _ in rows))
@@ -21,7 +20,7 @@ def labels(store: Database) -> list[Label]:
     ]
 
 
-def add_labels(store: Database, new: list[Label]) -> None:
+def add_labels(store: RunStore, new: list[Label]) -> None:
     texts = _required_texts(store, [label.id for label in new])
     rows = [
         (label.id, label.dimension, label.rater, texts[label.id], label.model_dump_json())
@@ -31,7 +30,13 @@ def add_labels(store: Database, new: list[Label]) -> None:
         sql.executemany("INSERT OR REPLACE INTO labels VALUES (?, ?, ?, ?, ?)", rows)
 
 
-def overrules(store: Database, id: str | None = None) -> list[Overrule]:
+def remove_label(store: RunStore, id: str, dimension: str, rater: str) -> None:
+    store.read(
+        "DELETE FROM labels WHERE id = ? AND dimension = ? AND rater = ?", id, dimension, rater
+    )
+
+
+def overrules(store: RunStore, id: str | None = None) -> list[Overrule]:
     """The overrules in force, of one transcript or of all: those whose text has not changed."""
     rows = store.read(
         "SELECT id, said, overrule FROM overrules WHERE ifnull(?, id) = id ORDER BY rowid", id
@@ -40,7 +45,7 @@ def overrules(store: Database, id: str | None = None) -> list[Overrule]:
     return [Overrule.model_validate_json(row) for id, said, row in rows if texts.get(id) == said]
 
 
-def add_overrule(store: Database, new: Overrule) -> None:
+def add_overrule(store: RunStore, new: Overrule) -> None:
     said = _required_texts(store, [new.id])[new.id]
     with store.writing() as sql:
         sql.execute(
@@ -49,19 +54,16 @@ def add_overrule(store: Database, new: Overrule) -> None:
         )
 
 
-def _texts(store: Database, ids: Iterable[str]) -> dict[str, str]:
-    query = (
-        "SELECT transcript FROM members JOIN results USING (key) "
-        f"WHERE members.id = ? AND scoring = {SHOWN}"
-    )
-    return {
-        id: Transcript.model_validate_json(transcript).text_digest()
-        for id in set(ids)
-        for (transcript,) in store.read(query, id)
-    }
+def remove_overrule(store: RunStore, id: str, kind: str, name: str) -> None:
+    store.read("DELETE FROM overrules WHERE id = ? AND kind = ? AND name = ?", id, kind, name)
 
 
-def _required_texts(store: Database, ids: list[str]) -> dict[str, str]:
+def _texts(store: RunStore, ids: Iterable[str]) -> dict[str, str]:
+    rows = ((id, store.row(id)) for id in set(ids))
+    return {id: Transcript.model_validate_json(row[1]).text_digest() for id, row in rows if row}
+
+
+def _required_texts(store: RunStore, ids: list[str]) -> dict[str, str]:
     texts = _texts(store, ids)
     for id in ids:
         if id not in texts:

@@ -1,0 +1,59 @@
+"""Each kind of stored file, as the ordered steps that bring it to today's format.
+
+A file's format version is the number of steps that it has had. To change a format, add a function
+at the end of its list; never change one that was released.
+"""
+
+from sqlite3 import Connection
+
+from evalkit.store.database import Format
+
+
+def _replies(sql: Connection) -> None:
+    sql.execute("CREATE TABLE replies (key TEXT PRIMARY KEY, reply TEXT NOT NULL)")
+    sql.execute("CREATE TABLE subjects (id TEXT, key TEXT, PRIMARY KEY (id, key)) WITHOUT ROWID")
+
+
+def _run(sql: Connection) -> None:
+    for statement in (
+        """CREATE TABLE scorings (
+            number INTEGER PRIMARY KEY, shown INTEGER NOT NULL, setup TEXT NOT NULL,
+            state TEXT NOT NULL)""",
+        """CREATE TABLE members (
+            scoring INTEGER, position INTEGER, id TEXT NOT NULL, key TEXT NOT NULL,
+            PRIMARY KEY (scoring, position)) WITHOUT ROWID""",
+        "CREATE INDEX members_by_id ON members (id, scoring)",
+        # `settled`: no error and no stand-in. `replies`: how many model replies it rests on.
+        """CREATE TABLE results (
+            key TEXT PRIMARY KEY, id TEXT NOT NULL, settled INTEGER NOT NULL,
+            replies INTEGER NOT NULL, transcript TEXT NOT NULL, report TEXT NOT NULL)""",
+        # `said`: a hash of the text that the person saw.
+        """CREATE TABLE labels (
+            id TEXT, dimension TEXT, rater TEXT, said TEXT NOT NULL, label TEXT NOT NULL,
+            PRIMARY KEY (id, dimension, rater))""",
+        """CREATE TABLE overrules (
+            id TEXT, kind TEXT, name TEXT, said TEXT NOT NULL, overrule TEXT NOT NULL,
+            PRIMARY KEY (id, kind, name))""",
+        # Files elsewhere that hold the run's words, which `forget` must reach.
+        "CREATE TABLE copies (path TEXT PRIMARY KEY, kind TEXT NOT NULL, content TEXT)",
+    ):
+        sql.execute(statement)
+    _replies(sql)
+
+
+def _ledger(sql: Connection) -> None:
+    sql.execute("CREATE TABLE spending (day TEXT PRIMARY KEY, usd REAL NOT NULL)")
+
+
+def _shifts(sql: Connection) -> None:
+    sql.execute(
+        """CREATE TABLE shifts (
+            number INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, shift TEXT NOT NULL)"""
+    )
+    _replies(sql)
+
+
+RUN = Format("run", 0x45564B52, [_run])
+CACHE = Format("reply cache", 0x45564B43, [_replies])
+LEDGER = Format("spending ledger", 0x45564B53, [_ledger])
+SHIFTS = Format("helpdesk store", 0x45564B48, [_shifts])
