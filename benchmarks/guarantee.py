@@ -92,7 +92,10 @@ def intervals(rubric, population, reports, size, resamples):
     for _ in range(resamples):
         drawn = draw.choices(range(len(population)), k=len(population))
         scores = [draw.choice(population[index].ratings) for index in drawn[:size]]
-        labels = [Label(id=str(i), dimension=dimension.name, score=x) for i, x in enumerate(scores)]
+        labels = [
+            Label(id=str(i), dimension=dimension.name, score=x, origin="random")
+            for i, x in enumerate(scores)
+        ]
         corrector = Corrector(rubric, labels)
         for place, index in enumerate(drawn):
             reports[index].id = reports[index].task = str(place)

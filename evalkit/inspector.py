@@ -70,7 +70,7 @@ class QualityInspector:
 
     @property
     def window(self) -> int:
-        """How many transcripts to have under way. Calls that wait to retry must not idle a model."""
+        """How many transcripts to have under way. A call that waits to retry leaves room."""
         return self.options.concurrency * (4 if self.setup.calls_model else 1)
 
     async def _inspect(self, transcript: Transcript, agent: EvaluationAgent) -> Report:

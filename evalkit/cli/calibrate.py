@@ -23,6 +23,9 @@ def calibrate(
         bool,
         Option("--save-labels", help="Add --labels to those in the run's store, and use them all."),
     ] = False,
+    random: Annotated[
+        bool, Option("--random", help="Labels without an origin are of cases drawn at random.")
+    ] = False,
     agreement: Annotated[
         float,
         Option(metavar="RATE", help="How often what is not reviewed must agree with a human."),
@@ -45,6 +48,7 @@ def calibrate(
         confidence=confidence,
         label_as=renames(label_as),
         save_labels=save_labels,
+        random=random,
     )
     say(str(report))
     say(f"\nPage: {calibrate.page_beside(out)}")

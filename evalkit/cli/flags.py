@@ -1,5 +1,6 @@
 """The flags that commands share. Those of `evalkit.options` follow from their declarations."""
 
+from functools import cache
 from inspect import Parameter, Signature
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -24,13 +25,13 @@ def taking(options: str, only: str = "") -> type[TyperCommand]:
     """
 
     class Command(TyperCommand):
-        _complete = False
+        @property
+        def params(self) -> list[Any]:
+            return [*self._own, *_flags(options, only)]
 
-        def get_params(self, ctx: Any) -> Any:
-            if not self._complete:
-                self.params += _flags(options, only.split())
-                self._complete = True
-            return super().get_params(ctx)
+        @params.setter
+        def params(self, own: list[Any]) -> None:
+            self._own = own
 
     return Command
 
@@ -40,7 +41,8 @@ def given(context: typer.Context) -> dict[str, Any]:
     return dict(context.meta.get(_GIVEN, {}))
 
 
-def _flags(name: str, only: list[str]) -> list[Any]:
+@cache
+def _flags(name: str, only: str) -> list[Any]:
     from pydantic import ValidationError
 
     from evalkit import options
@@ -73,7 +75,9 @@ def _flags(name: str, only: list[str]) -> list[Any]:
     def command() -> None:
         """Typer makes options from a signature."""
 
-    wanted = [parameter(*pair) for pair in model.flags().items() if not only or pair[0] in only]
+    wanted = [
+        parameter(*pair) for pair in model.flags().items() if not only or pair[0] in only.split()
+    ]
     vars(command)["__signature__"] = Signature(wanted)
     app = typer.Typer(add_completion=False)
     app.command()(command)

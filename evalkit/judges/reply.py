@@ -119,7 +119,9 @@ def _score(value: object, dimension: Dimension) -> float:
     try:
         return dimension.kind.checked(value if isinstance(value, bool) else _number(value))
     except ValueError as wanted:
-        raise InvalidReply(f"{dimension.name}: score must be {wanted}, not {_brief(value)}") from None
+        raise InvalidReply(
+            f"{dimension.name}: score must be {wanted}, not {_brief(value)}"
+        ) from None
 
 
 def _number(value: object) -> float:

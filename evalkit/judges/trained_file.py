@@ -55,7 +55,9 @@ class Head(BaseModel):
 def decide(position: float, dimension: Dimension, chances: ConfidenceMap) -> tuple[float, bool]:
     """The score that `position` stands for, and whether it passes."""
     # A yes goes by its chance: a rare answer seldom pulls a mean over 0.5.
-    score = dimension.kind.answer(dimension.kind.at(position), chances.approval(Cues(position)) >= 0.5)
+    score = dimension.kind.answer(
+        dimension.kind.at(position), chances.approval(Cues(position)) >= 0.5
+    )
     return score, score >= dimension.threshold
 
 

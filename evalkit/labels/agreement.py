@@ -66,4 +66,6 @@ def _agreed(name: str, cases: Sequence[tuple[float, ...]]) -> Agreed:
     agreed, approvals, judge, people = zip(*cases, strict=True)
     low, high = wilson(value := fmean(agreed), len(cases))
     rate = Rate(value=value, low=low, high=high, count=round(sum(agreed)), total=len(cases))
-    return Agreed(name, len(cases), rate, constant_agreement(approvals), fmean(judge), fmean(people))
+    return Agreed(
+        name, len(cases), rate, constant_agreement(approvals), fmean(judge), fmean(people)
+    )

@@ -34,6 +34,7 @@ FIELDS = {field: [name_key(name) for name in names.split()] for field, names in 
 
 _ORIGINS = {
     "random": "random random_sample audit sample zufall zufällig stichprobe 随机 抽样 随机抽样",
+    "unknown": "unknown unbekannt 未知",
     "queue": "queue review review_queue warteschlange prüfliste 队列 复核 复核队列 审核队列",
 }
 ORIGINS = {name_key(word): origin for origin, words in _ORIGINS.items() for word in words.split()}
@@ -107,7 +108,7 @@ class Layout:
         origins = {name_key(row.cells.get(fields.get("origin", ""), "")) for row in rows} - {""}
         if origins and origins.isdisjoint(ORIGINS):
             logging.getLogger("evalkit").warning(
-                "%s: the column %s says neither random nor queue; its labels count as random",
+                "%s: the column %s says neither random nor queue; it is left aside",
                 *(table.place, fields.pop("origin")),
             )
         if "id" not in fields:

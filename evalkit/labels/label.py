@@ -9,6 +9,8 @@ from pydantic import BaseModel
 from evalkit.report import DimensionResult
 from evalkit.rubric.model import Dimension
 
+Origin = Literal["random", "queue", "unknown"]
+
 FEWEST = 10
 """Nothing is fitted or estimated from fewer labelled transcripts."""
 
@@ -20,7 +22,7 @@ class Label(BaseModel):
     dimension: str
     score: float
     rater: str = ""
-    origin: Literal["random", "queue"] = "random"
+    origin: Origin = "unknown"
     """Only labels from a random sample support guarantees and corrected rates."""
     note: str = ""
     time: datetime | None = None

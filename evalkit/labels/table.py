@@ -134,7 +134,7 @@ class _Reading:
             cause = f"no transcript has the id {cells['id'][:80]!r}"
             self._strangers.append(InputError(row.place, cause))
             return
-        origin = ORIGINS.get(name_key(cells["origin"])) if cells.get("origin") else "random"
+        origin = ORIGINS.get(name_key(cells["origin"])) if cells.get("origin") else "unknown"
         if origin is None:
             raise ValueError(f"the origin {cells['origin'][:60]!r} is neither random nor queue")
         known = {

@@ -1,6 +1,7 @@
 """Calibrate a run's judge against people's labels."""
 
 import os
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -42,12 +43,16 @@ def calibrate(
     confidence: float = 0.9,
     label_as: Mapping[str, str] | None = None,
     save_labels: bool = False,
+    random: bool = False,
 ) -> CalibrationReport:
     """Measure the judge of `run` against `labels`, or against those in the run's store.
 
     `labels` is a CSV or xlsx file, a DataFrame, or dicts; `label_as` maps its names to the
-    rubric's dimensions, and `save_labels` adds them to the store. The review threshold promises
-    `agreement` at `confidence`. With `out`, this writes the file that `score` takes as
+    rubric's dimensions, and `save_labels` adds them to the store. `random` declares that those
+    without an origin are a random sample. The review threshold promises `agreement` at
+    `confidence`.
+
+    With `out`, this writes the file that `score` takes as
     `calibration`, and a page beside it.
     """
     run = run if isinstance(run, Run) else Run(run)
@@ -57,13 +62,13 @@ def calibrate(
     if path:
         KIND.check_free(path)
         KIND.check_free(page_beside(path))
+    ids = {report.id for report in run.reports()}
     stored, unread = run.labels(), list[InputError]()
     if labels is None:
         if not stored:
             raise no_labels(run)
-        report = _calibrate(run, stored, promise)
+        report = _calibrate(run, _with_origin(stored, ids, random), promise)
     else:
-        ids = {report.id for report in run.reports()}
         try:
             given = read_labels(
                 labels,
@@ -74,7 +79,7 @@ def calibrate(
             )
         finally:
             warn_of(unread, "labels could not be read")
-        given = _as_stored(given, stored)
+        given = _with_origin(_as_stored(given, stored), ids, random)
         if save_labels:
             run.add_labels(label for label in given if not label.stale)
             run.write_reports()
@@ -104,6 +109,11 @@ def _calibrate(run: Run, labels: list[Label], promise: Promise) -> CalibrationRe
         examples.add(report)
         corrector.add(report)
     notes = [f"Labels left out, as {why}: {n:,}." for why, n in examples.left_out.items()]
+    if unknown := sum(label.origin == "unknown" for label in labels):
+        notes.append(
+            f"Labels without an origin, which earn no guarantee: {unknown:,}. "
+            "If their cases were drawn at random, say so with --random."
+        )
     entries, findings = {}, {}
     for dimension in setup.rubric.dimensions:
         found = examples.by_dimension.get(dimension.name, [])
@@ -160,6 +170,20 @@ def _check_judge(run: Run) -> None:
             f"{run.folder} was scored by a cascade. Calibrate a run of its first judge alone, "
             "without --escalate-to, and give that file to the cascade with --calibration"
         )
+
+
+def _with_origin(labels: list[Label], ids: set[str], declared: bool) -> list[Label]:
+    """Labels of unknown origin are random if declared so, or if they leave no transcript out."""
+    covered: dict[str, set[str]] = defaultdict(set)
+    for label in labels:
+        if label.origin == "unknown":
+            covered[label.dimension].add(label.id)
+    return [
+        label.model_copy(update={"origin": "random"})
+        if label.origin == "unknown" and (declared or covered[label.dimension] >= ids)
+        else label
+        for label in labels
+    ]
 
 
 def _key(label: Label) -> tuple[str, str, str, float]:

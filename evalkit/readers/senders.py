@@ -4,8 +4,8 @@ from typing import Any
 
 from evalkit.readers.base import Json
 from evalkit.readers.columns import candidates
-from evalkit.readers.row_marks import FLAGS, flagged_roles, is_note
 from evalkit.readers.hints import Hints, name_key
+from evalkit.readers.row_marks import FLAGS, flagged_roles, is_note
 from evalkit.readers.shapes import first, is_empty
 from evalkit.readers.speakers import is_role_word, role_of
 from evalkit.text.plain import as_text

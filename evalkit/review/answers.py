@@ -2,12 +2,9 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Literal
 
-from evalkit.labels.label import Label
+from evalkit.labels.label import Label, Origin
 from evalkit.runs.run import Run
-
-Origin = Literal["random", "queue"]
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from evalkit.labels.label import Label
+from evalkit.labels.label import Label, Origin
 from evalkit.labels.sampling import draw
 from evalkit.report import Overrule, Report
-from evalkit.review.answers import Answer, Answers, Origin, Skip
+from evalkit.review.answers import Answer, Answers, Skip
 from evalkit.runs.run import Run
 from evalkit.support.errors import EvalkitError
 from evalkit.transcript import Transcript

@@ -177,8 +177,8 @@ def test_of_two_score_columns_the_one_taken_is_named(
 
 def test_origins(read, caplog):
     labels = read("id,empathy,Herkunft\na,2,Stichprobe\nb,3,queue\nb,3,")
-    assert [label.origin for label in labels] == ["random", "queue", "random"]
-    assert read("id,empathy,来源\na,2,web")[0].origin == "random"
+    assert [label.origin for label in labels] == ["random", "queue", "unknown"]
+    assert read("id,empathy,来源\na,2,web")[0].origin == "unknown"
     assert "neither random nor queue" in caplog.text
 
 

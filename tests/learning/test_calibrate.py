@@ -13,6 +13,7 @@ import evalkit
 from evalkit.calibration.file import Calibration
 from evalkit.cli.app import app
 from evalkit.labels.label import Label
+from evalkit.learning.calibrate import CalibrationReport
 from evalkit.learning.examples import Examples
 from evalkit.render.calibration.wording import caution
 from evalkit.support.errors import SetupError
@@ -286,3 +287,11 @@ def test_figures_that_show_no_gain_get_a_sentence(made, verdicts, briers, said):
     found.raw.verdicts, found.calibrated.verdicts, found.constant.verdicts = verdicts
     found.before.brier, found.after.brier = briers
     assert (caution(found).startswith(said), bool(caution(found))) == (True, bool(said))
+
+
+@pytest.mark.parametrize(("declared", "corrected"), [(False, False), (True, True)])
+def test_labels_of_unknown_origin_earn_no_guarantee(tmp_path, declared, corrected):
+    picked = [label | {"origin": ""} for label in LABELS if label["id"] != LABELS[0]["id"]]
+    report = evalkit.calibrate(score(TRANSCRIPTS, tmp_path), picked, agreement=0.6, random=declared)
+    assert (report.review_below("tone") is not None, bool(report.corrected)) == (corrected,) * 2
+    assert any("--random" in note for note in report.notes) != declared

@@ -62,6 +62,7 @@ def world(size, **how):
         transcripts.append(transcript(example.id, example.raw_score, reply, quote=quote))
         labels += [
             {"id": example.id, "dimension": "tone", "score": score, "rater": f"r{rater}"}
+            | {"origin": "random"}
             for rater, score in enumerate(example.ratings)
         ]
     return transcripts, labels

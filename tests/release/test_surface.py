@@ -45,8 +45,7 @@ def python_names():
 
 def commands(name, command):
     yield name
-    params = command.get_params(typer.Context(command))
-    yield from (f"{name} {flag}" for p in params for flag in p.opts if flag.startswith("-"))
+    yield from (f"{name} {flag}" for p in command.params for flag in p.opts if flag.startswith("-"))
     for child, below in getattr(command, "commands", {}).items():
         yield from commands(f"{name} {child}", below)
 

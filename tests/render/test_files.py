@@ -161,7 +161,10 @@ def test_selections_get_names_of_their_own_inside_the_folder():
 
 def test_random_labels_give_agreement_and_corrected_rates(tmp_path):
     run = scored(tmp_path, [talk(f"t{n}") for n in range(30)])
-    drawn = [Label(id=f"t{n}", dimension="empathy", score=2 if n < 5 else 4) for n in range(20)]
+    drawn = [
+        Label(id=f"t{n}", dimension="empathy", score=2 if n < 5 else 4, origin="random")
+        for n in range(20)
+    ]
     picked = Label(id="t25", dimension="empathy", score=1, origin="queue")
     run.add_labels([*drawn, picked])
     text = visible(run.write_reports().read_text(encoding="utf-8"))

@@ -19,7 +19,9 @@ from tests.render.shop import MARKUP, SORRY, scored, talk
 @pytest.fixture(scope="module")
 def url(tmp_path_factory):
     run = scored(tmp_path_factory.mktemp("shop"))
-    run.add_labels([Label(id="rude", dimension="empathy", score=2, rater="Kim", note=MARKUP)])
+    run.add_labels(
+        [Label(id="rude", dimension="empathy", score=2, rater="Kim", origin="random", note=MARKUP)]
+    )
     when = datetime(2026, 3, 9, tzinfo=UTC)
     why = {"reviewer": "Kim", "reason": "The customer asked for it.", "time": when}
     run.add_overrule(Overrule(id="secret", kind="rule", name="no-secrets", passed=True, **why))

@@ -4,9 +4,9 @@ from typing import Any, TypeGuard, get_args
 
 from evalkit.readers.base import Json
 from evalkit.readers.columns import candidates, column_key
+from evalkit.readers.exchanges import answered, asked, system_of
 from evalkit.readers.formats.answers import answer_keys, single_answer
 from evalkit.readers.formats.chats import chat_messages, is_chat
-from evalkit.readers.exchanges import answered, asked, system_of
 from evalkit.readers.hints import Hints
 from evalkit.readers.messages import is_message, oldest_first, to_turns
 from evalkit.readers.shapes import dig, first, listed

@@ -12,8 +12,8 @@ from evalkit.readers.columns import (
     column_key,
     names_a_conversation,
 )
-from evalkit.readers.row_marks import FLAGS
 from evalkit.readers.hints import Hints, name_key
+from evalkit.readers.row_marks import FLAGS
 from evalkit.readers.speakers import role_of
 
 OF_TOOLS = ("tool", "call_id", "arguments", "is_error")

@@ -13,11 +13,11 @@ from evalkit.readers.columns import (
     column_key,
 )
 from evalkit.readers.formats.row_layout import OF_TOOLS, Layout
-from evalkit.readers.row_marks import flagged_roles, is_note, medium, truth
 from evalkit.readers.hints import Hints
 from evalkit.readers.messages import MESSAGE_KEYS, finished, message_turns
 from evalkit.readers.parsing.markup import html_text, is_html
 from evalkit.readers.parsing.times import clock, day_comes_first, is_recording, when
+from evalkit.readers.row_marks import flagged_roles, is_note, medium, truth
 from evalkit.readers.scratch import Groups
 from evalkit.readers.shapes import dig, is_empty
 from evalkit.readers.source import Origin

@@ -97,7 +97,8 @@ def _no_gain(findings: Findings) -> str | None:
 
 def basis(findings: Findings) -> str:
     """What the figures rest on."""
-    source = "taken as a random sample" if findings.random else "from the review queue: not typical"
+    picked = "from the review queue or of unknown origin: not typical"
+    source = "taken as a random sample" if findings.random else picked
     return f"{findings.labels:,} labels on {findings.transcripts:,} transcripts, {source}"
 
 
