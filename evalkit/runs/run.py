@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from evalkit.evaluation.setup import Setup
 from evalkit.fusion import ScoreFusion
-from evalkit.labels.label import Label
 from evalkit.llm.usage import Usage
 from evalkit.report import Overrule, Report
+from evalkit.runs.decisions import Decisions
 from evalkit.runs.exports import export
 from evalkit.runs.forgetting import erase
 from evalkit.store import decisions
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Run:
+class Run(Decisions):
     """The results in a run's folder. It keeps no file open, and any thread may use it."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
@@ -74,34 +74,6 @@ class Run:
             return None
         report = self._overruled(Report.model_validate_json(row[0]), overrules)
         return Transcript.model_validate_json(row[1]), report
-
-    def labels(self) -> list[Label]:
-        """People's labels. One is `stale` if its transcript's text has changed since."""
-        with RunStore(self.folder) as store:
-            return decisions.labels(store)
-
-    def add_labels(self, labels: Iterable[Label]) -> None:
-        """Save labels, each in place of the same rater's earlier one."""
-        with RunStore(self.folder) as store:
-            decisions.add_labels(store, list(labels))
-
-    def remove_label(self, id: str, dimension: str, rater: str = "") -> None:
-        with RunStore(self.folder) as store:
-            decisions.remove_label(store, id, dimension, rater)
-
-    def overrules(self) -> list[Overrule]:
-        """The overrules in force. One lapses while its transcript's text is not what it was."""
-        with RunStore(self.folder) as store:
-            return decisions.overrules(store)
-
-    def add_overrule(self, overrule: Overrule) -> None:
-        """Save an overrule, in place of an earlier one of the same rule or dimension."""
-        with RunStore(self.folder) as store:
-            decisions.add_overrule(store, overrule)
-
-    def remove_overrule(self, id: str, kind: str, name: str) -> None:
-        with RunStore(self.folder) as store:
-            decisions.remove_overrule(store, id, kind, name)
 
     def write_reports(self, language: Language | None = None) -> Path:
         """Write the folder's reports again from its store, and give the path of the page."""

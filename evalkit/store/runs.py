@@ -26,7 +26,6 @@ FILE = "run.db"
 SHOWN = "(SELECT max(number) FROM scorings WHERE shown)"
 """In SQL, the number of the scoring that reports show."""
 
-_BY_ID = ("members", "results", "labels", "overrules")
 _PAGE = 200
 
 
@@ -142,13 +141,19 @@ class RunStore(Database):
 
     def ids(self) -> set[str]:
         """Every id under which anything is stored."""
-        query = " UNION ".join(f"SELECT id FROM {table}" for table in (*_BY_ID, "subjects"))
+        query = " UNION ".join(f"SELECT id FROM {table}" for table in self._tables_by_id())
         return {id for (id,) in self.read(query)}
 
     def erase(self, ids: Sequence[str]) -> None:
         with self.writing() as sql:
-            for table in _BY_ID:
+            for table in self._tables_by_id():
                 sql.executemany(f"DELETE FROM {table} WHERE id = ?", [(id,) for id in ids])
+
+    def _tables_by_id(self) -> list[str]:
+        query = (
+            "SELECT t.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE c.name = 'id'"
+        )
+        return [name for (name,) in self.read(query)]
 
     def note_copy(self, kind: str, path: Path, content: str | None = None) -> None:
         """List a file that holds the run's words, with a hash of what was written to it."""

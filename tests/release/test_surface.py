@@ -34,7 +34,7 @@ def python_names():
             yield from (f"{name}.{field}" for field in thing.model_fields)
         elif "__init__" in vars(thing) and Protocol not in thing.__bases__:
             yield from parameters(name, thing)
-        for member, value in vars(thing).items():
+        for member, value in inspect.getmembers_static(thing):
             if not member.startswith(("_", "model_")) and inspect.isfunction(value):
                 yield from parameters(f"{name}.{member}", value)
             elif not member.startswith("_") and isinstance(value, property):
