@@ -12,12 +12,14 @@ _FOLDER = Path(__file__).parent
 
 @cache
 def _load(language: Language) -> dict[str, str]:
-    groups = tomllib.loads((_FOLDER / f"{language}.toml").read_text(encoding="utf-8"))
+    # Read as one document, so that a group which stands in two files is an error.
+    files = sorted((_FOLDER / language).glob("*.toml"))
+    groups = tomllib.loads("\n".join(file.read_text(encoding="utf-8") for file in files))
     return {f"{name}.{key}": text for name, group in groups.items() for key, text in group.items()}
 
 
 class Words:
-    """`words("table.shown", n=3)` is that text of `<language>.toml`, filled in.
+    """`words("table.shown", n=3)` is that text of `<language>/*.toml`, filled in.
 
     A text of the form `one|many` is chosen by `n`. `assets/dom.js` does the same in the browser.
     """
