@@ -1,71 +1,152 @@
-"""What people add to a run: labels and overrules. Each remembers the text that it was given on."""
+"""The record of people's labels, notes and overrules in `run.db`.
 
-from collections.abc import Iterable
+Rows are only added, and only `forget` removes any. Each names the text that it was given on, and
+counts whenever the run shows that text under its id.
+"""
 
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from sqlite3 import Connection
+
+from evalkit.labels.decision import Decision, Kind, Note
 from evalkit.labels.label import Label
 from evalkit.report import Overrule
 from evalkit.store.runs import RunStore
-from evalkit.support.errors import SetupError
+from evalkit.support.errors import EvalkitError
 from evalkit.transcript import Transcript
+
+OVERRULES: tuple[Kind, ...] = ("rule", "dimension")
+
+_AT_PLACE = "id = ? AND said = ? AND kind = ? AND name = ?"
+
+
+class Conflict(EvalkitError):
+    """Something was decided in the same place that the person has not seen. Nothing was saved."""
+
+
+def history(
+    store: RunStore, id: str | None = None, person: str | None = None, kinds: Sequence[Kind] = ()
+) -> list[Decision]:
+    """The record, oldest first: all of it, or that of one id, of one person or of some kinds."""
+    record = _read(store, id, person, kinds)
+    return _marked(record, texts(store, (each.id for each in record)))
 
 
 def labels(store: RunStore) -> list[Label]:
-    """The labels of the transcripts that the run shows, oldest first."""
-    rows = store.read("SELECT id, said, label FROM labels ORDER BY rowid")
-    texts = _texts(store, (id for id, _, _ in rows))
+    """Each rater's label on each dimension of the transcripts that the run shows, oldest first.
+
+    A stale one is given only where the rater has no label on today's text.
+    """
+    record = _read(store, kinds=("label", "note"))
+    today = texts(store, (each.id for each in record))
+    standing = [each for each in _marked(record, today) if each.stands and each.id in today]
+    notes = {(e.id, e.said, e.person): e for e in standing if e.kind == "note"}
+    chosen = {
+        (each.id, each.name, each.person): each.number
+        for each in sorted(standing, key=lambda each: not each.stale)
+        if isinstance(each.given, Label)
+    }
+    numbers = set(chosen.values())
     return [
-        Label.model_validate_json(label).model_copy(update={"stale": said != texts[id]})
-        for id, said, label in rows
-        if id in texts
+        _with_note(each.given, each, notes.get((each.id, each.said, each.person)))
+        for each in standing
+        if each.number in numbers and isinstance(each.given, Label)
     ]
-
-
-def add_labels(store: RunStore, new: list[Label]) -> None:
-    texts = _required_texts(store, [label.id for label in new])
-    rows = [
-        (label.id, label.dimension, label.rater, texts[label.id], label.model_dump_json())
-        for label in new
-    ]
-    with store.writing() as sql:
-        sql.executemany("INSERT OR REPLACE INTO labels VALUES (?, ?, ?, ?, ?)", rows)
-
-
-def remove_label(store: RunStore, id: str, dimension: str, rater: str) -> None:
-    store.read(
-        "DELETE FROM labels WHERE id = ? AND dimension = ? AND rater = ?", id, dimension, rater
-    )
 
 
 def overrules(store: RunStore, id: str | None = None) -> list[Overrule]:
-    """The overrules in force, of one transcript or of all: those whose text has not changed."""
-    rows = store.read(
-        "SELECT id, said, overrule FROM overrules WHERE ifnull(?, id) = id ORDER BY rowid", id
-    )
-    texts = _texts(store, (id for id, _, _ in rows))
-    return [Overrule.model_validate_json(row) for id, said, row in rows if texts.get(id) == said]
+    """The overrules in force on today's texts, of one transcript or of all."""
+    return in_force(each for each in history(store, id, kinds=OVERRULES) if not each.stale)
 
 
-def add_overrule(store: RunStore, new: Overrule) -> None:
-    said = _required_texts(store, [new.id])[new.id]
-    with store.writing() as sql:
-        sql.execute(
-            "INSERT OR REPLACE INTO overrules VALUES (?, ?, ?, ?, ?)",
-            (new.id, new.kind, new.name, said, new.model_dump_json()),
-        )
+def in_force(record: Iterable[Decision]) -> list[Overrule]:
+    """Of the overrules that stand on one rule or dimension, the one that was saved last."""
+    latest = {e.place: e.given for e in record if e.stands and isinstance(e.given, Overrule)}
+    return list(latest.values())
 
 
-def remove_overrule(store: RunStore, id: str, kind: str, name: str) -> None:
-    store.read("DELETE FROM overrules WHERE id = ? AND kind = ? AND name = ?", id, kind, name)
-
-
-def _texts(store: RunStore, ids: Iterable[str]) -> dict[str, str]:
+def texts(store: RunStore, ids: Iterable[str]) -> dict[str, str]:
+    """The digest of the text that the run shows under each id that it has."""
     rows = ((id, store.row(id)) for id in set(ids))
     return {id: Transcript.model_validate_json(row[1]).text_digest() for id, row in rows if row}
 
 
-def _required_texts(store: RunStore, ids: list[str]) -> dict[str, str]:
-    texts = _texts(store, ids)
-    for id in ids:
-        if id not in texts:
-            raise SetupError(f"{store.path.parent} has no transcript with the id {id!r}")
-    return texts
+def people(store: RunStore) -> list[str]:
+    """The names under which anything was decided."""
+    rows = store.read("SELECT DISTINCT person FROM decisions WHERE person != '' ORDER BY person")
+    return [person for (person,) in rows]
+
+
+def add(store: RunStore, new: Iterable[Decision], seen: int | None = None) -> None:
+    """Add to the record: all of `new`, or none. To repeat the latest decision adds nothing.
+
+    `seen` is the number of the latest entry that the person knew of. Raises `Conflict` where one
+    of `new` would displace a later entry.
+    """
+    now = datetime.now(UTC).replace(microsecond=0)
+    with store.writing() as sql:
+        for each in new:
+            given = each.given.model_dump_json() if each.given else None
+            number, person, before = _displaced(sql, each)
+            if (person, before) == (each.person, given):
+                continue
+            if seen is not None and number > seen:
+                raise Conflict(f"{person} has decided on {each.name} of {each.id} in the meantime")
+            sql.execute(
+                "INSERT INTO decisions (id, said, kind, name, person, given, time) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (*each.place, each.person, given, (each.time or now).isoformat()),
+            )
+
+
+def unreported(store: RunStore) -> int | None:
+    """The number of the latest entry that the folder's reports are not known to take in."""
+    number: int | None = store.read("SELECT max(number) FROM decisions WHERE NOT reported")[0][0]
+    return number
+
+
+def mark_reported(store: RunStore, number: int) -> None:
+    with store.writing() as sql:
+        sql.execute("UPDATE decisions SET reported = 1 WHERE number <= ?", (number,))
+
+
+def _displaced(sql: Connection, new: Decision) -> tuple[int, str, str | None]:
+    """The latest entry in the same place: anyone's for an overrule, else the same person's."""
+    anyone = new.kind in OVERRULES and new.given is not None
+    rows = sql.execute(
+        f"SELECT number, person, given FROM decisions WHERE {_AT_PLACE} AND (? OR person = ?) "
+        "ORDER BY number DESC LIMIT 1",
+        (*new.place, anyone, new.person),
+    )
+    return next(rows, (0, new.person, None))
+
+
+def _read(
+    store: RunStore, id: str | None = None, person: str | None = None, kinds: Sequence[Kind] = ()
+) -> list[Decision]:
+    wanted = {k: v for k, v in {"id = ?": id, "person = ?": person}.items() if v is not None}
+    conditions = [*wanted, f"kind IN ({', '.join('?' * len(kinds))})" if kinds else "1"]
+    rows = store.read(
+        "SELECT json_object('number', number, 'id', id, 'said', said, 'kind', kind, 'name', name, "
+        "'person', person, 'given', json(given), 'time', time) "
+        f"FROM decisions WHERE {' AND '.join(conditions)} ORDER BY number",
+        *wanted.values(),
+        *kinds,
+    )
+    return [Decision.model_validate_json(row) for (row,) in rows]
+
+
+def _marked(record: list[Decision], today: dict[str, str]) -> list[Decision]:
+    latest = {(each.place, each.person): each for each in record}
+    for each in record:
+        each.stands = each.given is not None and latest[each.place, each.person] is each
+        each.stale = today.get(each.id) != each.said
+    return record
+
+
+def _with_note(label: Label, entry: Decision, note: Decision | None) -> Label:
+    """A label carries its rater's note on the transcript, unless it came later with its own."""
+    update: dict[str, object] = {"stale": entry.stale}
+    if note and isinstance(note.given, Note) and (note.number > entry.number or not label.note):
+        update["note"] = note.given.text
+    return label.model_copy(update=update)

@@ -41,6 +41,28 @@ def _run(sql: Connection) -> None:
     _replies(sql)
 
 
+def _decisions(sql: Connection) -> None:
+    """One record that only grows, in place of two tables whose rows replaced each other."""
+    for statement in (
+        # `given`: JSON, or NULL for a withdrawal. `reported`: the folder's reports take it in.
+        """CREATE TABLE decisions (
+            number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL, said TEXT NOT NULL,
+            kind TEXT NOT NULL, name TEXT NOT NULL, person TEXT NOT NULL, given TEXT, time TEXT,
+            reported INTEGER NOT NULL DEFAULT 0)""",
+        "CREATE INDEX decisions_by_place ON decisions (id, said, kind, name, person)",
+        """INSERT INTO decisions (id, said, kind, name, person, given, time)
+            SELECT id, said, 'label', dimension, rater, label, json_extract(label, '$.time')
+            FROM labels ORDER BY rowid""",
+        """INSERT INTO decisions (id, said, kind, name, person, given, time)
+            SELECT id, said, kind, name, json_extract(overrule, '$.reviewer'), overrule,
+                json_extract(overrule, '$.time')
+            FROM overrules ORDER BY rowid""",
+        "DROP TABLE labels",
+        "DROP TABLE overrules",
+    ):
+        sql.execute(statement)
+
+
 def _ledger(sql: Connection) -> None:
     sql.execute("CREATE TABLE spending (day TEXT PRIMARY KEY, usd REAL NOT NULL)")
 
@@ -53,7 +75,7 @@ def _shifts(sql: Connection) -> None:
     _replies(sql)
 
 
-RUN = Format("run", 0x45564B52, [_run])
+RUN = Format("run", 0x45564B52, [_run, _decisions])
 CACHE = Format("reply cache", 0x45564B43, [_replies])
 LEDGER = Format("spending ledger", 0x45564B53, [_ledger])
 SHIFTS = Format("helpdesk store", 0x45564B48, [_shifts])
