@@ -7,7 +7,13 @@ from typing import Any
 from evalkit.judges.base import Case, JudgeInfo, Judgement
 from evalkit.judges.logprobs import with_expectation
 from evalkit.judges.prompt import LANGUAGES, Prompts, quoted, turn_lines
-from evalkit.judges.reply import find_object, read_judgement, reply_schema, strict_object
+from evalkit.judges.reply import (
+    MAX_BREACHES,
+    find_object,
+    read_judgement,
+    reply_schema,
+    strict_object,
+)
 from evalkit.llm.client import Client
 from evalkit.llm.messages import InvalidReply, Reply, Request
 from evalkit.llm.tokens import estimate_tokens
@@ -19,7 +25,7 @@ from evalkit.support.errors import SetupError, TooLong
 from evalkit.transcript import Transcript, Turn
 
 _INSTRUCTIONS, _CASE, _SELF_CHECK = "judge-instructions.md", "judge-case.md", "self-check.md"
-_DECISIVE = "judge-decisive.md"
+_DECISIVE, _CLAUSES = "judge-decisive.md", "judge-clauses.md"
 # Released fingerprints spell these defaults out, and calibrations hold those.
 _FIRST_DEFAULTS = {"language": "en", "logprobs": False, "temperature": 0.3, "context_window": None}
 _TOKENS_A_DIMENSION = 400  # the client gives more room to a reply that was cut off
@@ -43,12 +49,14 @@ class LlmJudge:
         if not any(trial.turns[0].text in message["content"] for message in request.messages):
             raise SetupError(f"{self._options.prompts}: {_CASE} must show {{{{ transcript }}}}")
         decisive = [dimension.name for dimension in rubric.dimensions if dimension.decisive]
+        cites = any(dimension.clause for dimension in rubric.dimensions)
         fingerprint = digest(
             self.name,
             _FIRST_DEFAULTS | self._options.shaping("model"),
             self._options.score_first,
             self._prompts.fingerprint(_INSTRUCTIONS, _CASE, _SELF_CHECK),
             *([decisive, self._prompts.fingerprint(_DECISIVE)] if decisive else []),
+            *([self._prompts.fingerprint(_CLAUSES)] if cites else []),
         )
         return JudgeInfo(name=self.name, kind="llm", fingerprint=fingerprint)
 
@@ -99,12 +107,14 @@ class LlmJudge:
             [_as_shown(dimension, case) for dimension in case.dimensions],
             case.documents.get("policy"),
         )
+        policy = case.documents.get("policy", "").strip()
+        sent = policy if policy in instructions else ""  # a user's own template may leave it out
         documents = [f"{s}: {quoted(text)}" for s, text in case.documents.items() if s != "policy"]
         body = self._prompts.render(
             _CASE,
-            transcript=turn_lines(case.transcript, case.turns, case.excerpt),
+            transcript=turn_lines(case.transcript, case.turns, case.excerpt, sent),
             dimensions=case.dimensions,
-            background=turn_lines(case.transcript, case.background),
+            background=turn_lines(case.transcript, case.background, policy=sent),
             summary=quoted(case.summary) if case.summary else "",
             documents="\n".join(documents),
             failed_rules=[
@@ -138,6 +148,9 @@ class LlmJudge:
             )
             if decisive := [dimension for dimension in dimensions if dimension.decisive]:
                 instructions += "\n\n" + self._prompts.render(_DECISIVE, dimensions=decisive)
+            if citing := [dimension for dimension in dimensions if dimension.clause]:
+                breaches = self._prompts.render(_CLAUSES, dimensions=citing, most=MAX_BREACHES)
+                instructions += "\n\n" + breaches
             self._openings[key] = instructions, reply_schema(dimensions, score_first)
         return self._openings[key]
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 
+from evalkit.judges.repeated_policy import without_policy
 from evalkit.support.digest import digest
 from evalkit.support.errors import SetupError
 from evalkit.support.shipped import PROMPTS
@@ -71,12 +72,18 @@ def turn_lines(
     transcript: Transcript,
     turns: Iterable[int] | None = None,
     excerpt: tuple[int, int] | None = None,
+    policy: str | None = None,
 ) -> str:
-    """The given turns, or all, a line each: `[3] agent: "text"`."""
+    """The given turns, or all, a line each: `[3] agent: "text"`.
+
+    `policy` stands in the prompt already, so a system turn does not repeat it.
+    """
     lines = []
     for index in range(len(transcript.turns)) if turns is None else turns:
         text = transcript.turns[index].text
         shown = text[slice(*excerpt)] if excerpt else text
+        if policy and transcript.turns[index].role == "system":
+            shown = without_policy(shown, policy)
         piece = " (a piece of it)" if excerpt else ""
         lines.append(f"[{index}] {_label(transcript, index)}{piece}: {quoted(shown)}")
     return "\n".join(lines)

@@ -12,6 +12,8 @@ from evalkit.rubric.model import Dimension
 from evalkit.text.plain import plain_text
 
 MAX_QUOTES = 3
+MAX_BREACHES = 12
+"""The quotes for a clause, which may be broken in many turns."""
 UNDECIDED = "undecided"
 
 _LANDMARK = re.compile(r'\{(?=\s*")|</?think(?:ing)?>')
@@ -35,13 +37,17 @@ def reply_schema(dimensions: Sequence[Dimension], score_first: bool) -> dict[str
     def answer(dimension: Dimension) -> dict[str, Any]:
         abstention = [{"type": "string", "enum": [UNDECIDED]}] if dimension.decisive else []
         score = {"score": {"anyOf": [dimension.kind.schema(), *abstention, {"type": "null"}]}}
-        grounds = {"evidence": {"$ref": "#/$defs/quotes"}, "reasoning": {"type": "string"}}
+        evidence = "#/$defs/breaches" if dimension.clause else "#/$defs/quotes"
+        grounds = {"evidence": {"$ref": evidence}, "reasoning": {"type": "string"}}
         ordered = score | grounds if score_first else grounds | score
         return strict_object(**ordered, confidence={"type": "number"})
 
     quote = strict_object(turn={"type": ["integer", "null"]}, quote={"type": "string"})
     quotes = {"type": "array", "items": quote, "minItems": 1, "maxItems": MAX_QUOTES}
-    return strict_object(**{d.name: answer(d) for d in dimensions}) | {"$defs": {"quotes": quotes}}
+    lists = {"quotes": quotes}
+    if any(dimension.clause for dimension in dimensions):
+        lists["breaches"] = quotes | {"maxItems": MAX_BREACHES}
+    return strict_object(**{d.name: answer(d) for d in dimensions}) | {"$defs": lists}
 
 
 def find_object(text: str, keys: Collection[str], shown: Sequence[str] = ()) -> dict[str, Any]:

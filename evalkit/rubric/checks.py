@@ -24,6 +24,7 @@ class RuleSpec(Strict):
         default=None, description="A failure caps this dimension at the middle of its scale."
     )
     when: When | None = None
+    clause: Text | None = Field(default=None, description="The policy's words that it checks.")
     message: Text | None = Field(
         default=None, description="What a failure says, in place of the check's own words."
     )

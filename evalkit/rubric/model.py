@@ -10,6 +10,7 @@ from evalkit.rubric.fields import Many, Place, Severity, Strict, Text
 from evalkit.rubric.references import YES_NO, reference_problems
 from evalkit.rubric.scales import Range, YesNo, scale_of
 from evalkit.rubric.when import EventSpec, When
+from evalkit.text.quotes import Quotable
 from evalkit.transcript import Role
 
 __all__ = ["Dimension", "Examples", "Rubric", "Sentences", "Severity"]
@@ -87,6 +88,7 @@ class Dimension(Strict):
     merge: Literal["worst", "mean", "last"] = "mean"
     self_check: bool = False
     when: When | None = None
+    clause: Text | None = Field(default=None, description="The policy's words that it checks.")
 
     @field_validator("scale")
     @classmethod
@@ -202,4 +204,14 @@ class Rubric(Strict):
     def problems(self) -> list[tuple[Place, str]]:
         keys = {"__all__": {"name", "when", "dimension", "scale"}}
         parts = dict.fromkeys(("events", "rules", "dimensions"), keys)
-        return reference_problems(self.model_dump(include=parts))
+        return reference_problems(self.model_dump(include=parts)) + self._misquoted()
+
+    def _misquoted(self) -> list[tuple[Place, str]]:
+        """A report must not cite words that the policy does not have, or no longer has."""
+        policy = Quotable(self.policy_text or "")
+        return [
+            ((key, index, "clause"), "the policy does not say this; quote it as it stands now")
+            for key, parts in (("rules", self.rules), ("dimensions", self.dimensions))
+            for index, part in enumerate(parts)
+            if part.clause and self.policy_text and not policy.find(part.clause)
+        ]
