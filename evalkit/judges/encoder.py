@@ -2,24 +2,21 @@
 
 import os
 import threading
-from collections import OrderedDict, defaultdict
+from collections import OrderedDict
 from collections.abc import Sequence
 from concurrent.futures import Future
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from evalkit.judges.download import MODEL, converted_model
+from evalkit.models.bert import CORES as CORES
+from evalkit.models.bert import Bert
+from evalkit.models.bert import Vectors as Vectors
 from evalkit.support.errors import SetupError
 
-Vectors = NDArray[np.float32]
-
 SIZE = 384
-CORES = min(os.cpu_count() or 1, 8)
 _WINDOW = 126  # the tokens that the model was trained to read at once, less its two markers
-_STEP = 16
-_BATCH_TOKENS = 768  # larger batches fall out of the processor's cache and get slower
 _REMEMBERED = 10_000
 _PROBE = "Thank you, danke, 谢谢."
 _PROBE_VECTOR = (-0.015, 0.09, 0.08, 0.005, -0.023, -0.048, 0.031, 0.068, -0.037, -0.033)
@@ -29,25 +26,7 @@ class Encoder:
     """Gives a text the same vector, bit for bit, whatever else is embedded with it."""
 
     def __init__(self, folder: Path) -> None:
-        import ctranslate2
-        from tokenizers import Tokenizer
-
-        try:
-            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-            # One thread a batch costs the least; transcripts that are judged at once share cores.
-            self._model = ctranslate2.Encoder(
-                str(folder),
-                compute_type="int8",
-                intra_threads=1,
-                inter_threads=CORES,
-            )
-        except Exception as error:  # tokenizers raises nothing more specific
-            raise SetupError(
-                f"{folder}: the encoder cannot be loaded ({error}). "
-                "Delete this folder to have it made anew, or copy it again."
-            ) from error
-        self._tokenizer.no_truncation()
-        self._tokenizer.no_padding()
+        self._model = Bert(folder)
         self._known: OrderedDict[str, Future[Vectors]] = OrderedDict()
         self._wanted: dict[str, Future[Vectors]] = {}
         self._lock = threading.Lock()
@@ -86,38 +65,18 @@ class Encoder:
             row.set_result(vector)
 
     def _compute(self, texts: Sequence[str]) -> list[Vectors]:
-        # With 8-bit weights, the width of the padding changes the result. So a window's width
-        # follows from its own length, and only windows of one width share a batch.
-        by_width = defaultdict(list)
-        for number, text in enumerate(texts):
-            for window in self._windows(text):
-                by_width[-(-len(window) // _STEP) * _STEP].append((number, window))
+        windows = [(row, each) for row, text in enumerate(texts) for each in self._windows(text)]
         sums = np.zeros((len(texts), SIZE), np.float32)
-        for width, windows in sorted(by_width.items()):
-            rows = _BATCH_TOKENS // width
-            for first in range(0, len(windows), rows):
-                numbers, batch = zip(*windows[first : first + rows], strict=True)
-                np.add.at(sums, list(numbers), self._forward(batch, width))
+        for index, states in self._model.states([window for _, window in windows]):
+            sums[windows[index][0]] += states.sum(axis=0)
         return [row / np.linalg.norm(row) for row in sums]
 
     def _windows(self, text: str) -> list[list[int]]:
         """All of the text's tokens, in pieces that the model can read."""
         whole = text.encode(errors="replace").decode()  # the tokenizer refuses half an emoji
-        start, *tokens, end = self._tokenizer.encode(whole).ids
+        start, *tokens, end = self._model.tokenizer.encode(whole).ids
         firsts = range(0, max(len(tokens), 1), _WINDOW)
         return [[start, *tokens[first : first + _WINDOW], end] for first in firsts]
-
-    def _forward(self, batch: Sequence[list[int]], width: int) -> Vectors:
-        """The sum of each window's token vectors."""
-        from ctranslate2 import StorageView
-
-        tokens = np.array([window + [0] * (width - len(window)) for window in batch], np.int32)
-        lengths = np.array([len(window) for window in batch], np.int32)
-        output = self._model.forward_batch(
-            StorageView.from_array(tokens), StorageView.from_array(lengths)
-        )
-        states = np.array(output.last_hidden_state)
-        return np.array([row[:n].sum(axis=0) for row, n in zip(states, lengths, strict=True)])
 
 
 _lock = threading.Lock()

@@ -10,8 +10,10 @@ from safetensors.numpy import save_file
 from tokenizers import Tokenizer, models, processors
 
 import evalkit
-from evalkit.judges import conversion, download
+from evalkit.judges import download
 from evalkit.judges.encoder import load_encoder
+from evalkit.models import conversion
+from evalkit.models.download import CONVERTED
 from evalkit.support.errors import SetupError
 from tests.inspecting import chat
 
@@ -110,7 +112,7 @@ def test_callers_at_once_convert_once(cache, tiny_model, monkeypatch):
 
 def test_an_interrupted_conversion_leaves_nothing_to_load(cache, tiny_model, monkeypatch):
     def interrupted(source, target):
-        for name in download.CONVERTED:
+        for name in CONVERTED:
             (target / name).write_text("half")
         raise KeyboardInterrupt
 

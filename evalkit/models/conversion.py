@@ -1,24 +1,34 @@
 """Turn a BERT model's safetensors file into a CTranslate2 encoder, without PyTorch."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from ctranslate2.specs import common_spec, transformer_spec
 from safetensors import safe_open
-from tokenizers import Tokenizer
+from tokenizers import BertWordPieceTokenizer, Tokenizer
+
+from evalkit.models.bert import HEAD
 
 
 def convert(source: Path, target: Path) -> None:
-    """Write the model in `source` to the empty folder `target`, with 8-bit weights."""
+    """Write the model in `source` to the empty folder `target`, with 8-bit weights.
+
+    CTranslate2 runs no layer that classifies tokens, so such a layer gets a file of its own.
+    """
     config = json.loads((source / "config.json").read_text(encoding="utf-8"))
     if (config.get("model_type"), config.get("hidden_act")) != ("bert", "gelu"):
         raise ValueError("config.json does not describe a BERT model")
-    tokenizer = (source / "tokenizer.json").read_text(encoding="utf-8")
-    Tokenizer.from_str(tokenizer)  # a cut file must not reach the cache
+    tokenizer = _tokenizer(source)
     with safe_open(source / "model.safetensors", framework="numpy") as file:
-        spec = _spec(config, file)
+        classifies = "classifier.weight" in set(file.keys())
+        spec = _spec(config, lambda name: file.get_tensor(f"bert.{name}" if classifies else name))
+        if classifies:
+            head = {part: file.get_tensor(f"classifier.{part}") for part in ("weight", "bias")}
+            labels = [config["id2label"][str(row)] for row in range(len(head["bias"]))]
+            np.savez(target / HEAD, labels=labels, **head)
     spec.config.layer_norm_epsilon = config["layer_norm_eps"]
     # The encoder is given token numbers, so the vocabulary only has to have the right size.
     spec.register_vocabulary(["<unk>", *map(str, range(1, config["vocab_size"]))])
@@ -28,7 +38,16 @@ def convert(source: Path, target: Path) -> None:
     (target / "tokenizer.json").write_text(tokenizer, encoding="utf-8")
 
 
-def _spec(config: dict[str, Any], file: Any) -> Any:
+def _tokenizer(source: Path) -> str:
+    """The tokenizer as JSON. An older model has only its vocabulary, which is read as cased."""
+    if not (source / "tokenizer.json").is_file():
+        return str(BertWordPieceTokenizer(str(source / "vocab.txt"), lowercase=False).to_str())
+    tokenizer = (source / "tokenizer.json").read_text(encoding="utf-8")
+    Tokenizer.from_str(tokenizer)  # a cut file must not reach the cache
+    return tokenizer
+
+
+def _spec(config: dict[str, Any], tensor: Callable[[str], Any]) -> Any:
     encoder = transformer_spec.TransformerEncoderSpec(
         config["num_hidden_layers"],
         config["num_attention_heads"],
@@ -40,17 +59,17 @@ def _spec(config: dict[str, Any], file: Any) -> Any:
     )
 
     def linear(spec: Any, *names: str) -> None:
-        spec.weight = np.concatenate([file.get_tensor(f"{name}.weight") for name in names])
-        spec.bias = np.concatenate([file.get_tensor(f"{name}.bias") for name in names])
+        spec.weight = np.concatenate([tensor(f"{name}.weight") for name in names])
+        spec.bias = np.concatenate([tensor(f"{name}.bias") for name in names])
 
     def norm(spec: Any, name: str) -> None:
-        spec.gamma = file.get_tensor(f"{name}.LayerNorm.weight")
-        spec.beta = file.get_tensor(f"{name}.LayerNorm.bias")
+        spec.gamma = tensor(f"{name}.LayerNorm.weight")
+        spec.beta = tensor(f"{name}.LayerNorm.bias")
 
     encoder.scale_embeddings = False
-    encoder.embeddings[0].weight = file.get_tensor("embeddings.word_embeddings.weight")
-    encoder.embeddings[1].weight = file.get_tensor("embeddings.token_type_embeddings.weight")
-    encoder.position_encodings.encodings = file.get_tensor("embeddings.position_embeddings.weight")
+    encoder.embeddings[0].weight = tensor("embeddings.word_embeddings.weight")
+    encoder.embeddings[1].weight = tensor("embeddings.token_type_embeddings.weight")
+    encoder.position_encodings.encodings = tensor("embeddings.position_embeddings.weight")
     norm(encoder.layernorm_embedding, "embeddings")
     for number, layer in enumerate(encoder.layer):
         at = f"encoder.layer.{number}"

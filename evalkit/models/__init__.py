@@ -1,0 +1,1 @@
+"""Published BERT models: fetching them, converting them and running them on CTranslate2."""
