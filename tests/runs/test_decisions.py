@@ -31,7 +31,8 @@ def decided(run):
 
 def test_each_text_of_an_id_keeps_its_own_decisions():
     decide(scored("run", [MAY]), 1, "about May")
-    assert decided(run := scored("run", [JUNE])) == ([(1, "about May", True)], [])
+    run = scored("run", [JUNE])
+    assert decided(run) == ([(1, "about May", True)], [])
     decide(run, 2, "about June")
     assert decided(run) == ([(2, "about June", False)], ["about June"])
     run.remove_overrule("1", "dimension", "empathy")
