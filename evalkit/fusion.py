@@ -1,6 +1,7 @@
 """Rule results and judged dimensions become a score and a verdict. No model has a say here."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from evalkit.report import (
     ADDRESSES_JUDGE,
@@ -15,6 +16,7 @@ from evalkit.report import (
 )
 from evalkit.rubric.checks import PENALTIES
 from evalkit.rubric.model import Dimension, Rubric
+from evalkit.rubric.when import When
 from evalkit.transcript import Transcript
 
 _REASONS: dict[Doubt, str] = {
@@ -37,6 +39,8 @@ class ScoreFusion:
         self._pass_mark = rubric.pass_mark
         self._penalties = {r.name: r.penalty for r in rubric.rules if r.penalty is not None}
         self._dimensions = {dimension.name: dimension for dimension in rubric.dimensions}
+        self._whens = {("rule", r.name): r.when for r in rubric.rules if r.when}
+        self._whens |= {("dimension", d.name): d.when for d in rubric.dimensions if d.when}
 
     def fuse(
         self,
@@ -55,7 +59,7 @@ class ScoreFusion:
         if transcript.lacks_agent and verdict in ("pass", "unscored"):
             verdict, score, gaps = "unscored", None, ["no agent says or does anything"]
         elif verdict == "unscored":
-            gaps = [f"{d.name}: {_UNDECIDED}" for d in capped if d.status == "undecided"]
+            gaps = _gaps(capped)
         unmet = self._unmet(rules, capped)
         settled = any(d.name in unmet and not d.doubts for d in capped)
         reasons = gaps + [
@@ -73,47 +77,96 @@ class ScoreFusion:
             task=transcript.task,
             trial=transcript.trial,
             metadata=transcript.metadata,
-            verdict=verdict,
-            score=score,
-            base_score=None if score is None else round(self._base(capped), 2),
-            critical=self._critical(rules, capped),
-            unmet=unmet,
-            undecided=bool(gaps),
-            needs_review=bool(reasons),
-            review_reasons=reasons,
-            risk_flags=[rule.name for rule in rules if rule.status == "failed"],
-            rules=list(rules),
-            dimensions=capped,
             outline=outline,
+            **self._outcome(verdict, score, rules, capped, gaps, reasons),
         )
 
     def overrule(self, report: Report, overrules: Sequence[Overrule]) -> Report:
-        """`report` with the verdict that follows from reviewers' decisions, as `final`."""
-        latest = {(o.kind, o.name): o for o in sorted(overrules, key=lambda o: o.time)}
-        rules, dimensions, applied = [], [], []
-        for rule in report.rules:
-            if decision := latest.get(("rule", rule.name)):
-                applied.append(decision)
-                failure = {"status": "failed", "penalty": self._stake(rule)}
-                success = {"status": "passed", "penalty": 0}
-                rule = rule.model_copy(update=success if decision.passed else failure)
-            rules.append(rule)
-        for result in report.dimensions:
-            decision = latest.get(("dimension", result.name))
-            if decision and decision.score is not None:  # a person's score is not capped
-                applied.append(decision)
-                dimensions.append(self._rescored(result, decision.score))
-            elif result.uncapped_score is not None:
-                dimensions.append(
-                    self._capped(self._rescored(result, result.uncapped_score), rules)
-                )
-            else:
-                dimensions.append(self._capped(result, rules))
-        if not applied:
+        """`report` with what follows from reviewers' decisions, as `final` and `settled`."""
+        names = {rule.name for rule in report.rules}
+        latest = {
+            (o.kind, o.name): o
+            for o in sorted(overrules, key=lambda o: o.time)
+            if (o.name in names if o.kind == "rule" else self._is_on_scale(o))
+        }
+        if not latest:
             return report
-        verdict, score = self._verdict(rules, dimensions)
-        final = Final(verdict=verdict, score=score, overrules=applied)
+        noes = [o.name for o in latest.values() if o.kind == "dimension" and o.score == 0]
+        off = {part for part, when in self._whens.items() if any(_needs(when, no) for no in noes)}
+        rules = [
+            self._settled_rule(rule, latest.get(part := ("rule", rule.name)), part in off)
+            for rule in report.rules
+        ]
+        judged = {result.name: result for result in report.dimensions}
+        dimensions = []
+        for name, dimension in self._dimensions.items():
+            result = DimensionResult(name=name, status="skipped", weight=dimension.weight)
+            decision = latest.get(("dimension", name))
+            if decision and decision.score is not None:  # a person's score is not capped
+                dimensions.append(self._rescored(result, decision.score))
+            elif name in judged:
+                capped = self._capped(self._uncapped(judged[name]), rules)
+                dimensions.append(result if ("dimension", name) in off else capped)
+        settled = self._settled(report, rules, dimensions)
+        applied = list(latest.values())
+        final = Final(
+            verdict=settled.verdict, score=settled.score, overrules=applied, report=settled
+        )
         return report.model_copy(update={"final": final})
+
+    def _settled(
+        self, report: Report, rules: list[RuleResult], dimensions: list[DimensionResult]
+    ) -> Report:
+        """A person has looked at it, so it needs one only while it still has no verdict."""
+        verdict, score = self._verdict(rules, dimensions)
+        gaps = _gaps(dimensions) if verdict == "unscored" else []
+        outcome = self._outcome(verdict, score, rules, dimensions, gaps, reasons=gaps)
+        return report.model_copy(update=outcome | {"final": None})
+
+    def _outcome(
+        self,
+        verdict: Verdict,
+        score: float | None,
+        rules: Sequence[RuleResult],
+        dimensions: Sequence[DimensionResult],
+        gaps: list[str],
+        reasons: list[str],
+    ) -> dict[str, Any]:
+        """The fields of a report that an overrule can change."""
+        return {
+            "verdict": verdict,
+            "score": score,
+            "base_score": None if score is None else round(self._base(dimensions), 2),
+            "critical": self._critical(rules, dimensions),
+            "unmet": self._unmet(rules, dimensions),
+            "undecided": bool(gaps),
+            "needs_review": bool(reasons),
+            "review_reasons": reasons,
+            "risk_flags": [rule.name for rule in rules if rule.status == "failed"],
+            "rules": list(rules),
+            "dimensions": list(dimensions),
+        }
+
+    def _is_on_scale(self, overrule: Overrule) -> bool:
+        """The rubric may have changed since it was given."""
+        dimension, score = self._dimensions.get(overrule.name), overrule.score
+        return bool(dimension and score is not None and dimension.low <= score <= dimension.high)
+
+    def _settled_rule(self, rule: RuleResult, decision: Overrule | None, off: bool) -> RuleResult:
+        if not decision and not off:
+            return rule
+        status = "skipped" if not decision else "passed" if decision.passed else "failed"
+        penalty = self._stake(rule) if status == "failed" else 0
+        why = {"message": decision.reason if decision else "", "evidence": []}
+        kept = status == rule.status
+        return rule.model_copy(update={} if kept else {"status": status, "penalty": penalty} | why)
+
+    def _uncapped(self, result: DimensionResult) -> DimensionResult:
+        if result.uncapped_score is None:
+            return result
+        doubts = [doubt for doubt in result.doubts if doubt != "at_odds_with_rule"]
+        free = {"capped_by": [], "uncapped_score": None, "doubts": doubts}
+        return self._rescored(result, result.uncapped_score).model_copy(update=free)
 
     def _stake(self, rule: RuleResult) -> float:
         return rule.penalty or self._penalties.get(rule.name, PENALTIES[rule.severity])
@@ -195,6 +248,17 @@ class ScoreFusion:
         ]
         total = sum(weight for weight, _ in scored)
         return sum(weight * points for weight, points in scored) / total if total else 100
+
+
+def _gaps(dimensions: Sequence[DimensionResult]) -> list[str]:
+    return [f"{d.name}: {_UNDECIDED}" for d in dimensions if d.status == "undecided"]
+
+
+def _needs(when: When, dimension: str) -> bool:
+    """Whether `when` is certain to be false once that yes/no dimension is a no."""
+    if when.judged == dimension or any(_needs(part, dimension) for part in when.all):
+        return True
+    return bool(when.any) and all(_needs(part, dimension) for part in when.any)
 
 
 def _middle(dimension: Dimension) -> float:

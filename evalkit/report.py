@@ -144,6 +144,8 @@ class Final(BaseModel):
     verdict: Verdict
     score: float | None
     overrules: list[Overrule]
+    report: "Report | None" = None
+    """The whole report as it then is, with its arithmetic. Read it as `Report.settled`."""
 
 
 class Report(BaseModel):
@@ -170,6 +172,18 @@ class Report(BaseModel):
     dimensions: list[DimensionResult] = Field(default_factory=list)
     outline: Outline = Field(default_factory=Outline)
     final: Final | None = None
+
+    @property
+    def settled(self) -> "Report":
+        """The result: this report with reviewers' overrules applied, or itself if it has none.
+
+        Whatever counts, groups, filters or compares reads `report.settled.verdict`, `.score`,
+        `.dimensions` and so on. The report's own fields stay the machine's.
+        """
+        if not self.final:
+            return self
+        outcome = {"verdict": self.final.verdict, "score": self.final.score, "final": self.final}
+        return (self.final.report or self).model_copy(update=outcome)
 
     @property
     def failed_dimensions(self) -> list[str]:

@@ -99,3 +99,45 @@ def test_an_overrule_gives_a_final_verdict_beside_the_machines(decisions, expect
     report = ScoreFusion(inspector.rubric).overrule(inspector.inspect(chat()), overrules)
     assert (report.verdict, report.score) == ("fail", 25)
     assert (report.final.verdict, report.final.score) == expected
+    assert (report.settled.verdict, report.settled.score) == expected
+
+
+def overruled(inspector, *decisions):
+    who = {"id": "t1", "reviewer": "ana", "reason": "checked", "time": datetime.now(UTC)}
+    overrules = [Overrule(**who, **decision) for decision in decisions]
+    return ScoreFusion(inspector.rubric).overrule(inspector.inspect(chat()), overrules)
+
+
+def test_the_settled_report_has_its_own_arithmetic_and_needs_no_person():
+    inspector = QualityInspector(rubric("a", rules=[forbids(dimension="a")]), Scripted(5, 0.3))
+    report = overruled(inspector, {"kind": "rule", "name": "no-sorry", "passed": True})
+    assert [
+        (r.base_score, r.risk_flags, r.dimensions[0].capped_by, r.needs_review)
+        for r in (report, report.settled)
+    ] == [(50, ["no-sorry"], ["no-sorry"], True), (100, [], [], False)]
+
+
+@pytest.mark.parametrize("judge", ["none", Scripted(None), Scripted(broken)])
+def test_a_dimension_that_the_judge_did_not_score_can_be_overruled(judge):
+    waiting = {"name": "a", "when": {"judged": "asked"}}
+    asked = {"name": "asked", "scale": "yes-no", "weight": 0}
+    inspector = QualityInspector(rubric(asked, waiting, rules=[forbids(phrases=["x"])]), judge)
+    scores = {"asked": 1, "a": 2}.items()
+    report = overruled(
+        inspector, *({"kind": "dimension", "name": n, "score": s} for n, s in scores)
+    )
+    assert (report.settled.verdict, report.settled.score) == ("fail", 25)
+
+
+def test_a_condition_overruled_to_no_switches_off_what_waited_on_it():
+    when = {"when": {"judged": "asked"}}
+    parts = {"name": "asked", "scale": "yes-no", "weight": 0}, {"name": "a", **when}, "b"
+    judge = Scripted({"asked": 1, "a": 1, "b": 5})
+    inspector = QualityInspector(rubric(*parts, rules=[forbids(**when)]), judge)
+    report = overruled(inspector, {"kind": "dimension", "name": "asked", "score": 0})
+    assert (report.score, report.settled.score) == (25, 100)
+
+
+def test_an_overrule_that_a_changed_scale_no_longer_has_is_not_applied():
+    inspector = QualityInspector(rubric("a"), Scripted(2))
+    assert overruled(inspector, {"kind": "dimension", "name": "a", "score": 9}).final is None

@@ -26,7 +26,7 @@ def draw(reports: Iterable[Report], reviewer: str, audit: int | None = None) -> 
     ids, doubtful = [], []
     for report in reports:
         ids.append(report.id)
-        if report.needs_review and not report.final:
+        if report.settled.needs_review:
             doubtful.append((_confidence(report), report.id))
     size = min(200, max(10, len(ids) // 5)) if audit is None else audit
     sample = heapq.nsmallest(size, ids, key=lambda id: digest("audit", reviewer, id))
