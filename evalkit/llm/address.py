@@ -11,18 +11,25 @@ from evalkit.support.errors import SetupError
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|SIG|AUTH|^CODE$", re.IGNORECASE)
 _SECRET_VARIABLE = re.compile(r"_(KEY|KEY_ID|TOKEN|SECRET|PASSWORD)$")
 _KEY_SHAPED = re.compile(r"\b(?:sk-|gsk_|hf_|xai-|AIza)[\w*.-]{8,}|(?<=Bearer )[\w*.=+/-]{8,}")
+_BEFORE_URL = re.compile(r"@(?=https?://)")
 _HIDDEN = "[hidden]"
 
 
 class Address:
-    """A model's endpoint: `api_base`, or the provider's variable for it, or the default."""
+    """A model's server: that of `MODEL@URL`, `api_base`, the provider's variable or the default."""
 
     def __init__(self, model: str, api_base: str | None = None) -> None:
-        self.model = model
-        self._given = bool(api_base)
-        url = (api_base or _from_environment(model)).strip()
+        self.model, *own = _BEFORE_URL.split(model, maxsplit=1)
+        self.given = bool(own or api_base)
+        """The user named the server for this command, and not in the provider's variable."""
+        url = (own[0] if own else api_base or provider_url(_provider_of(model))).strip()
         self._url = _split(url) if url else None
         self._secrets = sorted(self._find_secrets(), key=len, reverse=True)
+        if own and (self._login or any(_SECRET_NAME.search(n) for n, _ in parse_qsl(self.query))):
+            raise SetupError(
+                f"{self.shown}: a model's name is shown in reports, so its URL may hold no key or"
+                " password. Set EVALKIT_API_KEY, or give the URL with --api-base"
+            )
 
     @property
     def custom(self) -> bool:
@@ -32,7 +39,7 @@ class Address:
     @property
     def api_base(self) -> str | None:
         """For litellm, which refuses a password in the URL: that goes into `headers`."""
-        if self._url is None or not (self._given or self.headers or self.query):
+        if self._url is None or not (self.given or self.headers or self.query):
             return None
         return self._url._replace(netloc=self._host).geturl()
 
@@ -45,9 +52,14 @@ class Address:
         return {"Authorization": f"Basic {self._login}"} if self._login else {}
 
     @property
+    def origin(self) -> str:
+        """The scheme, host and port; empty for the provider's default."""
+        return f"{self._url.scheme}://{self._host}".lower() if self._url else ""
+
+    @property
     def shown(self) -> str:
         """The model and its host, safe to print."""
-        return f"{self.model} at {self._url.scheme}://{self._host}" if self._url else self.model
+        return f"{self.model} at {self.origin}" if self._url else self.model
 
     @property
     def identity(self) -> str:
@@ -100,13 +112,18 @@ class Address:
         return found
 
 
-def _from_environment(model: str) -> str:
-    # Asking litellm for the provider would cost its import, even where every reply is stored.
-    provider, slash, _ = model.partition("/")
-    if not slash:
-        provider = "anthropic" if model.startswith("claude") else "openai"
+def provider_url(provider: str) -> str:
+    """The server that the provider's own variable names, if any."""
     prefix = provider.upper().removesuffix("_CHAT")
     return os.environ.get(f"{prefix}_BASE_URL") or os.environ.get(f"{prefix}_API_BASE") or ""
+
+
+def _provider_of(model: str) -> str:
+    # Asking litellm would cost its import, even where every reply is stored.
+    provider, slash, _ = model.partition("/")
+    if slash:
+        return provider
+    return "anthropic" if model.startswith("claude") else "openai"
 
 
 def _split(url: str) -> SplitResult:

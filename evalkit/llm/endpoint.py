@@ -151,7 +151,7 @@ class Endpoint:
                 " --price, in US dollars for a million input and output tokens"
             )
         unproven = not (self._address.custom or self._health.answered)
-        if unproven and (missing := self.route.missing_keys()):
+        if unproven and (missing := self.route.key.missing()):
             raise SetupError(f"no API key for {model}: set {' or '.join(missing)}")
 
     def _fail(self, fault: Fault, first: bool) -> NoReturn:
@@ -181,6 +181,4 @@ class Endpoint:
         if fault.kind is Kind.MODEL:
             base = ", and that --api-base has the right path, often /v1" * self._address.custom
             return f"the model {name} was not found ({fault}). Check its name{base}"
-        if missing := self.route.missing_keys():
-            return f"{name} wants an API key ({fault}). Set {' or '.join(missing)}"
-        return f"{name} did not accept the API key ({fault}). Check {self.route.key_variable}"
+        return self.route.key.advice(str(fault))

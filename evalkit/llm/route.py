@@ -11,6 +11,7 @@ from urllib.parse import parse_qsl
 
 from evalkit.llm.address import Address
 from evalkit.llm.faults import classify
+from evalkit.llm.keys import Key
 from evalkit.llm.litellm_loader import load_litellm
 from evalkit.llm.messages import Reply, Request, Token, ToolCall
 from evalkit.llm.tokens import estimate_tokens, prompt_tokens
@@ -53,6 +54,7 @@ class Route:
                 f"unknown model {address.model!r}: name it as provider/model, such as"
                 " openai/gpt-4o-mini, or as openai/NAME for an OpenAI-compatible --api-base"
             ) from None
+        self.key = Key(address, self._provider)
         listed = self._listing(name)
         self.most_output: int = listed.get("max_output_tokens") or 32_768
         price = listed.get("input_cost_per_token") or 0, listed.get("output_cost_per_token") or 0
@@ -67,22 +69,6 @@ class Route:
         if self._price is None:
             return None
         return self._price[0] * input_tokens + self._price[1] * output_tokens
-
-    @property
-    def key_variable(self) -> str:
-        return f"{self._provider.upper().removesuffix('_CHAT')}_API_KEY"
-
-    def missing_keys(self) -> list[str]:
-        """The variables that the provider wants and that are not set."""
-        if self._provider == "anthropic" and os.environ.get("ANTHROPIC_AUTH_TOKEN"):
-            return []
-        if os.environ.get(self.key_variable) == "":  # as CI leaves a secret that it withholds
-            return [self.key_variable]
-        found = self._litellm.validate_environment(self._address.model, self._litellm.api_key)
-        missing: list[str] = found["missing_keys"]
-        # Clouds that want more than a key have other ways to sign in, which only a call shows.
-        own_ways = self._provider.startswith(("azure", "bedrock", "vertex"))
-        return [] if own_ways else [name for name in missing if name.endswith("_KEY")]
 
     async def send(self, request: Request, without: Collection[str]) -> Answer:
         """Call the model, leaving out the parameters `without`. Raises `Fault`."""
@@ -117,8 +103,7 @@ class Route:
         arguments: dict[str, Any] = {
             "api_base": address.api_base,
             "extra_headers": address.headers,
-            # The client libraries insist on a key, even for a server that wants none.
-            "api_key": "none" if address.custom and self.missing_keys() else None,
+            "api_key": self.key.value,
         }
         if address.api_base and address.query and self._provider == "openai":
             key = arguments["api_key"] or self._litellm.api_key or os.environ["OPENAI_API_KEY"]

@@ -20,8 +20,13 @@ SETTINGS = {
 
 @contextmanager
 def connect(workers: int | None, scheduler: str | None) -> Iterator[Any]:
-    """A Dask client with at least one worker."""
+    """A Dask client with at least one worker.
+
+    A cluster that is started here has TLS credentials of its own, which last as long as it does.
+    One that is joined gets those of Dask's configuration.
+    """
     try:
+        import cryptography  # noqa: F401
         import dask
         import distributed
     except ImportError:
@@ -36,6 +41,8 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator[Any]:
                 n_workers=workers,
                 threads_per_worker=1,
                 host="127.0.0.1",
+                # Dask runs the code of whoever it lets in, and loopback is open to every user.
+                security=True,
                 dashboard_address=None,
                 scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
                 preload=[_IGNORE_CTRL_C],
@@ -47,8 +54,11 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator[Any]:
             client = distributed.Client(
                 scheduler or cluster, timeout=_PATIENCE, set_as_default=False
             )
-        except (OSError, ValueError) as error:
-            raise SetupError(f"cannot join the Dask scheduler at {scheduler}: {error}") from None
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            raise SetupError(
+                f"cannot join the Dask scheduler at {scheduler} ({error}). For a tls:// address,"
+                " Dask's configuration must name the certificates, under distributed.comm.tls"
+            ) from None
         stack.enter_context(client)
         try:
             client.wait_for_workers(1, timeout=4 * _PATIENCE)

@@ -79,15 +79,15 @@ def test_a_pause_of_hours_stops_the_run(wait):
 @pytest.mark.parametrize(
     ("model", "fault", "fix"),
     [
-        ("openai/fake", error(401, "Incorrect API key provided"), "Set OPENAI_API_KEY"),
-        ("openai/fake", error(400, "API key not valid."), "Set OPENAI_API_KEY"),
+        ("openai/fake", error(401, "Incorrect API key provided"), "Set EVALKIT_API_KEY"),
+        ("openai/fake", error(400, "API key not valid."), "Set EVALKIT_API_KEY"),
         ("openai/fake", error(403, "Not for your region"), "Not for your region"),
         ("openai/fake", error(404, "No such thing", code="model_not_found"), "Check its name"),
         ("openai/fake", error(400, "Invalid model name passed in"), "Check its name"),
         ("openai/fake", error(429, "Sorry", code="insufficient_quota"), "Add credit"),
         ("openai/fake", error(402, "Pay up"), "Add credit"),
         (CLAUDE, error(400, "Your credit balance is too low to access the API."), "Add credit"),
-        (CLAUDE, error(401, "invalid x-api-key"), "Set ANTHROPIC_API_KEY"),
+        (CLAUDE, error(401, "invalid x-api-key"), "Set EVALKIT_API_KEY"),
     ],
 )
 def test_a_broken_set_up_stops_every_call_at_once(model, fault, fix, monkeypatch):

@@ -30,14 +30,13 @@ def test_an_empty_key_is_no_key(monkeypatch):
 
 @pytest.mark.parametrize("key", [KEY + "\r", KEY + "\n", f"“{KEY}”"])
 def test_a_key_that_was_pasted_badly_is_named(key, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", key)
-    with FakeLLM() as server, pytest.raises(SetupError, match=r"cannot be sent.*OPENAI_API_KEY"):
+    monkeypatch.setenv("EVALKIT_API_KEY", key)
+    with FakeLLM() as server, pytest.raises(SetupError, match=r"cannot be sent.*EVALKIT_API_KEY"):
         ask(client_for(server))
 
 
 def test_keys_and_logins_are_sent(monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    monkeypatch.setenv("EVALKIT_API_KEY", KEY)
     with FakeLLM(script("7", "7", "7", claude("7"))) as server:
         ask(client_for(server))
         ask(client_for(server.url.replace("//", "//me:p%40ss@")))
@@ -54,7 +53,7 @@ def test_keys_and_logins_are_sent(monkeypatch):
 @pytest.mark.parametrize("url", [*URLS, "http://{host}/v1"])
 def test_no_error_holds_a_key(url, status, monkeypatch, capfd, caplog):
     if "{key}" not in url:
-        monkeypatch.setenv("OPENAI_API_KEY", KEY)
+        monkeypatch.setenv("EVALKIT_API_KEY", KEY)
     with FakeLLM(lambda call: error(status, f"{KEY} in {call.path}; sk-abc***wxyz")) as server:
         client = client_for(url.format(host=f"127.0.0.1:{server.port}", key=KEY))
         with pytest.raises(EvalkitError) as caught:

@@ -1,12 +1,15 @@
 import shutil
+import socket
+import ssl
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import dask
 import psutil
 import pytest
-from distributed import LocalCluster
+from distributed import LocalCluster, Security
 
-from evalkit.runs.cluster import SETTINGS
+from evalkit.runs.cluster import SETTINGS, connect
 from evalkit.support.shipped import PROMPTS
 from tests.fake_llm import HANG, error, verdict
 from tests.runs import shop
@@ -19,21 +22,27 @@ def graded(call):
     return verdict(call, 1 + number_in(call) % 5)
 
 
-@pytest.fixture(scope="module")
-def join():
-    """The flags that join a cluster whose workers are threads, which start quickly."""
+@contextmanager
+def threads(**more):
+    """A cluster whose workers are threads, which start quickly."""
     with (
         dask.config.set(SETTINGS),
         LocalCluster(
             n_workers=2,
             threads_per_worker=1,
             processes=False,
-            protocol="tcp",
             host="127.0.0.1",
             dashboard_address=None,
             scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+            **more,
         ) as cluster,
     ):
+        yield cluster
+
+
+@pytest.fixture(scope="module")
+def join():
+    with threads(protocol="tcp") as cluster:
         yield ["--scheduler", cluster.scheduler_address, "--concurrency", 2]
 
 
@@ -88,3 +97,30 @@ def test_a_killed_worker_loses_no_transcript(server):
     assert "count as spent" in errors
     assert [each["dimensions"][0]["score"] for each in results()] == [1, 2, 3, 4, 5] * 6
     assert server.count <= 30 + 8
+
+
+def test_a_started_cluster_lets_in_only_its_own_processes():
+    with connect(1, None) as client:
+        assert client.submit(sum, [1, 2]).result() == 3
+        (worker,) = client.scheduler_info()["workers"].values()
+        stranger = ssl.create_default_context()
+        stranger.check_hostname, stranger.verify_mode = False, ssl.CERT_NONE
+        for address in (client.scheduler.address, *client.nthreads(), worker["nanny"]):
+            assert address.startswith("tls://127.0.0.1:")
+            plain = socket.create_connection(("127.0.0.1", int(address.rpartition(":")[2])), 30)
+            with suppress(ssl.SSLError, ConnectionError), stranger.wrap_socket(plain) as wrapped:
+                assert wrapped.recv(1) == b""  # Dask greets those that it lets in
+
+
+def test_a_secured_cluster_is_joined_with_dasks_settings(server):
+    security = Security.temporary()
+    Path("cert.pem").write_text(security.tls_client_cert)
+    Path("key.pem").write_text(security.tls_client_key)
+    files = {"ca-file": "cert.pem", "client.cert": "cert.pem", "client.key": "key.pem"}
+    with threads(protocol="tls", security=security) as cluster:
+        refused = score(server, "--scheduler", cluster.scheduler_address)
+        assert (refused.exit_code, server.count) == (2, 0)
+        assert "distributed.comm.tls" in refused.stderr
+        with dask.config.set({f"distributed.comm.tls.{k}": v for k, v in files.items()}):
+            assert score(server, "--scheduler", cluster.scheduler_address).exit_code == 0
+    assert server.count == len(results()) > 0
