@@ -22,6 +22,8 @@ def forget(folder: flags.RunFolder, ids: Ids, more: MoreIds = None, caches: Cach
     from evalkit.runs.run import Run
 
     everyone = list(dict.fromkeys([*ids, *(more or [])]))
-    Run(folder).forget(everyone, caches or [])
+    remains = Run(folder).forget(everyone, caches or [])
     say(f"Erased {', '.join(everyone)} from {folder}.")
+    for path in remains:
+        say(f"Their words are still in {path}, which is not this run's to change.")
     say("Your input files, other runs and trained judges were not touched.")

@@ -17,6 +17,10 @@ Where = Annotated[
 SummaryOnly = Annotated[
     bool, typer.Option("--summary-only", help="Write a page without transcripts.")
 ]
+Groups = Annotated[
+    list[str] | None,
+    typer.Option(metavar="KEY", help="In a summary, also show this metadata's groups. Repeatable."),
+]
 
 
 def report(
@@ -24,10 +28,10 @@ def report(
     folder: flags.RunFolder,
     where: Where = None,
     summary_only: SummaryOnly = False,
+    group: Groups = None,
     language: flags.Language = None,
 ) -> None:
     """Write a run's reports again, without judging."""
-    from evalkit.render.write import write_selection
     from evalkit.runs.exports import export
     from evalkit.runs.run import Run
 
@@ -38,8 +42,8 @@ def report(
         raise typer.BadParameter("--junit and --markdown cover a whole run, not a selection")
     else:
         chosen = _selection(where or [])
-        page = write_selection(
-            run, run.folder, where=chosen, summary_only=summary_only, language=language
+        page = run.write_selection(
+            chosen, summary_only=summary_only, groups=group or [], language=language
         )
         say(str(page))
     export(run, **flags.given(context))

@@ -11,6 +11,7 @@ from evalkit.comparison.wording import ENGLISH
 from evalkit.options import Outputs
 from evalkit.render.junit import junit_case, write_suite
 from evalkit.render.markdown import escaped, table
+from evalkit.render.own_files import COMPARISON, RANKING, check_own, own_files
 from evalkit.render.tables import write_csv
 from evalkit.runs import exports
 from evalkit.runs.calls import reply_files
@@ -27,6 +28,7 @@ def check_outputs(folder: Path, runs: Sequence[Path], options: Outputs) -> None:
     """Refuse places that cannot be written, before anything is spent."""
     if folder.exists() and not folder.is_dir():
         raise SetupError(f"{folder} is a file; --out takes a folder")
+    check_own(folder, (*COMPARISON, *RANKING))
     exports.check_exports(runs, filter(None, [options.junit, options.markdown]))
 
 
@@ -34,14 +36,9 @@ def write_comparisons(
     found: Comparisons, sides: Sequence[ComparedRun], folder: Path, options: Outputs
 ) -> None:
     texts = {
-        folder / "comparison.json": found.model_dump_json(indent=2) + "\n",
-        folder / "comparison.html": comparison_page(found, sides, options.language),
+        "comparison.json": found.model_dump_json(indent=2) + "\n",
+        "comparison.html": comparison_page(found, sides, options.language),
     }
-    if options.markdown:
-        texts[options.markdown] = "\n\n".join(filter(None, _markdown(found))) + "\n"
-    for path, text in texts.items():
-        with replacing(path) as file:
-            file.write(text)
     columns = [
         "baseline_run",
         "candidate_run",
@@ -50,12 +47,21 @@ def write_comparisons(
         "candidate_tasks",
     ]
     columns += [name for name in Metric.model_fields if name != "tasks"]
-    write_csv(folder / "comparison.csv", _rows(found), columns)
+    with own_files(folder) as drafts:
+        for name, text in texts.items():
+            with replacing(drafts / name) as file:
+                file.write(text)
+        write_csv(drafts / "comparison.csv", _rows(found), columns)
+    if options.markdown:
+        with replacing(options.markdown) as file:
+            file.write("\n\n".join(filter(None, _markdown(found))) + "\n")
     if options.junit:
         _write_junit(found, options.junit)
     for side in sides:
         try:
-            for path in filter(None, [*texts, options.junit]):
+            for path in filter(
+                None, [*map(folder.joinpath, texts), options.markdown, options.junit]
+            ):
                 exports.note_derived(side.run.folder, path)
         except SetupError:  # a baseline may be read-only
             log.warning("`evalkit forget %s` will not reach this comparison", side.run.folder)

@@ -10,6 +10,7 @@ from evalkit.comparison.model import Metric
 from evalkit.comparison.page import forest
 from evalkit.comparison.wording import ENGLISH, Wording
 from evalkit.llm.usage import Usage
+from evalkit.render.own_files import own_files
 from evalkit.render.tables import write_csv
 from evalkit.support.files import replacing
 from evalkit.support.pages import render_page
@@ -100,11 +101,12 @@ def write_ranking(ranking: Ranking, folder: Path, language: Language) -> None:
         forest=forest(tested, say),
     )
     texts = {"ranking.json": ranking.model_dump_json(indent=2) + "\n", "ranking.html": page}
-    for name, text in texts.items():
-        with replacing(folder / name) as file:
-            file.write(text)
     rows = list(map(_flat, ranking.ranking))
-    write_csv(folder / "ranking.csv", rows, list(dict.fromkeys(key for row in rows for key in row)))
+    with own_files(folder) as drafts:
+        for name, text in texts.items():
+            with replacing(drafts / name) as file:
+                file.write(text)
+        write_csv(drafts / "ranking.csv", rows)
 
 
 def _flat(place: Place) -> dict[str, object]:

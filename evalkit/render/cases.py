@@ -6,10 +6,13 @@ Each has a short row for the table and its full data, which the browser unpacks 
 import base64
 import gzip
 import heapq
+import json
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from pathlib import Path
 from typing import IO
 
 from markupsafe import Markup
@@ -117,6 +120,13 @@ class Cases:
             total += size
         if batch:
             yield batch
+
+
+def ids_in(page: Path) -> set[str]:
+    """The ids of the transcripts that a page holds."""
+    packs = re.findall(rb"<script[^>]* data-rows>([^<]*)<", page.read_bytes())
+    lists = (p if p.startswith(b"[") else gzip.decompress(base64.b64decode(p)) for p in packs)
+    return {row["id"] for rows in lists for row in json.loads(rows)}
 
 
 def _urgency(report: Report) -> float:

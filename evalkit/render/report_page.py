@@ -13,7 +13,7 @@ from evalkit.render import cases, overview
 from evalkit.render.results import Results
 from evalkit.report import Report
 from evalkit.summary.facets import day_of, facets, findings
-from evalkit.summary.groups import Tally
+from evalkit.summary.groups import Tally, about_the_work
 from evalkit.support.pages import write_page
 from evalkit.transcript import Transcript
 from evalkit.words import Language
@@ -29,6 +29,12 @@ class View:
     language: Language
     where: Where = field(default_factory=dict)
     summary_only: bool = False
+    groups: Sequence[str] = ()
+    """Keys of metadata that a summary may show, beside those that are not about a customer."""
+
+    def shows(self, key: str) -> bool:
+        named = {name.casefold() for name in (*self.groups, *self.where)}
+        return not self.summary_only or about_the_work(key) or key.casefold() in named
 
 
 class ReportPage:
@@ -64,7 +70,7 @@ class ReportPage:
             rubric=rubric_data(self._run.setup),
             summary=self._run.summary,
             tally=self._tally,
-            breakdowns=self._tally.breakdowns(),
+            breakdowns=self._tally.breakdowns(self._view.shows),
             agreement=self._agreement.rows(),
             packs=self._cases.packs(),
             limits={"cases": cases.MOST_CASES, "megabytes": 15},

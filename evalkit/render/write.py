@@ -4,23 +4,22 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from evalkit.render import tables
-from evalkit.render.report_page import ReportPage, View, Where
+from evalkit.render.report_page import ReportPage, View
 from evalkit.render.results import Results
 from evalkit.render.selection import Selection, file_name
 from evalkit.support.files import replacing, spool
 from evalkit.words import Language
 
-REPORTS = ("summary.json", "results.jsonl", "results.csv", "evidence.csv", "report.html")
-
 
 def write_reports(run: Results, folder: Path, *, language: Language | None = None) -> Path:
-    """Write `results.jsonl`, `results.csv`, `evidence.csv` and `report.html`; give the last."""
+    """Write the summary, the results as JSON and as tables, and the page; give the last."""
     language = language or run.setup.language
     names = {("results.csv", "evidence.csv"): False}
-    if language == "de" or any((folder / name).exists() for name in tables.GERMAN_TABLES):
+    if language == "de" or any((run.folder / name).exists() for name in tables.GERMAN_TABLES):
         names[tables.GERMAN_TABLES] = True  # once they are there, they must not go stale
+    with replacing(folder / "summary.json") as file:
+        file.write(run.summary.model_dump_json(indent=2) + "\n")
     with ExitStack() as stack:
-        # The tables take their places last: one that Excel holds open must not cost the others.
         enter, table = stack.enter_context, tables.csv_table
         adders = [
             (
@@ -42,18 +41,10 @@ def write_reports(run: Results, folder: Path, *, language: Language | None = Non
     return folder / "report.html"
 
 
-def write_selection(
-    run: Results,
-    folder: Path,
-    *,
-    where: Where | None = None,
-    summary_only: bool = False,
-    language: Language | None = None,
-) -> Path:
+def write_selection(run: Results, folder: Path, view: View) -> Path:
     """Write a page of only some transcripts, or of none, under a name of its own."""
-    view = View(language or run.setup.language, where or {}, summary_only)
-    shown = Selection(run, where) if where else run
-    path = folder / file_name(view.where, summary_only)
+    shown = Selection(run, view.where) if view.where else run
+    path = folder / file_name(view.where, view.summary_only)
     with spool(folder) as waiting:
         page = ReportPage(shown, view, waiting)
         for transcript, report in shown.records():

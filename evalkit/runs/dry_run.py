@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from evalkit.llm.estimate import Estimator
 from evalkit.llm.usage import Usage
 from evalkit.runs.engine import InProcess
+from evalkit.runs.folders import choose_folder, earlier_replies
 from evalkit.runs.plan import Plan
 from evalkit.runs.recorder import result_key
 from evalkit.store.replies import Replies, open_cache
@@ -34,14 +35,17 @@ def estimate(plan: Plan) -> Estimate:
     inspector = plan.inspector(client)
     setup, state = inspector.setup, Scoring(time=datetime.now(UTC))
     with ExitStack() as stack:
+        stream = plan.intake.open(inspector.admit, state)
+        folder, stream = choose_folder(plan, stream, inspector.admit, stack)
+        earlier_replies(plan, folder, replies, stack)
         store = None
-        if (plan.folder / FILE).is_file():
-            replies.attach(store := stack.enter_context(RunStore(plan.folder)))
+        if (folder / FILE).is_file():
+            replies.attach(store := stack.enter_context(RunStore(folder)))
         if plan.options.cache and plan.options.cache.is_file():
             replies.attach(stack.enter_context(open_cache(plan.options.cache)))
 
         def unknown() -> Iterator[Transcript]:
-            for transcript, stored in plan.intake.open(inspector.admit, state):
+            for transcript, stored in stream:
                 found.transcripts += 1
                 key = result_key(setup.fingerprint or "", stored)
                 if store and store.replies_behind(key) is not None:

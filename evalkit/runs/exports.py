@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
+from evalkit.render.own_files import REPORTS
 from evalkit.render.results import Results
-from evalkit.render.write import REPORTS
 from evalkit.store.database import is_database
 from evalkit.store.runs import FILE, RunStore
 from evalkit.support.errors import SetupError

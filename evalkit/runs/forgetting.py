@@ -1,57 +1,143 @@
-"""Erase transcripts from a run, for a customer's deletion request."""
+"""Erase from a run: transcripts, for a deletion request, or what `--redact` came too late for."""
 
+import json
 import logging
-from collections.abc import Sequence
+import mmap
+import re
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from evalkit.render.tables import GERMAN_TABLES
-from evalkit.render.write import REPORTS
+from evalkit.preprocess.redaction import redact
+from evalkit.render.cases import ids_in
+from evalkit.render.own_files import REPORTS, is_own, selection_pages
 from evalkit.runs import exports
 from evalkit.store.replies import Replies, open_cache
-from evalkit.store.runs import RunStore, locked
+from evalkit.store.runs import FILE, RunStore
 from evalkit.support.errors import SetupError
+from evalkit.support.files import together
+from evalkit.transcript import Transcript
 
 log = logging.getLogger("evalkit")
 
+_TELLING = re.compile(r"[^\"'\\<>&\x00-\x1f]{12,60}")  # These are spelt alike in every format.
 
-def erase(folder: Path, ids: Sequence[str], caches: Sequence[Path]) -> list[tuple[str, Path]]:
-    """Erase `ids` from the store, from each cache that the run used, and from `caches`.
 
-    The store's own rows go last, so an attempt that fails on the way can be repeated.
-    Gives the exports to write again.
-    """
-    with RunStore(folder) as store, locked(folder), ExitStack() as stack:
-        _check(store, ids)
-        shared = [stack.enter_context(open_cache(path)) for path in _caches(store, caches)]
-        for cache in shared:
-            Replies(cache).erase(ids)
-            cache.scrub()
+class UnknownId(SetupError):
+    """The folder holds no transcript with an id that is to be erased."""
+
+
+class Erasure:
+    """The erasing of some transcripts from one run. If it fails, it can be repeated."""
+
+    def __init__(self, store: RunStore, ids: Sequence[str], caches: Sequence[Path]) -> None:
+        self._store, self._folder = store, store.path.parent
+        self._caches = _caches(store, caches)
+        self._ids = _stored_ids(store, ids)
+        self._phrases = self._telling_phrases()
+
+    def erase(self) -> list[tuple[str, Path]]:
+        """Erase from the store and the caches, and remove the reports. Gives the exports."""
+        store, ids = self._store, self._ids
         written = exports.unchanged(store)
-        _remove_reports(folder)
-        for kind, path in written:
-            path.unlink()
-            if kind == exports.DERIVED:
-                log.info("Removed %s, which was made from this run.", path)
-        Replies(store).erase(ids)
-        store.erase(ids)
-        store.scrub()
+        with together(self._folder), ExitStack() as stack:  # No report is written meanwhile.
+            for path in self._caches:
+                cache = stack.enter_context(open_cache(path))
+                Replies(cache).erase(ids)
+                cache.scrub()
+            Replies(store).erase(ids)
+            store.erase(ids)
+            store.cut_unread(ids)
+            # The reports go before the scrubbing, which needs room on the disk.
+            for path in (self._folder / name for name in REPORTS):
+                if is_own(path):
+                    path.unlink(missing_ok=True)
+            _remove_copies(self._folder, written)
+            try:
+                store.scrub()
+            except SetupError as error:
+                raise unfinished(
+                    error, f"traces may be left in {store.path} until you repeat this"
+                ) from None
         return [(kind, path) for kind, path in written if kind != exports.DERIVED]
 
+    def remains(self) -> list[Path]:
+        """The files in the folder that evalkit may not touch, and that hold the erased words."""
+        ours = {self._folder / name for name in REPORTS if is_own(self._folder / name)}
+        ours |= set(self._folder.glob(f"{FILE}*"))
+        others = (path for path in sorted(self._folder.rglob("*")) if path not in ours)
+        return [path for path in others if path.is_file() and self._holds(path)]
 
-def _check(store: RunStore, ids: Sequence[str]) -> None:
+    def _holds(self, path: Path) -> bool:
+        if path.suffix == ".html" and is_own(path):
+            return not ids_in(path).isdisjoint(self._ids)
+        if not path.stat().st_size:
+            return False
+        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            return any(data.find(phrase) >= 0 for phrase in self._phrases)
+
+    def _telling_phrases(self) -> set[bytes]:
+        """A piece of each turn of the customer's, as text and as JSON spells it."""
+        stored = map(Transcript.model_validate_json, self._store.transcripts_of(self._ids))
+        said = (turn.text for each in stored for turn in each.turns if turn.role == "customer")
+        phrases = {max(found, key=len) for text in said if (found := _TELLING.findall(text))}
+        return {form.encode() for each in phrases for form in (each, json.dumps(each)[1:-1])}
+
+
+def unfinished(cause: SetupError, left: str) -> SetupError:
+    return SetupError(f"{cause}. The transcripts are erased and the reports removed, but {left}")
+
+
+def remove_unmasked(store: RunStore, masked_replies: Collection[str]) -> list[tuple[str, Path]]:
+    """After a redacted scoring, remove what scorings without redaction left. Gives the exports."""
+    written = exports.unchanged(store)
+    with together(store.path.parent):
+        _remove_copies(store.path.parent, written)
+        Replies(store).keep_only(masked_replies)
+        store.cut_unread(before=store.shown)
+        store.scrub()
+    for kind, path, _ in store.copies():
+        if kind == "cache" and path.is_file():
+            log.warning("other runs share %s, so its replies about unmasked text stay", path)
+    return [(kind, path) for kind, path in written if kind != exports.DERIVED]
+
+
+def _remove_copies(folder: Path, written: Sequence[tuple[str, Path]]) -> None:
+    for path in selection_pages(folder):
+        path.unlink()
+        log.info("Removed %s; `evalkit report` writes it again.", path)
+    for kind, path in written:
+        path.unlink(missing_ok=True)
+        if kind == exports.DERIVED:
+            log.info("Removed %s, which was made from this run.", path)
+
+
+def _stored_ids(store: RunStore, ids: Sequence[str]) -> list[str]:
+    """`ids` and their pseudonyms. One that the folder has never heard of is refused."""
     known = store.ids()
-    if unknown := [id for id in ids if id not in known]:
-        store.scrub()  # in case an earlier attempt got no further than deleting the rows
-        raise SetupError(
-            f"{store.path.parent} holds nothing under the id {', '.join(map(repr, unknown))}. "
-            "Nothing was changed"
-        )
-    asked = set(ids)
+    redacted = any(setup.redacted for setup, _ in store.scorings().values())
+    names = {id: {id, redact(Transcript(id=id, turns=[])).id if redacted else id} for id in ids}
+    if any(known.isdisjoint(each) for each in names.values()):
+        known |= set(_mentioned(store, set().union(*names.values())))
+    if unknown := [id for id, each in names.items() if known.isdisjoint(each)]:
+        names_given = ", ".join(map(repr, unknown))
+        raise UnknownId(f"{store.path.parent} holds nothing under the id {names_given}")
+    asked = set().union(*names.values())
     for id in sorted(known - asked):
         original, _, number = id.rpartition("#")
         if original in asked and number.isdigit():
             log.warning("%s had the same id in the input, and stays unless you name it too", id)
+    return sorted(asked)
+
+
+def _mentioned(store: RunStore, ids: Collection[str]) -> Iterator[str]:
+    """Those of `ids` that only pages, exports or notes on unread records still hold."""
+    folder = store.path.parent
+    pages = [*selection_pages(folder), *folder.glob("report.html")]
+    yield from (id for page in pages for id in ids_in(page) if id in ids)
+    texts = [note for _, state in store.scorings().values() for note in state.unread_records]
+    texts += [path.read_text("utf-8", "replace") for _, path in exports.unchanged(store)]
+    yield from (id for id in ids if re.search(rf"(?<!\w){re.escape(id)}(?!\w)", "\n".join(texts)))
 
 
 def _caches(store: RunStore, named: Sequence[Path]) -> list[Path]:
@@ -63,12 +149,3 @@ def _caches(store: RunStore, named: Sequence[Path]) -> list[Path]:
         if not path.is_file() and not named:
             log.warning("the cache %s is gone; if it was moved, its replies were not erased", path)
     return [*named, *(path for path in used if path.is_file())]
-
-
-def _remove_reports(folder: Path) -> None:
-    """Remove selections, and the drafts that a killed process left, as well as the reports."""
-    for pattern in (*REPORTS, *GERMAN_TABLES, "report-*.html", ".*.tmp"):
-        for path in folder.glob(pattern):
-            path.unlink()
-            if pattern == "report-*.html":
-                log.info("Removed %s; `evalkit report` writes it again.", path)

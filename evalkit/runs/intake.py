@@ -24,7 +24,11 @@ READING = ("map", "metadata", "agent", "readers")
 
 _UNREAD_KEPT = 50
 
+_QUOTED = re.compile(r"""(?<!\w)(['"])(?![a-z_.]+\1).*\1|(?<!\w)[{\[].*|(?<=, not ).*""", re.DOTALL)
+
 Admit = Callable[[Transcript], Transcript]
+Stream = Iterator[tuple[Transcript, str]]
+"""Transcripts as they are judged, each with the JSON that is stored of it."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +39,9 @@ class Intake:
     reading: Mapping[str, Any]
     missing: Sequence[str] = ()
     """What should have been in the input and is not. Each counts as a record that was not read."""
+    redacted: bool = False
 
-    def open(self, admit: Admit, state: Scoring) -> Iterator[tuple[Transcript, str]]:
+    def open(self, admit: Admit, state: Scoring) -> Stream:
         """Each transcript with its JSON. Broken records are counted in `state`.
 
         This reads up to the first transcript at once, so that wrong input touches no folder.
@@ -79,14 +84,16 @@ class Intake:
                     f"{output} is both input and output; choose another place to write"
                 )
 
-    def _stream(self, admit: Admit, state: Scoring) -> Iterator[tuple[Transcript, str]]:
+    def _stream(self, admit: Admit, state: Scoring) -> Stream:
         def unread(error: InputError) -> None:
-            log.warning("%s", error)
+            # The cause may quote a piece of the record, out of the context that redaction needs.
+            cause = _QUOTED.sub("…", error.cause) if self.redacted else error.cause
+            text = f"{error.place}: {cause}".encode(errors="replace").decode()
+            note = admit(Transcript(turns=[Turn(role="note", text=text)])).turns[0].text
+            log.warning("%s", note)
             state.unread += 1
             if state.unread <= _UNREAD_KEPT:
-                # The cause may quote the record, so it is masked as a transcript would be.
-                cause = Turn(role="note", text=str(error).encode(errors="replace").decode())
-                state.unread_records.append(admit(Transcript(turns=[cause])).turns[0].text)
+                state.unread_records.append(note)
 
         for given in read(*self.inputs, on_error=unread, **self.reading):
             transcript = admit(given)

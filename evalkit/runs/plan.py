@@ -9,7 +9,7 @@ from evalkit.inspector import QualityInspector
 from evalkit.judges.choose import JudgeChoice, listed
 from evalkit.llm.client import Client
 from evalkit.options import Options, RunOptions
-from evalkit.render.write import REPORTS
+from evalkit.render.own_files import REPORTS, check_own
 from evalkit.rubric.loading import load_rubric
 from evalkit.rubric.model import Rubric
 from evalkit.rules.base import Rule
@@ -30,6 +30,8 @@ class Plan:
     rules: Sequence[Rule]
     folder: Path
     options: RunOptions
+    named: bool
+    """The user named the folder. Otherwise it is the first that `choose_folder` looks at."""
 
     @classmethod
     def of(
@@ -41,16 +43,20 @@ class Plan:
         rules: Sequence[Rule],
         keywords: Mapping[str, Any],
     ) -> Self:
-        intake = Intake(inputs, {name: keywords[name] for name in READING if name in keywords})
         options = RunOptions.of(**{k: v for k, v in keywords.items() if k not in READING})
+        reading = {name: keywords[name] for name in READING if name in keywords}
+        intake = Intake(inputs, reading, redacted=options.redact)
         if options.workers and options.scheduler:
             raise SetupError("--workers starts a cluster and --scheduler joins one: give only one")
         folder = intake.default_folder() if out is None else Path(out).expanduser()
         exports = [path for path in (options.junit, options.markdown) if path]
         intake.protect([folder, *(folder / name for name in (FILE, *REPORTS)), *exports])
         check_exports([folder], exports)
+        if out is not None:
+            check_own(folder, REPORTS)
         added = [rule for plugin in options.plugins for rule in load_plugin(plugin)]
-        return cls(intake, load_rubric(rubric), listed(judge), [*rules, *added], folder, options)
+        chosen = load_rubric(rubric), listed(judge), [*rules, *added]
+        return cls(intake, *chosen, folder, options, named=out is not None)
 
     def inspector(self, client: Client) -> QualityInspector:
         options = dict(Options.within(self.options))

@@ -1,6 +1,7 @@
 """Write one scoring into the store as it goes, and tell which transcripts need no judging."""
 
 import hashlib
+import logging
 import secrets
 import time
 
@@ -11,6 +12,8 @@ from evalkit.store.replies import Replies
 from evalkit.store.runs import Result, RunStore, Scoring
 from evalkit.summary.totals import has_error
 from evalkit.transcript import Transcript
+
+log = logging.getLogger("evalkit")
 
 _SAVE_EVERY = 0.5  # seconds; replies do not wait for this, so a kill costs no call
 
@@ -32,11 +35,13 @@ class Recorder:
         self.done = 0
         self.judged = 0
         """The new results with a judge's score, or of a run that needs none."""
-        self.first = store.shown is None
+        self._before = store.shown
+        self.first = self._before is None
         self._store = store
         self._replies = replies
         self._rules_only = not (setup.judges and setup.rubric.dimensions)
         self._fingerprint = setup.fingerprint or secrets.token_hex()
+        self._repeatable = bool(setup.fingerprint)
         self._position = 0
         self._cached = 0
         self._waiting: dict[str, tuple[int, str, str]] = {}
@@ -89,6 +94,22 @@ class Recorder:
         self._members.clear()
         self._saved = time.monotonic()
         return shown
+
+    def say_what_is_replaced(self) -> None:
+        if self._before is None:
+            return
+        gone, changed, judged = self._store.replaced(self._before, self._number)
+        parts = {
+            "no longer in the input": gone,
+            "whose transcript has changed": changed,
+            "judged under another rubric, judge or options": judged if self._repeatable else 0,
+        }
+        if found := [f"{count:,} {what}" for what, count in parts.items() if count]:
+            log.warning(
+                "this replaces earlier results in %s: %s. Labels, overrules and replies are kept",
+                self._store.path.parent,
+                "; ".join(found),
+            )
 
     def prune(self) -> None:
         self._store.prune(self._number)

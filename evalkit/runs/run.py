@@ -2,28 +2,31 @@
 
 import os
 import shlex
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from evalkit.evaluation.setup import Setup
 from evalkit.fusion import ScoreFusion
-from evalkit.llm.usage import Usage
-from evalkit.report import Overrule, Report
+from evalkit.render.own_files import REPORTS, own_files
+from evalkit.report import Report
 from evalkit.runs.decisions import Decisions
 from evalkit.runs.exports import export
-from evalkit.runs.forgetting import erase
+from evalkit.runs.forgetting import Erasure, UnknownId, unfinished
+from evalkit.runs.snapshot import LastSummary, Snapshot
 from evalkit.store import decisions
-from evalkit.store.runs import FILE, RunStore
-from evalkit.summary.gates import check_gates
-from evalkit.summary.totals import Summary, summarise
+from evalkit.store.runs import FILE, RunStore, locked
+from evalkit.summary.totals import Summary
 from evalkit.support.errors import SetupError
+from evalkit.support.files import sweep
 from evalkit.transcript import Transcript
 from evalkit.words import Language
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from evalkit.render.report_page import Where
 
 
 class Run(Decisions):
@@ -32,9 +35,10 @@ class Run(Decisions):
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         path = Path(folder).expanduser()
         self.folder = path.parent if path.name == FILE and path.is_file() else path
-        self._summary: tuple[object, Summary] | None = None
+        self._last = LastSummary()
         with RunStore(self.folder) as store:
             store.setup()  # refuses a folder without results
+        sweep(self.folder, (*REPORTS, "report-*.html"))
 
     @property
     def setup(self) -> Setup:
@@ -45,44 +49,60 @@ class Run(Decisions):
     @property
     def summary(self) -> Summary:
         """The totals, as in `summary.json`."""
-        with RunStore(self.folder) as store:
-            states = {number: state for number, (_, state) in store.scorings().items()}
-            latest, labels = states[store.shown or 0], decisions.labels(store)
-            version = (states, latest, labels, decisions.overrules(store), store.count())
-        if self._summary is None or self._summary[0] != version:
-            summary = summarise(self.reports(), self.setup, labels)
-            summary = summary.model_copy(update={**dict(latest), "gates": []})
-            summary.usage_total = sum((state.usage for state in states.values()), Usage())
-            summary.gates = check_gates(latest.gates, summary)
-            self._summary = version, summary
-        return self._summary[1]
+        with self.snapshot() as results:
+            return results.summary
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Snapshot]:
+        """The results as they stand now, for as many passes as the block makes over them."""
+        with RunStore(self.folder) as store, store.reading():
+            yield Snapshot(store, self._last)
 
     def records(self) -> Iterator[tuple[Transcript, Report]]:
         """Each transcript with its report, in input order."""
-        for report, transcript in self._rows(transcripts=True):
-            yield Transcript.model_validate_json(transcript), report
+        with RunStore(self.folder) as store:
+            yield from Snapshot(store).records()
 
     def reports(self) -> Iterator[Report]:
         """Each report, in input order."""
-        return (report for (report,) in self._rows(transcripts=False))
+        with RunStore(self.folder) as store:
+            yield from Snapshot(store).reports()
 
     def get(self, id: str) -> tuple[Transcript, Report] | None:
         """One transcript with its report, if the run has that id."""
-        with RunStore(self.folder) as store:
-            overrules, row = decisions.overrules(store, id), store.row(id)
+        with RunStore(self.folder) as store, store.reading():
+            overrules, row, setup = decisions.overrules(store, id), store.row(id), store.setup()
         if row is None:
             return None
-        report = self._overruled(Report.model_validate_json(row[0]), overrules)
+        report = Report.model_validate_json(row[0])
+        if overrules:
+            report = ScoreFusion(setup.rubric).overrule(report, overrules)
         return Transcript.model_validate_json(row[1]), report
 
     def write_reports(self, language: Language | None = None) -> Path:
         """Write the folder's reports again from its store, and give the path of the page."""
         from evalkit.render.write import write_reports
-        from evalkit.support.files import replacing
 
-        with replacing(self.folder / "summary.json") as file:
-            file.write(self.summary.model_dump_json(indent=2) + "\n")
-        return write_reports(self, self.folder, language=language)
+        # The snapshot is taken once it is this process's turn, so no older state can come last.
+        with own_files(self.folder) as drafts, self.snapshot() as results:
+            write_reports(results, drafts, language=language)
+        return self.folder / "report.html"
+
+    def write_selection(
+        self,
+        where: "Where | None" = None,
+        *,
+        summary_only: bool = False,
+        groups: Sequence[str] = (),
+        language: Language | None = None,
+    ) -> Path:
+        """Write a page of only some transcripts, or of none, and give its path."""
+        from evalkit.render.report_page import View
+        from evalkit.render.write import write_selection
+
+        with own_files(self.folder) as drafts, self.snapshot() as results:
+            view = View(language or results.setup.language, where or {}, summary_only, groups)
+            return self.folder / write_selection(results, drafts, view).name
 
     def to_pandas(self) -> "pd.DataFrame":
         """A row a transcript, as in `results.csv`."""
@@ -93,12 +113,30 @@ class Run(Decisions):
         rows = [result_row(*record) for record in self.records()]
         return pd.DataFrame(rows, columns=None if rows else list(RESULT_COLUMNS))
 
-    def forget(self, ids: str | Iterable[str], caches: Sequence[Path] = ()) -> None:
-        """Erase transcripts for good: from the store, the stored replies and the reports."""
-        written = erase(self.folder, [ids] if isinstance(ids, str) else list(ids), caches)
-        self.write_reports()
-        for kind, path in written:
-            export(self, **{kind: path})
+    def forget(self, ids: str | Iterable[str], caches: Sequence[Path] = ()) -> list[Path]:
+        """Erase transcripts for good: from the store, the stored replies and the reports.
+
+        Gives the files in the folder that are not evalkit's to change and still hold their words.
+        """
+        with RunStore(self.folder) as store, locked(self.folder):
+            try:
+                erasure = Erasure(store, [ids] if isinstance(ids, str) else list(ids), caches)
+            except UnknownId as error:
+                # A record that could not be read has no id to go by, so it may be the one meant.
+                cut = store.cut_unread()
+                store.scrub()  # An earlier attempt may have ended before this, or the reports.
+                if cut or not (self.folder / "report.html").exists():
+                    self.write_reports()
+                done = "Its notes on unread records were cut" if cut else "Nothing was changed"
+                raise SetupError(f"{error}. {done}") from None
+            written = erasure.erase()
+            try:
+                self.write_reports()
+                for kind, path in written:
+                    export(self, **{kind: path})
+            except SetupError as error:
+                raise unfinished(error, "`evalkit report` must write them again") from None
+            return erasure.remains()
 
     def __len__(self) -> int:
         with RunStore(self.folder) as store:
@@ -114,18 +152,6 @@ class Run(Decisions):
         from evalkit.render.notebook import run_html
 
         return run_html(self)
-
-    def _rows(self, transcripts: bool) -> Iterator[tuple[Any, ...]]:
-        overrules = defaultdict(list)
-        with RunStore(self.folder) as store:
-            for overrule in decisions.overrules(store):
-                overrules[overrule.id].append(overrule)
-            for stored, *others in store.rows(transcripts):
-                report = Report.model_validate_json(stored)
-                yield self._overruled(report, overrules.get(report.id, [])), *others
-
-    def _overruled(self, report: Report, overrules: list[Overrule]) -> Report:
-        return ScoreFusion(self.setup.rubric).overrule(report, overrules) if overrules else report
 
 
 def review_command(run: Run) -> str:

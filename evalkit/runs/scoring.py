@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,8 @@ from evalkit.runs import exports
 from evalkit.runs.budget import Allowance
 from evalkit.runs.cluster import connect
 from evalkit.runs.engine import Engine, InProcess
+from evalkit.runs.folders import choose_folder, earlier_replies
+from evalkit.runs.forgetting import remove_unmasked
 from evalkit.runs.plan import Plan
 from evalkit.runs.progress import Show, progress
 from evalkit.runs.recorder import Recorder
@@ -53,6 +56,9 @@ def carry_out(plan: Plan) -> Run:
     state = Scoring(time=datetime.now(UTC), gates=Gates.within(options))
     stream = plan.intake.open(inspector.admit, state)
     with ExitStack() as stack:
+        folder, stream = choose_folder(plan, stream, inspector.admit, stack)
+        earlier_replies(plan, folder, replies, stack)
+        plan = replace(plan, folder=folder)
         stack.enter_context(locked(plan.folder))
         store = stack.enter_context(RunStore(plan.folder, create=True))
         replies.attach(store)
@@ -65,8 +71,6 @@ def carry_out(plan: Plan) -> Run:
             from evalkit.runs.driver import OnCluster
 
             engine = OnCluster(cluster, plan, setup, replies, allowance)
-        if setup.redacted:
-            _warn_of_unmasked(store)
         recorder, tools = Recorder(store, replies, setup, state), ToolsSeen()
         try:
             # With rules alone, counting would take a good part of the whole run.
@@ -85,9 +89,11 @@ def carry_out(plan: Plan) -> Run:
         state.partial, state.stopped = False, str(engine.halt) if engine.halt else None
         recorder.save(engine.usage, show=True)
         tools.warn_of_idle_rules(setup.rubric)
-        if recorder.has_results and not engine.halt:
+        recorder.say_what_is_replaced()
+        unmasked = setup.redacted and _holds_unmasked(store)
+        if unmasked or (recorder.has_results and not engine.halt):
             recorder.prune()
-        return _report(plan)
+        return _report(plan, remove_unmasked(store, replies.keys) if unmasked else [])
 
 
 def _may_download(setup: Setup) -> bool:
@@ -95,13 +101,11 @@ def _may_download(setup: Setup) -> bool:
     return any(judge.kind in ("screening", "trained") for judge in first)
 
 
-def _warn_of_unmasked(store: RunStore) -> None:
-    if any(not setup.redacted and state.usage.calls for setup, state in store.scorings().values()):
-        log.warning(
-            "%s keeps model replies about unmasked text from an earlier run; "
-            "for a folder without any, choose a new --out",
-            store.path.parent,
-        )
+def _holds_unmasked(store: RunStore) -> bool:
+    """Whether a scoring without redaction came after the last complete one with it."""
+    *earlier, _ = store.scorings().values()
+    telling = [setup.redacted for setup, state in earlier if not (setup.redacted and state.partial)]
+    return telling[-1:] == [False]
 
 
 def _judge(
@@ -143,9 +147,11 @@ def _leave(plan: Plan, recorder: Recorder, shown: bool) -> None:
         log.info("%s still shows the earlier results.", plan.folder)
 
 
-def _report(plan: Plan) -> Run:
+def _report(plan: Plan, earlier_exports: Sequence[tuple[str, Path]] = ()) -> Run:
     run = Run(plan.folder)
     run.write_reports()
+    for kind, path in earlier_exports:
+        exports.export(run, **{kind: path})
     exports.export(run, junit=plan.options.junit, markdown=plan.options.markdown)
     return run
 

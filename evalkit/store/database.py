@@ -64,6 +64,19 @@ class Database:
             self._connection.execute("BEGIN IMMEDIATE")
             yield self._connection
 
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """A block whose queries all see the same state, whatever others write meanwhile."""
+        if self._connection.in_transaction:
+            yield
+            return
+        self.read("BEGIN")
+        try:
+            yield
+        finally:
+            with self._explained():
+                self._connection.rollback()
+
     def scrub(self) -> None:
         """Leave no trace of deleted rows in the file or in its write-ahead log."""
         self.read("VACUUM")
@@ -85,6 +98,9 @@ class Database:
         # With a write-ahead log, this survives a killed process and costs no wait for the disk.
         self.read("PRAGMA synchronous = NORMAL")
         self.read("PRAGMA secure_delete = ON")
+        # SQLite reads the missing end of a last page as zeros.
+        if self.path.stat().st_size % self.read("PRAGMA page_size")[0][0]:
+            raise SetupError(f"{self.path}: {_CAUSES[sqlite3.SQLITE_CORRUPT]}")
         while (version := self._version(format)) < len(format.steps):
             if self._frozen:  # it cannot be brought up to date in its place, so a copy is
                 self._read_from_copy()

@@ -18,12 +18,19 @@ class Replies:
 
     def __init__(self, *databases: Database) -> None:
         self._databases = list(databases)
+        self._earlier: list[Database] = []
+        self.keys: set[str] = set()
+        """Of the replies that were stored or found."""
         self.used: Counter[str] = Counter()
         """For each transcript, the replies that were stored or found."""
         self.bought = 0
 
     def attach(self, database: Database) -> None:
         self._databases.append(database)
+
+    def consult(self, database: Database) -> None:
+        """Also take replies from `database`, which gets none."""
+        self._earlier.append(database)
 
     def get(self, key: str, subjects: Sequence[str] = ()) -> str | None:
         reply = self.peek(key)
@@ -34,7 +41,7 @@ class Replies:
 
     def peek(self, key: str) -> str | None:
         """The stored reply, without noting who asked."""
-        for database in self._databases:
+        for database in (*self._databases, *self._earlier):
             for (reply,) in database.read("SELECT reply FROM replies WHERE key = ?", key):
                 return str(reply)
         return None
@@ -48,7 +55,7 @@ class Replies:
         query = "SELECT key, reply FROM subjects JOIN replies USING (key) WHERE id = ?"
         return {
             key: reply
-            for database in reversed(self._databases)
+            for database in reversed((*self._databases, *self._earlier))
             for id in ids
             for key, reply in database.read(query, id)
         }
@@ -63,7 +70,16 @@ class Replies:
                 )
                 sql.execute("DELETE FROM subjects WHERE key NOT IN (SELECT key FROM replies)")
 
+    def keep_only(self, keys: Collection[str]) -> None:
+        """Delete all other replies."""
+        for database in self._databases:
+            others = [row for row in database.read("SELECT key FROM replies") if row[0] not in keys]
+            with database.writing() as sql:
+                sql.executemany("DELETE FROM replies WHERE key = ?", others)
+                sql.execute("DELETE FROM subjects WHERE key NOT IN (SELECT key FROM replies)")
+
     def _save(self, key: str, reply: str, subjects: Sequence[str]) -> None:
+        self.keys.add(key)
         self.used.update(subjects)
         for database in self._databases:
             with database.writing() as sql:

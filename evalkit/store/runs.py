@@ -5,7 +5,8 @@ at `results`, which are keyed by the transcript and all that shaped its report, 
 them. Reports show the latest scoring that is `shown`: one that fails early hides nothing.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+import json
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import lru_cache
@@ -80,20 +81,39 @@ class RunStore(Database):
     def count(self) -> int:
         return int(self.read(f"SELECT count(*) FROM members WHERE scoring = {SHOWN}")[0][0])
 
-    def rows(self, transcripts: bool) -> Iterator[tuple[Any, ...]]:
-        """Each report as JSON, and its transcript if wanted, in input order.
+    def keys(self) -> list[tuple[str, bool]]:
+        """Each shown result's key, and whether it is settled, in input order."""
+        return self.read(
+            "SELECT key, settled FROM members JOIN results USING (key) "
+            f"WHERE scoring = {SHOWN} ORDER BY position"
+        )
+
+    def rows(
+        self, keys: Sequence[tuple[str, bool]], transcripts: bool
+    ) -> Iterator[tuple[Any, ...]]:
+        """The reports of these `keys` as JSON, and their transcripts if wanted.
 
         They are read in pages, so that an abandoned iterator holds no snapshot of erased text.
         """
-        scoring, position = self.shown, -1
-        query = (
-            f"SELECT position, report{', transcript' * transcripts} "
-            "FROM members JOIN results USING (key) "
-            f"WHERE scoring = ? AND position > ? ORDER BY position LIMIT {_PAGE}"
-        )
-        while rows := self.read(query, scoring, position):
-            position = rows[-1][0]
-            yield from (row[1:] for row in rows)
+        for start in range(0, len(keys), _PAGE):
+            page = keys[start : start + _PAGE]
+            found = self.read(
+                f"SELECT key, settled, report{', transcript' * transcripts} FROM results "
+                f"WHERE key IN ({', '.join('?' * len(page))})",
+                *(key for key, _ in page),
+            )
+            rows = {row[:2]: row[2:] for row in found}
+            if len(rows.keys() & page) < len(set(page)):
+                raise SetupError(
+                    f"{self.path.parent} was scored again, or lost a transcript, "
+                    "while it was being read. Read it again"
+                )
+            yield from map(rows.__getitem__, page)
+
+    def transcripts_of(self, ids: Iterable[str]) -> list[str]:
+        """Every stored version of these transcripts, as JSON."""
+        query = "SELECT transcript FROM results WHERE id IN (SELECT value FROM json_each(?))"
+        return [transcript for (transcript,) in self.read(query, json.dumps(list(ids)))]
 
     def row(self, id: str) -> tuple[str, str] | None:
         """One report with its transcript, as JSON."""
@@ -133,6 +153,19 @@ class RunStore(Database):
                 (shown, state.model_dump_json(), scoring),
             )
 
+    def replaced(self, old: int, new: int) -> tuple[int, int, int]:
+        """Of the results of scoring `old`, how many `new` lacks, has for another transcript of
+        the same id, and has judged in another way."""
+        [(gone, changed, all)] = self.read(
+            "SELECT total(n.id IS NULL), total(a.transcript != b.transcript), count(*) "
+            "FROM members o LEFT JOIN members n ON n.id = o.id AND n.scoring = ? "
+            "JOIN results a ON a.key = o.key LEFT JOIN results b ON b.key = n.key "
+            "WHERE o.scoring = ? AND n.key IS NOT o.key",
+            new,
+            old,
+        )
+        return int(gone), int(changed), int(all - gone - changed)
+
     def prune(self, scoring: int) -> None:
         """Drop the results of other scorings. Paid replies, labels and overrules stay."""
         with self.writing() as sql:
@@ -148,6 +181,19 @@ class RunStore(Database):
         with self.writing() as sql:
             for table in self._tables_by_id():
                 sql.executemany(f"DELETE FROM {table} WHERE id = ?", [(id,) for id in ids])
+
+    def cut_unread(self, ids: Collection[str] = (), before: int | None = None) -> bool:
+        """Cut the notes on unread records down to their places, since a cause may quote its
+        record, and say whether any was cut. A place that names one of `ids` goes too."""
+        cut = False
+        for number, (_, state) in self.scorings().items():
+            places = [note.partition(": ")[0] for note in state.unread_records]
+            places = ["…" if set(ids) & set(place.split()) else place for place in places]
+            if places != state.unread_records and number < (before or number + 1):
+                cut, state.unread_records = True, places
+                query = "UPDATE scorings SET state = ? WHERE number = ?"
+                self.read(query, state.model_dump_json(), number)
+        return cut
 
     def _tables_by_id(self) -> list[str]:
         query = (

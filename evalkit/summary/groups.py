@@ -20,6 +20,13 @@ _MOST_NUMBERS = 12
 _PEOPLE = re.compile(
     r"(agent|team|mitarbeiter|bearbeiter|客服|团队)[ _.]?(id|name)?", re.IGNORECASE
 )
+_ABOUT_THE_WORK = re.compile(
+    r"(assignee|group|queue|department|channel|language|lang|locale|priority|status|category"
+    r"|product|brand|model|variant|version|shift|csat|rating"
+    r"|gruppe|abteilung|kanal|sprache|priorität|kategorie|produkt|marke|schicht|bewertung"
+    r"|坐席|技能组|部门|渠道|语言|优先级|状态|类别|分类|产品|班次|满意度)([ _.]?(id|name))?",
+    re.IGNORECASE,
+)
 
 _PERIODS: dict[str, Callable[[date], date]] = {
     "day": lambda day: day,
@@ -81,11 +88,11 @@ class Tally:
     def pass_rate(self, dimension: str) -> Rate:
         return clustered_rate(self._passes[dimension].clusters())
 
-    def breakdowns(self) -> dict[str, list[Group]]:
+    def breakdowns(self, shown: Callable[[str], bool] = bool) -> dict[str, list[Group]]:
         """For each key that sorts transcripts into groups, those groups, the weakest first."""
         found: dict[str, list[Group]] = {}
         room = 2 * _MOST_VALUES  # The page lists every group, and has a size to keep.
-        for key in sorted(self._groups, key=lambda key: not _PEOPLE.fullmatch(key)):
+        for key in sorted(filter(shown, self._groups), key=lambda key: not _PEOPLE.fullmatch(key)):
             groups = [
                 Group(name, sum(verdicts.counts.values()), clustered_rate(verdicts.clusters()))
                 for name, verdicts in self._groups[key].items()
@@ -113,6 +120,11 @@ class Tally:
     def _periods(self) -> int:
         """A rate of fewer than five transcripts is noise, but ten points are worth a look."""
         return max(10, sum(sum(verdicts.counts.values()) for verdicts in self.days.values()) // 5)
+
+
+def about_the_work(key: str) -> bool:
+    """Whether the groups of a metadata key are known not to be about a customer."""
+    return bool(_PEOPLE.fullmatch(key) or _ABOUT_THE_WORK.fullmatch(key))
 
 
 def _are_categories(groups: list[Group]) -> bool:

@@ -11,8 +11,9 @@ import typer
 
 import evalkit
 from evalkit.cli.app import app
+
+REPORTS = ("summary.json", "results.jsonl", "results.csv", "evidence.csv", "report.html")
 from evalkit.options import RunOptions
-from evalkit.render.write import REPORTS
 from tests.runs.shop import Kind, chat, cli, results, score, summary, write_chats
 
 
