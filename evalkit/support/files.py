@@ -89,7 +89,7 @@ def _swap(folder: Path, new: Path, old: Path) -> None:
 
 
 def _draft_pattern(name: str) -> str:
-    return f".{name}.{'[0-9a-f]' * 8}.tmp"
+    return f".{name}.[0-9a-f]*.tmp"
 
 
 def _remove_drafts_of(path: Path) -> None:

@@ -11,10 +11,10 @@ import typer
 
 import evalkit
 from evalkit.cli.app import app
-
-REPORTS = ("summary.json", "results.jsonl", "results.csv", "evidence.csv", "report.html")
 from evalkit.options import RunOptions
 from tests.runs.shop import Kind, chat, cli, results, score, summary, write_chats
+
+REPORTS = ("summary.json", "results.jsonl", "results.csv", "evidence.csv", "report.html")
 
 
 def test_init_gives_what_score_takes_and_overwrites_nothing():
@@ -124,7 +124,7 @@ def change(statement):
         (lambda: Path("run/run.db").unlink(), "not a run"),
         (lambda: Path("run/run.db").write_text("text " * 500), "not one of evalkit's"),
         (lambda: change("PRAGMA application_id = 7"), "not an evalkit run"),
-        (lambda: change("PRAGMA user_version = 2"), "newer evalkit"),
+        (lambda: change("PRAGMA user_version = 99"), "newer evalkit"),
     ],
 )
 def test_a_store_that_cannot_be_used_is_refused(damage, message):

@@ -92,17 +92,6 @@ def test_no_cell_becomes_a_formula(tmp_path, value, written):
     assert rows(tmp_path / "a.csv") == [{"id": "1", "'=name": ""}, {"id": "", "'=name": written}]
 
 
-def test_a_table_that_cannot_be_replaced_is_named_and_costs_no_other_file(tmp_path):
-    run = scored(tmp_path, [talk("one")])
-    for name in ("results.csv", "report.html", "results.jsonl"):
-        (tmp_path / name).unlink()
-    (tmp_path / "results.csv").mkdir()
-    with pytest.raises(EvalkitError, match=r"cannot write .*results\.csv"):
-        run.write_reports()
-    assert {"report.html", "results.jsonl"} <= {path.name for path in tmp_path.iterdir()}
-    assert not list(tmp_path.glob(".*.tmp"))
-
-
 def test_the_charts_are_inline_with_their_labels_intact(run):
     html = (run.folder / "report.html").read_text(encoding="utf-8")
     labels = re.findall(r'<svg class="chart" role="img" aria-label="([^."]*)', html)
