@@ -1,6 +1,6 @@
 """Rule results and judged dimensions become a score and a verdict. No model has a say here."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from evalkit.report import (
@@ -12,9 +12,10 @@ from evalkit.report import (
     Overrule,
     Report,
     RuleResult,
+    SectionResult,
     Verdict,
 )
-from evalkit.rubric.checks import PENALTIES
+from evalkit.rubric.checks import PENALTIES, RuleSpec
 from evalkit.rubric.model import Dimension, Rubric
 from evalkit.rubric.when import When
 from evalkit.transcript import Transcript
@@ -28,6 +29,7 @@ _REASONS: dict[Doubt, str] = {
     "disagreement": "the judges or samples disagree",
     "unchecked_judge": "a critical failure, by a judge that was never checked against people",
 }
+_NO_AGENT = "no agent says or does anything"
 _UNDECIDED = "the judge found nothing to go on"
 _ABOUT_CONFIDENCE = ("low_confidence", "disagreement")
 
@@ -35,12 +37,18 @@ _ABOUT_CONFIDENCE = ("low_confidence", "disagreement")
 class ScoreFusion:
     """The arithmetic of a rubric."""
 
-    def __init__(self, rubric: Rubric) -> None:
+    def __init__(self, rubric: Rubric, rules: Sequence[RuleSpec] = ()) -> None:
+        """`rules` adds those in Python, which may name a section too."""
+        self._section_of = {rule.name: rule.section for rule in [*rubric.rules, *rules]}
+        sections = [*rubric.section_names, *filter(None, self._section_of.values())]
+        self._sections = list(dict.fromkeys(sections))
+        sorts = [dimension.is_category for dimension in rubric.dimensions]
+        self._only_sorts = any(sorts) and all(sorts) and not self._section_of
         self._pass_mark = rubric.pass_mark
         self._penalties = {r.name: r.penalty for r in rubric.rules if r.penalty is not None}
         self._dimensions = {dimension.name: dimension for dimension in rubric.dimensions}
-        self._whens = {("rule", r.name): r.when for r in rubric.rules if r.when}
-        self._whens |= {("dimension", d.name): d.when for d in rubric.dimensions if d.when}
+        self._whens = {("rule", r.name): rubric.condition(r) for r in rubric.rules}
+        self._whens |= {("dimension", d.name): rubric.condition(d) for d in rubric.dimensions}
 
     def fuse(
         self,
@@ -56,8 +64,8 @@ class ScoreFusion:
         ]
         verdict, score = self._verdict(rules, capped)
         gaps = []
-        if transcript.lacks_agent and verdict in ("pass", "unscored"):
-            verdict, score, gaps = "unscored", None, ["no agent says or does anything"]
+        if transcript.lacks_agent and verdict in ("pass", "unscored") and not self._only_sorts:
+            verdict, score, gaps = "unscored", None, [_NO_AGENT]
         elif verdict == "unscored":
             gaps = _gaps(capped)
         unmet = self._unmet(rules, capped)
@@ -91,8 +99,9 @@ class ScoreFusion:
         }
         if not latest:
             return report
-        noes = [o.name for o in latest.values() if o.kind == "dimension" and o.score == 0]
-        off = {part for part, when in self._whens.items() if any(_needs(when, no) for no in noes)}
+        decided = {name: self._decided(o) for (kind, name), o in latest.items() if kind != "rule"}
+        applies = {part: when and _holds(when, decided) for part, when in self._whens.items()}
+        off = {part for part, holds in applies.items() if holds is False}
         rules = [
             self._settled_rule(rule, latest.get(part := ("rule", rule.name)), part in off)
             for rule in report.rules
@@ -101,9 +110,10 @@ class ScoreFusion:
         dimensions = []
         for name, dimension in self._dimensions.items():
             result = DimensionResult(name=name, status="skipped", weight=dimension.weight)
-            decision = latest.get(("dimension", name))
-            if decision and decision.score is not None:  # a person's score is not capped
-                dimensions.append(self._rescored(result, decision.score))
+            if name in decided:  # a person's score is not capped
+                dimensions.append(decided[name])
+            elif applies["dimension", name] and name in judged and judged[name].status == "skipped":
+                dimensions.append(result.model_copy(update={"status": "undecided"}))  # never asked
             elif name in judged:
                 capped = self._capped(self._uncapped(judged[name]), rules)
                 dimensions.append(result if ("dimension", name) in off else capped)
@@ -145,12 +155,18 @@ class ScoreFusion:
             "risk_flags": [rule.name for rule in rules if rule.status == "failed"],
             "rules": list(rules),
             "dimensions": list(dimensions),
+            "sections": [self._subtotal(name, rules, dimensions, gaps) for name in self._sections],
         }
 
     def _is_on_scale(self, overrule: Overrule) -> bool:
         """The rubric may have changed since it was given."""
-        dimension, score = self._dimensions.get(overrule.name), overrule.score
-        return bool(dimension and score is not None and dimension.low <= score <= dimension.high)
+        dimension = self._dimensions.get(overrule.name)
+        return bool(dimension and dimension.takes(overrule.score, overrule.choice))
+
+    def _decided(self, overrule: Overrule) -> DimensionResult:
+        weight = self._dimensions[overrule.name].weight
+        result = DimensionResult(name=overrule.name, status="scored", weight=weight)
+        return self._rescored(result, overrule.score or 0, overrule.choice)
 
     def _settled_rule(self, rule: RuleResult, decision: Overrule | None, off: bool) -> RuleResult:
         if not decision and not off:
@@ -166,19 +182,45 @@ class ScoreFusion:
             return result
         doubts = [doubt for doubt in result.doubts if doubt != "at_odds_with_rule"]
         free = {"capped_by": [], "uncapped_score": None, "doubts": doubts}
-        return self._rescored(result, result.uncapped_score).model_copy(update=free)
+        own = self._rescored(result, result.uncapped_score, result.raw_choice)
+        return own.model_copy(update=free)
 
     def _stake(self, rule: RuleResult) -> float:
         return rule.penalty or self._penalties.get(rule.name, PENALTIES[rule.severity])
 
-    def _rescored(self, result: DimensionResult, score: float) -> DimensionResult:
-        passed = score >= self._dimensions[result.name].threshold
-        return result.model_copy(update={"status": "scored", "score": score, "passed": passed})
+    def _rescored(
+        self, result: DimensionResult, score: float, choice: str | None = None
+    ) -> DimensionResult:
+        """`result` with another answer. Where there are choices, the score is that of one."""
+        dimension = self._dimensions[result.name]
+        choice = choice or dimension.kind.choice_at(score)
+        given = score if choice is None else dimension.kind.share(choice)
+        passed = None if given is None else given >= dimension.threshold
+        answer = {"status": "scored", "score": given, "choice": choice, "passed": passed}
+        return result.model_copy(update=answer)
+
+    def _subtotal(
+        self,
+        name: str,
+        rules: Sequence[RuleResult],
+        dimensions: Sequence[DimensionResult],
+        gaps: list[str],
+    ) -> SectionResult:
+        """A section is scored as if it were the whole rubric."""
+        own = [d for d in dimensions if self._dimensions[d.name].section == name]
+        _, score = self._verdict([r for r in rules if self._section_of.get(r.name) == name], own)
+        points, possible = self._sums(own)
+        return SectionResult(
+            name=name,
+            score=None if _NO_AGENT in gaps else score,
+            points=round(points / 100, 4),
+            possible=round(possible, 4),
+        )
 
     def _capped(self, result: DimensionResult, rules: Sequence[RuleResult]) -> DimensionResult:
         """A failed rule holds the dimension that it names to the middle of its scale."""
         dimension = self._dimensions[result.name]
-        middle, failed = _middle(dimension), _failed_rules(rules, result.name)
+        middle, failed = dimension.kind.cap, _failed_rules(rules, result.name)
         if not failed or result.score is None or result.score <= middle:
             return result
         capped = self._rescored(result, middle)
@@ -235,34 +277,42 @@ class ScoreFusion:
             if result.passed is not None:
                 return not result.passed
             capped = bool(_failed_rules(rules, result.name))
-            return capped and _middle(dimension) < dimension.threshold
+            return capped and dimension.kind.cap < dimension.threshold
 
         pairs = ((result, self._dimensions[result.name]) for result in dimensions)
         return [d.name for result, d in pairs if d.must_pass and is_lost(result, d)]
 
     def _base(self, dimensions: Sequence[DimensionResult]) -> float:
+        points, weights = self._sums(dimensions)
+        return points / weights if weights else 100
+
+    def _sums(self, dimensions: Sequence[DimensionResult]) -> tuple[float, float]:
+        """Over those with a score: the weighted points, each from 0 to 100, and the weights."""
         scored = [
             (d.weight, self._dimensions[d.name].points(d.score))
             for d in dimensions
             if d.score is not None
         ]
-        total = sum(weight for weight, _ in scored)
-        return sum(weight * points for weight, points in scored) / total if total else 100
+        return sum(weight * points for weight, points in scored), sum(w for w, _ in scored)
 
 
 def _gaps(dimensions: Sequence[DimensionResult]) -> list[str]:
     return [f"{d.name}: {_UNDECIDED}" for d in dimensions if d.status == "undecided"]
 
 
-def _needs(when: When, dimension: str) -> bool:
-    """Whether `when` is certain to be false once that yes/no dimension is a no."""
-    if when.judged == dimension or any(_needs(part, dimension) for part in when.all):
-        return True
-    return bool(when.any) and all(_needs(part, dimension) for part in when.any)
-
-
-def _middle(dimension: Dimension) -> float:
-    return (dimension.low + dimension.high) / 2
+def _holds(when: When, decided: Mapping[str, DimensionResult]) -> bool | None:
+    """Whether `when` is true, as far as the answers in `decided` tell. None where they do not."""
+    parts = [_holds(part, decided) for part in when.all]
+    for name, choices in when.answers.items():
+        result = decided.get(name)
+        parts.append(result and (result.choice in choices if choices else result.passed))
+    if either := [_holds(part, decided) for part in when.any]:
+        parts.append(True if True in either else None if None in either else False)
+    if when.not_:
+        parts.append(None if (opposite := _holds(when.not_, decided)) is None else not opposite)
+    if when.said or when.event or when.called or when.metadata or when.test:
+        parts.append(None)
+    return False if False in parts else None if None in parts else True
 
 
 def _failed_rules(rules: Sequence[RuleResult], dimension: str) -> list[str]:

@@ -44,7 +44,9 @@ class QualityInspector:
         self.rubric, self.options, self.client = agent.rubric, agent.options, agent.client
         self.preprocessor = Preprocessor(self.rubric)
         self.engine = RuleEngine(self.rubric, rules)
-        self.fusion = ScoreFusion(self.rubric)
+        self.fusion = ScoreFusion(self.rubric, self.engine.specs)
+        parts = [*self.engine.specs, *self.rubric.dimensions]
+        self._stages = max(map(self.rubric.stage, parts), default=0)
         self._public = public_values(self.rubric) if self.options.redact else frozenset()
         self.setup = self._describe(has_code=bool(rules))
         self.halt: Unavailable | None = None
@@ -84,9 +86,10 @@ class QualityInspector:
             return self.fusion.fuse(transcript, Outline(), [failure], [])
         rules = self.engine.check(transcript, outline)
         judged = await agent.evaluate(transcript, outline, rules)
-        # Then all whose `when` waits on a judged yes/no dimension. Without a judge, it is missing.
-        rules += self.engine.check_waiting(transcript, outline, judged if self.setup.judges else [])
-        judged += await agent.evaluate(transcript, outline, rules, judged)
+        for stage in range(1, self._stages + 1):  # what waits on an answer from the stage before
+            answers = judged if self.setup.judges else []
+            rules += self.engine.check_waiting(transcript, outline, answers, stage)
+            judged += await agent.evaluate(transcript, outline, rules, judged)
         rules.sort(key=lambda rule: self.engine.names.index(rule.name))
         return self.fusion.fuse(transcript, outline, rules, judged)
 
@@ -104,6 +107,7 @@ class QualityInspector:
             redacted=options.redact,
             calibration=getattr(options.calibration, "name", "(no file)") if calibration else None,
             fingerprints=self.agent.fingerprints("judge", "escalation"),
+            own_fingerprints=self.agent.fingerprints("judge", "escalation", alone=True),
         )
         deciding = [info for info in judges if info.part != "fallback"]
         if not has_code and all(info.fingerprint for info in deciding):

@@ -83,6 +83,7 @@ class Opinion(BaseModel):
     judge: str
     turns: list[int]
     score: float | None
+    choice: str | None = None
     confidence: float
     evidence: list[Evidence] = Field(default_factory=list)
     reasoning: str = ""
@@ -95,10 +96,14 @@ class DimensionResult(BaseModel):
     status: Literal["scored", "undecided", "not_applicable", "skipped", "error"]
     """`undecided`: it applies, but the judge found nothing to go on."""
     score: float | None = None
+    """A category has none. Of a scored choice, it is that choice's share of the points."""
+    choice: str | None = None
     passed: bool | None = None
     weight: float = 1
     confidence: float | None = None
     raw_score: float | None = None
+    raw_choice: str | None = None
+    """The judge's own choice, before a failed rule or a person changed it."""
     raw_confidence: float | None = None
     calibrated: bool = False
     judge: str | None = None
@@ -123,6 +128,18 @@ class DimensionResult(BaseModel):
     `stated`, `token_probability`, `disagreement`, `quotes_failed`, `self_check_failed`."""
 
 
+class SectionResult(BaseModel):
+    """A section's subtotal. What did not apply, or has no answer, is in neither sum."""
+
+    name: str
+    score: float | None
+    """From 0 to 100, reckoned as the transcript's is. None where nothing in it was scored."""
+    points: float = 0
+    """The sum of its dimensions' weights, each times the share that was earned."""
+    possible: float = 0
+    """The sum of those weights."""
+
+
 class Overrule(BaseModel):
     """A reviewer's decision on one rule or dimension. The machine's result is kept."""
 
@@ -133,6 +150,8 @@ class Overrule(BaseModel):
     """For a rule."""
     score: float | None = None
     """For a dimension."""
+    choice: str | None = None
+    """For a dimension with choices."""
     reviewer: str
     reason: str
     time: datetime
@@ -170,6 +189,7 @@ class Report(BaseModel):
     risk_flags: list[str] = Field(default_factory=list)
     rules: list[RuleResult] = Field(default_factory=list)
     dimensions: list[DimensionResult] = Field(default_factory=list)
+    sections: list[SectionResult] = Field(default_factory=list)
     outline: Outline = Field(default_factory=Outline)
     final: Final | None = None
 
@@ -205,7 +225,10 @@ class Report(BaseModel):
             broken += [result.name for result in self.dimensions if result.status == "error"]
             return f"not checked: {', '.join(broken)}"
         if self.verdict == "unscored":
-            return self.review_reasons[0] if self.undecided else "no rule or dimension applied"
+            if self.undecided:
+                return self.review_reasons[0]
+            chosen = [f"{each.name}: {each.choice}" for each in self.dimensions if each.choice]
+            return "; ".join(chosen) or "no rule or dimension applied"
         failed = [*self.risk_flags, *self.failed_dimensions]
         score = f"score {Words().number(self.score, 1)}"
         return f"{score}; failed: {', '.join(failed)}" if failed else score

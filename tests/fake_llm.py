@@ -130,7 +130,8 @@ def verdict(call, score=None, confidence=0.9, quote=None):
     for name, shape in call.schema["properties"].items():
         score_shape = _resolve(call.schema, shape)["properties"]["score"]
         scale = score_shape.get("anyOf", [score_shape])[0]["enum"]
-        top = max(value for value in scale if value is not None)
+        numbers = [value for value in scale if str(value).lstrip("-").isdigit()]
+        top = max(numbers, key=int, default=scale[0])
         given = score.get(name, top) if isinstance(score, dict) else score
         reply[name] = {
             "evidence": [{"turn": number, "quote": text if quote is None else quote}],

@@ -8,7 +8,8 @@ import pytest
 
 import evalkit
 from evalkit import Judgement, Overrule, QualityInspector, Quote, ScoreFusion, Transcript
-from evalkit.judges.reply import read_judgement, reply_schema
+from evalkit.judges.reply import read_judgement
+from evalkit.judges.reply_schema import reply_schema
 from evalkit.render.overview import problems
 from tests.inspecting import Scripted, chat, rubric
 

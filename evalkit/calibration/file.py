@@ -1,5 +1,6 @@
 """The calibration file: what `calibrate` writes and `score --calibration` applies."""
 
+import logging
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, Self
@@ -29,7 +30,7 @@ class Calibrated(BaseModel):
     maps: Maps
     guarantee: Guarantee
 
-    def difference(self, dimension: Dimension, fingerprint: str | None, rules: str) -> str | None:
+    def difference(self, dimension: Dimension, fingerprints: list[str], rules: str) -> str | None:
         """Why this does not hold for `dimension` as it is judged now."""
         if dimension.scale != self.scale:
             return f"its scale was {self.scale} and is {dimension.scale}"
@@ -37,7 +38,7 @@ class Calibrated(BaseModel):
             return f"it passed at {self.pass_at:g} and passes at {dimension.threshold:g}"
         if dimension.question != self.question:
             return f"its question was {self.question!r}"
-        if fingerprint != self.fingerprint:
+        if self.fingerprint not in fingerprints:
             return (
                 "the judge, its prompt or options, the policy, or the dimension's wording "
                 "or examples differ"
@@ -61,25 +62,35 @@ class Calibration(BaseModel):
         """Read a calibration file, or raise a `SetupError` that says what is wrong with it."""
         return KIND.load(Path(path).expanduser(), cls)
 
-    def check(self, rubric: Rubric, fingerprints: Mapping[str, str]) -> None:
-        """Refuse a rubric or a judge other than the one that this was made for."""
+    def for_rubric(self, rubric: Rubric, *fingerprints: Mapping[str, str]) -> Self:
+        """This calibration without the dimensions that have changed. Raises if none is left."""
         now = {dimension.name: dimension for dimension in rubric.dimensions}
         causes: dict[str, list[str]] = {}
+        kept = {}
         for name, entry in self.dimensions.items():
-            cause = (
-                entry.difference(now[name], fingerprints.get(name), capping_rules(rubric, name))
-                if name in now
-                else f"not among the dimensions that are judged here, {', '.join(now) or 'none'}"
-            )
+            cause: str | None
+            if name in now:
+                own = [each[name] for each in fingerprints]
+                cause = entry.difference(now[name], own, capping_rules(rubric, name))
+            else:
+                cause = f"not among the dimensions that are judged here, {', '.join(now) or 'none'}"
             if cause:
                 causes.setdefault(cause, []).append(name)
-        if causes:
-            found = "; ".join(f"{', '.join(names)}: {cause}" for cause, names in causes.items())
+            else:
+                kept[name] = entry
+        found = "; ".join(f"{', '.join(names)}: {cause}" for cause, names in causes.items())
+        again = "run `evalkit calibrate` again: the labels still count"
+        if not kept:
             raise SetupError(
                 f"the calibration was made for the judge {self.judge} and the rubric "
                 f"{self.rubric}, and does not fit this run ({found}). Score without "
-                "--calibration, then run `evalkit calibrate` again: the labels still count"
+                f"--calibration, then {again}"
             )
+        if causes:
+            logging.getLogger("evalkit").warning(
+                f"the calibration holds only for {', '.join(kept)} ({found}). For the rest, {again}"
+            )
+        return self.model_copy(update={"dimensions": kept})
 
     def apply(
         self, result: DimensionResult, dimension: Dimension, rule_failed: bool = False
@@ -107,7 +118,7 @@ class Calibration(BaseModel):
 
 def capping_rules(rubric: Rubric, dimension: str) -> str:
     """A hash of when the rules that name `dimension` fail, whatever they are called or cost."""
-    beside = {"name", "message", "severity", "penalty"}
+    beside = {"name", "message", "severity", "penalty", "section", "clause"}
     rules = [
         rule.model_dump(mode="json", exclude=beside, exclude_defaults=True)
         for rule in rubric.rules

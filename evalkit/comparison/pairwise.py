@@ -9,7 +9,8 @@ from evalkit.comparison.compared_run import ComparedRun, Measure
 from evalkit.comparison.metrics import Sample, sample
 from evalkit.comparison.model import Duel, Pairwise
 from evalkit.judges.prompt import LANGUAGES, Prompts, quoted, turn_lines
-from evalkit.judges.reply import find_object, strict_object
+from evalkit.judges.reply import find_object
+from evalkit.judges.reply_schema import strict_object
 from evalkit.llm.client import Client
 from evalkit.llm.messages import InvalidReply, Reply, Request
 from evalkit.rubric.model import Rubric

@@ -1,6 +1,7 @@
 """The evaluation agent: which dimensions are judged, by whom, and how far to trust the result."""
 
 import logging
+import math
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
@@ -8,9 +9,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from evalkit.calibration.file import Calibration
-from evalkit.evaluation.cases import agent_acts, documents_seen
+from evalkit.evaluation.cases import agent_acts, documents_seen, fewer
 from evalkit.evaluation.panel import Panel, together, unjudged
-from evalkit.judges.base import Case, ChecksItself, Fitted, Judgement
+from evalkit.judges.base import Case, ChecksItself, Fitted, JudgeInfo, Judgement
 from evalkit.judges.choose import JudgeChoice, choose_judge, describe, listed
 from evalkit.llm.client import Client
 from evalkit.options import Options
@@ -24,6 +25,7 @@ from evalkit.support.errors import CheckError, JudgeError, SetupError, Unavailab
 from evalkit.transcript import Transcript
 
 _NOTABLE_DISAGREEMENT = 0.2
+_MOST_A_CALL = 64  # dimensions; the answers to more would outgrow many models' replies
 
 
 class EvaluationAgent:
@@ -57,6 +59,7 @@ class EvaluationAgent:
         self.rubric = load_rubric(rubric)
         for each in judges["judge"]:
             self.rubric = each.adapt(self.rubric) if isinstance(each, Fitted) else self.rubric
+        self._conditions = {d.name: self.rubric.condition(d) for d in self.rubric.dimensions}
         # Each judge may refuse the rubric here, before anything is spent.
         self.judges = [
             describe(each, self.rubric).model_copy(update={"part": part})
@@ -77,14 +80,26 @@ class EvaluationAgent:
         self.calibration = None
         if (given := self.options.calibration) is not None:
             # In a cascade, the calibration says what the first judge is sure of.
-            self.calibration = given if isinstance(given, Calibration) else Calibration.load(given)
-            self.calibration.check(self.rubric, self.fingerprints("judge"))
+            loaded = given if isinstance(given, Calibration) else Calibration.load(given)
+            self.calibration = loaded.for_rubric(
+                self.rubric, self.fingerprints("judge"), self.fingerprints("judge", alone=True)
+            )
 
-    def fingerprints(self, *parts: str) -> dict[str, str]:
-        """For each dimension, a hash of all that shapes the raw scores of these parts' judges."""
-        judges = [info.fingerprint or info.name for info in self.judges if info.part in parts]
-        shared = judges, self.options.shaping("scores"), self.rubric.policy_text
-        return {d.name: digest(*shared, d.shaping()) for d in self.rubric.dimensions}
+    def fingerprints(self, *parts: str, alone: bool = False) -> dict[str, str]:
+        """For each dimension, a hash of all that shapes the raw scores of these parts' judges.
+
+        With `alone`, it stays the same when another dimension is added or changed.
+        """
+        judges = [info for info in self.judges if info.part in parts]
+        shared = self.options.shaping("scores"), self.rubric.policy_text
+
+        def of(info: JudgeInfo, name: str) -> str:
+            return (alone and info.by_dimension.get(name)) or info.fingerprint or info.name
+
+        return {
+            d.name: digest([of(info, d.name) for info in judges], *shared, d.shaping())
+            for d in self.rubric.dimensions
+        }
 
     def failing(self, name: str, cause: str) -> Self:
         """This agent with a judge that cannot be asked: each dimension becomes an error."""
@@ -99,12 +114,14 @@ class EvaluationAgent:
         rules: Sequence[RuleResult] = (),
         judged: Sequence[DimensionResult] | None = None,
     ) -> list[DimensionResult]:
-        """The dimensions that wait on nothing; or, given those as `judged`, the others."""
+        """The dimensions that wait on nothing; or those that waited on the ones in `judged`."""
         outline = outline or Preprocessor(self.rubric).outline(transcript)
         results = []
         cases: dict[object, Case] = {}
+        done = {result.name for result in judged or ()}
         for dimension in self.rubric.dimensions:
-            if bool(dimension.when and dimension.when.waits_on) != (judged is not None):
+            when = self._conditions[dimension.name]
+            if dimension.name in done or (when and not when.waits_on <= done):
                 continue
             try:
                 case = self._case(dimension, transcript, outline, rules, judged or ())
@@ -117,7 +134,12 @@ class EvaluationAgent:
             alone = self.options.per_dimension
             key = dimension.name if alone else (dimension.scope, *dimension.roles)
             cases[key] = _joined(cases[key], case) if key in cases else case
-        decided = await together([self._decide(case, outline) for case in cases.values()])
+        calls = [
+            each
+            for case in cases.values()
+            for each in fewer(case, math.ceil(len(case.dimensions) / _MOST_A_CALL))
+        ]
+        decided = await together([self._decide(case, outline) for case in calls])
         return results + [result for group in decided for result in group]
 
     def _case(
@@ -131,11 +153,12 @@ class EvaluationAgent:
         """What to show the judge of `dimension`. None where it is skipped."""
         if not self._panels:
             return None
-        if dimension.when and not holds(dimension.when, transcript, outline, judged):
+        if not holds(self._conditions[dimension.name], transcript, outline, judged):
             return None
         roles = dimension.roles
         turns = [i for i, turn in enumerate(transcript.turns) if not roles or turn.role in roles]
-        if not agent_acts(transcript, range(len(transcript.turns))):
+        # Why a customer wrote can be told even where nobody answered.
+        if not dimension.is_category and not agent_acts(transcript, range(len(transcript.turns))):
             if any(turn.role == "unknown" for turn in transcript.turns):
                 raise CheckError("it is not known who the agent is; name them with --agent")
             return None

@@ -1,5 +1,6 @@
 """What a judge is shown: a dimension's parts and documents, and smaller parts where needed."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -58,6 +59,13 @@ def parts(whole: Case, outline: Outline) -> list[Case]:
         segments = [[i for i in whole.turns if a <= i < b] for a, b in outline.segments]
         return [_part(whole, outline, s) for s in segments if agent_acts(transcript, s)]
     return [whole]
+
+
+def fewer(case: Case, count: int) -> list[Case]:
+    """`count` cases that share the dimensions of `case` between them, evenly and in order."""
+    size = math.ceil(len(case.dimensions) / count)
+    starts = range(0, len(case.dimensions), size)
+    return [case.only(case.dimensions[start : start + size]) for start in starts]
 
 
 def smaller(case: Case, outline: Outline) -> list[Case]:

@@ -28,6 +28,7 @@ class Checked:
             judge=self.judge,
             turns=list(self.turns),
             score=self.judgement.score,
+            choice=self.judgement.choice,
             confidence=self.confidence,
             evidence=self.evidence,
             reasoning=self.judgement.reasoning,
@@ -39,6 +40,8 @@ class _Vote:
     """What one judge, in one sample, makes of the whole transcript."""
 
     score: float
+    """0 for a category."""
+    choice: str | None
     stated: float
     weight: float
     deciding: list[Checked]
@@ -55,7 +58,7 @@ def merge(dimension: Dimension, readings: Sequence[Sequence[Checked]]) -> Dimens
     }
     votes = [vote for reading in readings if (vote := _vote(dimension, reading))]
     if 2 * len(votes) < len(readings):
-        unscored = [part for part in everything if part.judgement.score is None]
+        unscored = [part for part in everything if not part.judgement.answered]
         part = max(unscored, key=lambda part: part.judgement.undecided)
         status = "undecided" if part.judgement.undecided else "not_applicable"
         evidence = [item for item in part.evidence if item.status == "verified"]
@@ -65,10 +68,11 @@ def merge(dimension: Dimension, readings: Sequence[Sequence[Checked]]) -> Dimens
             | {"evidence": evidence if part.judgement.undecided else []}
         )
 
-    weights = [vote.weight for vote in votes]
-    score = round(_mean([vote.score for vote in votes], weights), 4)
+    choice = _elected(votes) if dimension.choices else None
+    votes = [vote for vote in votes if vote.choice == choice]
+    score = round(_mean([vote.score for vote in votes], [vote.weight for vote in votes]), 4)
     deciding = [part for vote in votes for part in vote.deciding]
-    scored = [part for part in everything if part.judgement.score is not None]
+    scored = [part for part in everything if part.judgement.answered]
     evidence = _distinct([item for part in (*deciding, *scored) for item in part.evidence])
     doubt = _quote_doubt(evidence, deciding)
     signals = {
@@ -82,13 +86,16 @@ def merge(dimension: Dimension, readings: Sequence[Sequence[Checked]]) -> Dimens
     agreed = signals["stated"] * (1 - signals.get("disagreement", 0))
     confidence = round(agreed / 2 if doubt else agreed, 4)
     typical = min(deciding, key=lambda part: abs((part.judgement.score or 0) - score))
+    given = score if choice is None else dimension.kind.share(choice)
     return DimensionResult.model_validate(
         known
         | {
             "status": "scored",
-            "score": score,
-            "raw_score": score,
-            "passed": score >= dimension.threshold,
+            "score": given,
+            "raw_score": given,
+            "choice": choice,
+            "raw_choice": choice,
+            "passed": None if given is None else given >= dimension.threshold,
             "confidence": confidence,
             "raw_confidence": confidence,
             # A judge calibrated its confidence for one whole transcript, not for a merge.
@@ -104,7 +111,7 @@ def merge(dimension: Dimension, readings: Sequence[Sequence[Checked]]) -> Dimens
 
 
 def _vote(dimension: Dimension, reading: Sequence[Checked]) -> _Vote | None:
-    scored = [(p.judgement.score, p) for p in reading if p.judgement.score is not None]
+    scored = [(p.judgement.score or 0, p) for p in reading if p.judgement.answered]
     if not scored or _is_left_open(dimension, reading):
         return None
     if dimension.merge == "worst":
@@ -114,12 +121,41 @@ def _vote(dimension: Dimension, reading: Sequence[Checked]) -> _Vote | None:
     parts = [part for _, part in scored]
     weights = [part.confidence for part in parts]
     stated = _mean([part.judgement.confidence for part in parts])
-    return _Vote(_mean([score for score, _ in scored], weights), stated, _mean(weights), parts)
+    score = _mean([score for score, _ in scored], weights)
+    choice = _commonest([part.judgement.choice for part in parts], weights)
+    if isinstance(dimension.choices, dict) and dimension.choices and choice:
+        # The choice nearest to the mean; of two that are as near, the lower.
+        shares = dimension.choices
+        choice = min(
+            shares, key=lambda c: (round(abs(shares[c] - score), 6), shares[c], c != choice)
+        )
+        score = shares[choice]
+    elif choice:
+        parts = [part for part in parts if part.judgement.choice == choice]
+    return _Vote(score, choice, stated, _mean(weights), parts)
+
+
+def _elected(votes: Sequence[_Vote]) -> str | None:
+    """The choice with most weight, among those with the median score. A tie goes to the lower."""
+    weights = [vote.weight or 1e-9 for vote in votes]
+    pairs = list(zip(votes, weights, strict=True))
+    median = min(
+        vote.score
+        for vote in votes
+        if sum(w if other.score <= vote.score else -w for other, w in pairs) > -1e-12
+    )
+    middle = [(vote.choice, weight) for vote, weight in pairs if vote.score == median]
+    return _commonest(*zip(*middle, strict=True))
+
+
+def _commonest(choices: Sequence[str | None], weights: Sequence[float]) -> str | None:
+    pairs = list(zip(choices, weights, strict=True))
+    return max(choices, key=lambda choice: sum(w for other, w in pairs if other == choice))
 
 
 def _is_left_open(dimension: Dimension, reading: Sequence[Checked]) -> bool:
     """Whether an undecided part could change the outcome where a single part decides it."""
-    parts = [p.judgement for p in reading if p.judgement.score is not None or p.judgement.undecided]
+    parts = [p.judgement for p in reading if p.judgement.answered or p.judgement.undecided]
     if dimension.merge == "last":
         return parts[-1].undecided
     failed = any(part.score is not None and part.score < dimension.threshold for part in parts)
@@ -128,7 +164,7 @@ def _is_left_open(dimension: Dimension, reading: Sequence[Checked]) -> bool:
 
 def _disagreement(dimension: Dimension, score: float, votes: list[_Vote], asked: int) -> float:
     """The share of readings that came to another outcome, or the spread where that is larger."""
-    passes = score >= dimension.threshold
+    passes = score >= dimension.threshold  # of choices, `votes` are those for the winner
     agreeing = sum((vote.score >= dimension.threshold) == passes for vote in votes)
     spread = math.sqrt(_mean([(vote.score - score) ** 2 for vote in votes]))
     return max(1 - agreeing / asked, spread / (dimension.high - dimension.low))

@@ -5,7 +5,7 @@ from collections.abc import Coroutine, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from evalkit.evaluation.cases import parts, smaller
+from evalkit.evaluation.cases import fewer, parts, smaller
 from evalkit.evaluation.merging import Checked, merge
 from evalkit.evaluation.verification import verify
 from evalkit.judges.base import Case, ChecksItself, Judge, Judgement
@@ -14,6 +14,8 @@ from evalkit.rubric.model import Dimension
 from evalkit.support.errors import EvalkitError, JudgeError, TooLong
 
 T = TypeVar("T")
+
+_FEW = 8  # dimensions
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Panel:
         except JudgeError as error:
             return [unjudged(d, "error", str(error), self.name) for d in whole.dimensions]
         results = [
-            merge(d, [[part[d.name] for case in r for part in case] for r in readings])
+            merge(d, [[p[d.name] for case in r for p in case if d.name in p] for r in readings])
             for d in whole.dimensions
         ]
         pairs = zip(whole.dimensions, results, strict=True)
@@ -59,10 +61,11 @@ class Panel:
             return result
         checker = next((judge for judge in self.judges if isinstance(judge, ChecksItself)), None)
         quotes = [item for item in result.evidence if item.status == "verified"]
-        if checker is None or not quotes or result.score is None or result.confidence is None:
+        answer = result.choice or result.score
+        if checker is None or not quotes or answer is None or result.confidence is None:
             return result
         try:
-            supported = await checker.supports(case.transcript, dimension, result.score, quotes)
+            supported = await checker.supports(case.transcript, dimension, answer, quotes)
         except JudgeError as error:
             return unjudged(dimension, "error", f"self-check: {error}", self.name)
         result.signals["self_check_failed"] = float(not supported)
@@ -97,6 +100,8 @@ async def _ask(judge: Judge, case: Case, outline: Outline) -> list[dict[str, Che
     try:
         judgements = await judge.judge(case)
     except TooLong as error:
+        if len(case.dimensions) > _FEW:  # the answers take more room than the transcript
+            return [a for half in fewer(case, 2) for a in await _ask(judge, half, outline)]
         if not (pieces := smaller(case, outline)):
             raise JudgeError(
                 f"the rubric, policy and documents leave no room for the transcript ({error}); "
@@ -119,6 +124,10 @@ async def _ask(judge: Judge, case: Case, outline: Outline) -> list[dict[str, Che
 def _valid(judgement: Judgement | None, dimension: Dimension, judge: Judge) -> Judgement:
     if not isinstance(judgement, Judgement):
         raise JudgeError(f"{judge.name} gave no Judgement for {dimension.name}")
+    if dimension.choices and judgement.answered:
+        judgement = _with_choice(judgement, dimension, judge)
+    elif judgement.choice is not None or isinstance(judgement.score, str):
+        raise JudgeError(f"{judge.name} gave {dimension.name} a choice; it takes a number")
     score = dimension.low if judgement.score is None else judgement.score
     if not (dimension.low <= round(score, 6) <= dimension.high and 0 <= judgement.confidence <= 1):
         raise JudgeError(
@@ -126,3 +135,15 @@ def _valid(judgement: Judgement | None, dimension: Dimension, judge: Judge) -> J
             f"{judgement.confidence}; they must lie in {dimension.scale} and 0-1"
         )
     return judgement
+
+
+def _with_choice(judgement: Judgement, dimension: Dimension, judge: Judge) -> Judgement:
+    """With the choice as the rubric spells it, and its share as the score."""
+    given = judgement.score if judgement.choice is None else judgement.choice
+    kind = dimension.kind
+    if (choice := kind.meant(given)) is None:
+        raise JudgeError(
+            f"{judge.name} gave {dimension.name} the answer {given!r}; "
+            f"it must be one of {', '.join(kind.names)}"
+        )
+    return replace(judgement, choice=choice, score=kind.share(choice))

@@ -18,7 +18,9 @@ class Setup(BaseModel):
     calibration: str | None = None
     """The name of the calibration file that was applied."""
     fingerprints: dict[str, str] = Field(default_factory=dict)
-    """For each dimension, a hash of all that shaped its raw scores. A calibration must match."""
+    """For each dimension, a hash of all that shaped its raw scores under this rubric."""
+    own_fingerprints: dict[str, str] = Field(default_factory=dict)
+    """The same, whatever other dimensions the rubric has. A calibration must match one."""
     fingerprint: str | None = None
     """A hash of all that shapes a report. None where Python code has a say, which may change."""
 

@@ -1,7 +1,7 @@
 """What a judge is asked, and what it answers."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol, runtime_checkable
 
 from pydantic import BaseModel, Field
@@ -30,6 +30,22 @@ class Case:
     failed_rules: Sequence[RuleResult] = ()
     sample: int = 0
 
+    def only(self, dimensions: Sequence[Dimension]) -> "Case":
+        """This case for some of its dimensions, with just their documents and failed rules."""
+        seen = {"policy", *(source.removesuffix("?") for d in dimensions for source in d.sees)}
+        names = {dimension.name for dimension in dimensions}
+        return replace(
+            self,
+            dimensions=dimensions,
+            documents={s: text for s, text in self.documents.items() if _named(s) in seen},
+            failed_rules=[rule for rule in self.failed_rules if rule.dimension in names],
+        )
+
+
+def _named(source: str) -> str:
+    """How `sees` names a source."""
+    return "context" if source.startswith("context[") else source
+
 
 @dataclass(frozen=True)
 class Quote:
@@ -44,7 +60,7 @@ class Judgement:
     """A judge's answer on one dimension."""
 
     score: float | None
-    """None where the dimension does not apply, or is `undecided`."""
+    """None where the dimension does not apply, is `undecided`, or takes a `choice`."""
     confidence: float
     quotes: Sequence[Quote] = ()
     reasoning: str = ""
@@ -58,6 +74,12 @@ class Judgement:
     """The dimension applies, but the transcript gives nothing to go on."""
     unquotable: bool = False
     """The score rests on what was not said, so it needs no quote."""
+    choice: str | None = None
+    """The answer to a dimension with choices."""
+
+    @property
+    def answered(self) -> bool:
+        return self.score is not None or self.choice is not None
 
 
 class JudgeInfo(BaseModel):
@@ -69,6 +91,8 @@ class JudgeInfo(BaseModel):
     fingerprint: str | None = None
     """A hash of all that shapes its scores beyond the rubric: model, prompt, weights.
     Without one, a rerun asks the judge again."""
+    by_dimension: dict[str, str] = Field(default_factory=dict, exclude=True)
+    """Where `fingerprint` depends on the rubric: what it would be for each dimension alone."""
     unchecked: list[str] = Field(default_factory=list)
     """The dimensions on which a screening judge was never checked against people."""
 
@@ -109,5 +133,10 @@ class ChecksItself(Protocol):
     """A judge that can be asked, apart from its judgement, whether evidence supports a score."""
 
     async def supports(
-        self, transcript: Transcript, dimension: Dimension, score: float, quotes: Sequence[Evidence]
-    ) -> bool: ...
+        self,
+        transcript: Transcript,
+        dimension: Dimension,
+        score: float | str,
+        quotes: Sequence[Evidence],
+    ) -> bool:
+        """`score` is the name of the choice, where the dimension has choices."""

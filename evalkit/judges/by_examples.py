@@ -37,7 +37,7 @@ class Screen:
     """One dimension, with its examples embedded."""
 
     def __init__(self, encoder: Encoder, dimension: Dimension, language: Language = "en") -> None:
-        examples = dimension.examples
+        examples = dimension.sentences
         assert examples is not None
         reactions = examples.reactions or Sentences()
         self._dimension, self._words = dimension, Words(language)

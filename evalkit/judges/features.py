@@ -45,7 +45,7 @@ class Block:
 def hints_from(encoder: Encoder, dimensions: Sequence[Dimension]) -> list[Hint]:
     found = []
     for dimension in dimensions:
-        if examples := dimension.examples:
+        if examples := dimension.sentences:
             speakers = by_speaker(encoder, examples, dimension.question)
             found += [Hint(group=speaker, examples=own) for speaker, own in speakers.items()]
             if examples.reactions:

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 
@@ -52,17 +52,19 @@ class LocalJudge:
                 )
         if self._folder is not None:
             check_folder(self._folder)
-        conditions = [d.name for d in rubric.dimensions if d.yes_no and not d.weight]
-        decisive = [d.name for d in rubric.dimensions if d.decisive]
-        weights = any(d.builtin for d in rubric.dimensions) and weights_digest()
         return JudgeInfo(
             name=self.name,
             kind="screening",
-            fingerprint=digest(
-                self.name, _METHOD, REVISION, voices(), conditions, decisive, weights
-            ),
+            fingerprint=self._fingerprint(rubric.dimensions),
+            by_dimension={d.name: self._fingerprint([d]) for d in rubric.dimensions},
             unchecked=[d.name for d in rubric.dimensions if d.builtin not in _MEASURED],
         )
+
+    def _fingerprint(self, dimensions: Sequence[Dimension]) -> str:
+        conditions = [d.name for d in dimensions if d.yes_no and not d.weight]
+        decisive = [d.name for d in dimensions if d.decisive]
+        weights = any(d.builtin for d in dimensions) and weights_digest()
+        return digest(self.name, _METHOD, REVISION, voices(), conditions, decisive, weights)
 
     async def judge(self, case: Case) -> Mapping[str, Judgement]:
         encoder = await asyncio.wrap_future(loading(self._folder))
@@ -91,7 +93,7 @@ class LocalJudge:
 
 def _warn_of_scraps(dimension: Dimension) -> None:
     """In a YAML list, a comma cuts a sentence in two, and a scrap matches far too much."""
-    examples = dimension.examples
+    examples = dimension.sentences
     for texts in (examples.good, examples.bad) if examples else ():
         for text, following in pairwise(texts):
             if text[:1].isupper() and text[-1].isalpha() and following[:1].islower():
@@ -103,7 +105,7 @@ def _warn_of_scraps(dimension: Dimension) -> None:
 
 
 def _has_examples(dimension: Dimension) -> bool:
-    examples = dimension.examples
+    examples = dimension.sentences
     lists = [examples, examples.reactions] if examples else []
     return any(sentences and (sentences.good or sentences.bad) for sentences in lists)
 

@@ -9,15 +9,19 @@ from dataclasses import replace
 from itertools import accumulate
 
 from evalkit.judges.base import Judgement
+from evalkit.judges.reply_schema import key_of
 from evalkit.llm.messages import Token
 from evalkit.rubric.model import Dimension
 
 _SCORE = re.compile(r'(?<!\\)"score"\s*:\s*"?(-?\d+)?')
+_CHOICE = re.compile(r'(?<!\\)"score"\s*:\s*(?:"((?:[^"\\]|\\.)+)")?')
 _WHOLE = re.compile(r"\s*(-?\d+)(?![.\d])")
 
 
 def with_expectation(stated: Judgement, dimension: Dimension, tokens: Sequence[Token]) -> Judgement:
     """`stated`, with the expected score in place of the drawn one, where the tokens allow."""
+    if stated.choice is not None:
+        return replace(stated, token_probability=_chance_of_choice(dimension, tokens))
     chances = _chances(stated.score, dimension, tokens)
     if not chances:
         return stated
@@ -28,13 +32,31 @@ def with_expectation(stated: Judgement, dimension: Dimension, tokens: Sequence[T
     return replace(stated, score=score, token_probability=same_side / total)
 
 
+def _find(score: re.Pattern[str], dimension: Dimension, text: str) -> re.Match[str] | None:
+    keys = {dimension.name, key_of(dimension.name)}
+    names = "|".join(re.escape(json.dumps(key, ensure_ascii=False)) for key in keys)
+    openings = list(re.finditer(rf"(?:{names})\s*:\s*\{{", text))
+    return score.search(text, openings[-1].end()) if openings else None
+
+
+def _chance_of_choice(dimension: Dimension, tokens: Sequence[Token]) -> float | None:
+    """The probability of all the tokens that spell the choice."""
+    found = _find(_CHOICE, dimension, "".join(token.text for token in tokens))
+    if found is None or found[1] is None:
+        return None
+    ends = list(accumulate(len(token.text) for token in tokens))
+    first, last = (bisect_right(ends, at) for at in (found.start(1), found.end(1) - 1))
+    spelling = tokens[first : last + 1]
+    if any(token.text not in token.alternatives for token in spelling):
+        return None
+    return math.exp(min(sum(token.alternatives[token.text] for token in spelling), 0))
+
+
 def _chances(
     stated: float | None, dimension: Dimension, tokens: Sequence[Token]
 ) -> dict[int, float]:
     text = "".join(token.text for token in tokens)
-    name = re.escape(json.dumps(dimension.name, ensure_ascii=False))
-    openings = list(re.finditer(rf"{name}\s*:\s*\{{", text))
-    score = _SCORE.search(text, openings[-1].end()) if openings else None
+    score = _find(_SCORE, dimension, text)
     if score is None or score[1] is None or int(score[1]) != stated:
         return {}
     ends = list(accumulate(len(token.text) for token in tokens))

@@ -31,6 +31,7 @@ class Prompts:
 
     def __init__(self, folder: Path | None = None) -> None:
         self._paths = {path.name: path for path in PROMPTS.glob("*.md")}
+        self._sources: dict[str, str] = {}
         self._templates: dict[str, jinja2.Template] = {}
         if folder is not None:
             own = {name: folder / name for name in self._paths if (folder / name).is_file()}
@@ -59,7 +60,9 @@ class Prompts:
         return digest([self._source(name) for name in names])
 
     def _source(self, name: str) -> str:
-        return read_text(self._paths[name])
+        if name not in self._sources:
+            self._sources[name] = read_text(self._paths[name])
+        return self._sources[name]
 
 
 def quoted(text: str) -> str:

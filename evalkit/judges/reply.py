@@ -1,4 +1,4 @@
-"""The shape of a judge's reply, and reading one. What is doubtful is invalid, never guessed."""
+"""Reading a judge's reply. What is doubtful is invalid, never guessed."""
 
 import json
 import math
@@ -7,47 +7,14 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from evalkit.judges.base import Judgement, Quote
+from evalkit.judges.reply_schema import NOT_APPLICABLE, UNDECIDED, key_of
 from evalkit.llm.messages import InvalidReply
 from evalkit.rubric.model import Dimension
 from evalkit.text.plain import plain_text
 
-MAX_QUOTES = 3
-MAX_BREACHES = 12
-"""The quotes for a clause, which may be broken in many turns."""
-UNDECIDED = "undecided"
-
 _LANDMARK = re.compile(r'\{(?=\s*")|</?think(?:ing)?>')
 _BACKSLASH = re.compile(r'\\(["\\/bfnrt]|u[0-9a-fA-F]{4})?')
 _NUMBER = re.compile(r"-?(?:\d+(?:\.\d+)?|\.\d+)")
-
-
-def strict_object(**properties: object) -> dict[str, Any]:
-    """A JSON Schema object as OpenAI's strict mode wants it. Models keep the order of its keys."""
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
-
-
-def reply_schema(dimensions: Sequence[Dimension], score_first: bool) -> dict[str, Any]:
-    """One key a dimension, with the score before or after the evidence and reasoning."""
-
-    def answer(dimension: Dimension) -> dict[str, Any]:
-        abstention = [{"type": "string", "enum": [UNDECIDED]}] if dimension.decisive else []
-        score = {"score": {"anyOf": [dimension.kind.schema(), *abstention, {"type": "null"}]}}
-        evidence = "#/$defs/breaches" if dimension.clause else "#/$defs/quotes"
-        grounds = {"evidence": {"$ref": evidence}, "reasoning": {"type": "string"}}
-        ordered = score | grounds if score_first else grounds | score
-        return strict_object(**ordered, confidence={"type": "number"})
-
-    quote = strict_object(turn={"type": ["integer", "null"]}, quote={"type": "string"})
-    quotes = {"type": "array", "items": quote, "minItems": 1, "maxItems": MAX_QUOTES}
-    lists = {"quotes": quotes}
-    if any(dimension.clause for dimension in dimensions):
-        lists["breaches"] = quotes | {"maxItems": MAX_BREACHES}
-    return strict_object(**{d.name: answer(d) for d in dimensions}) | {"$defs": lists}
 
 
 def find_object(text: str, keys: Collection[str], shown: Sequence[str] = ()) -> dict[str, Any]:
@@ -105,20 +72,23 @@ _LENIENT = json.JSONDecoder(strict=False)
 def read_judgement(reply: dict[str, Any], dimension: Dimension) -> Judgement:
     """The reply's answer on `dimension`."""
     name = dimension.name
-    answer = reply.get(name)
+    answer = reply.get(name, reply.get(key_of(name)))
     if not isinstance(answer, dict) or "score" not in answer:
         raise InvalidReply(f"{name} has no score")
-    undecided = answer["score"] == UNDECIDED
-    score = None if undecided or answer["score"] is None else _score(answer["score"], dimension)
+    given = answer["score"]
+    choice = None if given is None else dimension.kind.meant(given)
+    abstains = choice is None and given in (None, NOT_APPLICABLE, UNDECIDED)
+    score = None if abstains or choice else _score(given, dimension)
     stated = answer.get("confidence")
-    confidence = 0.0 if stated is None and score is None else _number(stated)
+    confidence = 0.0 if stated is None and abstains else _number(stated)
     if not 0 <= confidence <= 1:
         raise InvalidReply(f"{name}: confidence must be from 0 to 1, not {_brief(stated)}")
     evidence = answer.get("evidence") or []
     items = evidence if isinstance(evidence, list) else [evidence]
     quotes = [_quote(item, name) for item in items]
     reasoning = _text(answer.get("reasoning") or "")
-    return Judgement(score, confidence, quotes, reasoning, undecided=undecided)
+    undecided = abstains and given == UNDECIDED
+    return Judgement(score, confidence, quotes, reasoning, undecided=undecided, choice=choice)
 
 
 def _score(value: object, dimension: Dimension) -> float:
@@ -144,7 +114,7 @@ def _quote(item: object, name: str) -> Quote:
     if not isinstance(item, dict) or not isinstance(item.get("quote"), str):
         raise InvalidReply(f'{name}: each piece of evidence needs a "quote"')
     turn = _number(item.get("turn"))
-    return Quote(int(turn) if turn.is_integer() else None, _text(item["quote"]))
+    return Quote(int(turn) if turn.is_integer() and turn >= 0 else None, _text(item["quote"]))
 
 
 def _text(value: object) -> str:

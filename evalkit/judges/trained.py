@@ -104,10 +104,13 @@ class TrainedJudge:
             names = ", ".join(dimension.name for dimension in others)
             _log.info(f"{self.name} did not learn {names}: the local judge scores those")
         unchecked = {*local.unchecked, *(self._heads if self.file.teacher else ())}
+        file = self.file.content()
+        own = digest(file, [])
         return JudgeInfo(
             name=self.name,
             kind="trained",
-            fingerprint=digest(self.file.model_dump(mode="json"), others and local.fingerprint),
+            fingerprint=digest(file, local.fingerprint) if others else own,
+            by_dimension=dict.fromkeys(self._heads, own) | local.by_dimension,
             unchecked=[d.name for d in rubric.dimensions if d.name in unchecked],
         )
 

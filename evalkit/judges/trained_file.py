@@ -1,6 +1,6 @@
 """A trained judge's file: plain JSON with weights and hashes, and no word of any transcript."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -14,6 +14,7 @@ from evalkit.transcript import Transcript
 
 KIND = FileKind("evalkit-trained-judge", 1, "trained judge", "evalkit train")
 ENCODER = f"{MODEL}@{REVISION}"
+_LATER = ("choices", "section", "clause")
 
 
 class Agreement(BaseModel):
@@ -78,6 +79,14 @@ class JudgeFile(BaseModel):
     hints: list[Hint] = Field(repr=False)
     everyday: Talk = Field(repr=False)
     trained_on: list[str] = Field(repr=False)
+
+    def content(self) -> dict[str, Any]:
+        """What its fingerprint is made of. A key that came after 0.1 counts only where it is used."""
+        content = self.model_dump(mode="json")
+        for head in content["heads"]:
+            given = head["dimension"].items()
+            head["dimension"] = {key: value for key, value in given if value or key not in _LATER}
+        return content
 
     @model_validator(mode="after")
     def _check_shapes(self) -> Self:

@@ -16,11 +16,13 @@ FEWEST = 10
 
 
 class Label(BaseModel):
-    """One rater's score for one dimension of one transcript, on that dimension's scale."""
+    """One rater's score or choice for one dimension of one transcript."""
 
     id: str
     dimension: str
-    score: float
+    score: float | None = None
+    """A category has none. Of a scored choice, it is that choice's share of the points."""
+    choice: str | None = None
     rater: str = ""
     origin: Origin = "unknown"
     """Only labels from a random sample support guarantees and corrected rates."""
@@ -33,9 +35,10 @@ class Label(BaseModel):
 def usable(label: Label, dimensions: Mapping[str, Dimension]) -> bool:
     """Whether it was given to today's text, and lies on the scale of one of `dimensions`."""
     dimension = dimensions.get(label.dimension)
-    return bool(dimension and not label.stale and dimension.low <= label.score <= dimension.high)
+    return bool(dimension and not label.stale and dimension.takes(label.score, label.choice))
 
 
 def comparable(result: DimensionResult) -> bool:
     """Whether a label beside it says how good the judge is on a transcript that it never saw."""
-    return result.raw_score is not None and not result.fallback and not result.trained_on
+    judged = result.raw_score is not None or result.raw_choice is not None
+    return judged and not result.fallback and not result.trained_on

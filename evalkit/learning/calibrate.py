@@ -137,7 +137,7 @@ def _calibrate(run: Run, labels: list[Label], promise: Promise) -> CalibrationRe
             question=dimension.question,
             scale=dimension.scale,
             pass_at=dimension.threshold,
-            fingerprint=setup.fingerprints[dimension.name],
+            fingerprint=(setup.fingerprints | setup.own_fingerprints)[dimension.name],
             rules=capping_rules(setup.rubric, dimension.name),
             maps=maps,
             guarantee=guarantee,

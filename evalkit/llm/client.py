@@ -3,9 +3,9 @@
 import asyncio
 import copy
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from dataclasses import replace
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from evalkit.llm import stored
 from evalkit.llm.address import Address
@@ -72,11 +72,32 @@ class Client:
 
         Raises `JudgeError` or `TooLong` for this request, `Unavailable` or `SetupError` for all.
         """
-        work = self._ask(model, request, parse)
-        if threading.current_thread().name == "evalkit":
-            return await work
-        # Connections belong to a loop. On callers' short-lived loops they would leak.
-        return await asyncio.wrap_future(event_loop.submit(work))
+        return await _on_own_loop(self._ask(model, request, parse))
+
+    async def recall(self, model: str, request: Request) -> dict[str, Reply]:
+        """For each of the request's `questions` that has one, a stored reply that answers it.
+
+        That is the reply to this very request, or to any other that held the same question.
+        """
+        return {} if self._cache is None else await _on_own_loop(self._recall(model, request))
+
+    async def _recall(self, model: str, request: Request) -> dict[str, Reply]:
+        assert self._cache is not None
+        address, found = self._address(model), dict[str, Reply]()
+        own, replies = stored.key_of(address, request), self._cache.about(request.subjects)
+        marks = stored.marks(address, request.questions) if replies else []
+        questions = dict(zip(marks, request.questions, strict=False))
+        for key in sorted(replies, key=lambda key: (key != own, key)):
+            text = replies[key]
+            if (key == own or any(mark in text for mark in marks)) and (
+                reply := stored.decode(text)
+            ):
+                held = marks if key == own else stored.marks_in(text)
+                if new := {questions[m] for m in held if m in questions} - found.keys():
+                    found |= dict.fromkeys(new, reply)
+                    self._cache.get(key, request.subjects)  # notes that it was used
+                    self._account.usage.cached += 1
+        return found
 
     async def _ask(self, model: str, request: Request, parse: Callable[[Reply], T]) -> T:
         key = stored.key_of(self._address(model), request)
@@ -99,7 +120,8 @@ class Client:
         text = None
         try:
             value, answer = await self._buy(model, request, parse)
-            text = stored.encode(answer.reply, answer.sent)
+            marks = stored.marks(self._address(model), request.questions)
+            text = stored.encode(answer.reply, answer.sent, marks)
             if self._cache is not None:
                 self._cache.put(key, text, request.subjects)
                 for longer in self._too_long.longer_than(model, request):
@@ -153,6 +175,13 @@ class Client:
         if model not in self._endpoints:
             self._endpoints[model] = Endpoint(self._address(model), self.connection, self._limits)
         return self._endpoints[model]
+
+
+async def _on_own_loop(work: Coroutine[Any, Any, T]) -> T:
+    if threading.current_thread().name == "evalkit":
+        return await work
+    # Connections belong to a loop. On callers' short-lived loops they would leak.
+    return await asyncio.wrap_future(event_loop.submit(work))
 
 
 def _not_empty(reply: Reply) -> Reply:

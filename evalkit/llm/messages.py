@@ -22,6 +22,8 @@ class Request:
     """The number of the sample or trial, which keeps repeats independent."""
     subjects: Sequence[str] = ()
     """The ids of the transcripts in the prompt, so that their replies can be erased."""
+    questions: Sequence[str] = ()
+    """A hash for each question in the prompt, under which `Client.recall` finds the reply."""
 
 
 @dataclass(frozen=True)

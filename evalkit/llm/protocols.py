@@ -3,7 +3,7 @@
 Both are called on evalkit's event loop, so they should return quickly.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Protocol
 
 
@@ -12,6 +12,9 @@ class ReplyCache(Protocol):
 
     def get(self, key: str, subjects: Sequence[str]) -> str | None:
         """The reply, if there is one. It now belongs to the transcripts `subjects` as well."""
+
+    def about(self, ids: Collection[str]) -> Mapping[str, str]:
+        """At least the replies that belong to these transcripts, by key."""
 
     def put(self, key: str, reply: str, subjects: Sequence[str]) -> None:
         """Keep `reply`, in place of any other, until one of `subjects` is erased."""

@@ -1,7 +1,8 @@
 """Replies as a cache holds them."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from evalkit.llm.address import Address
@@ -23,7 +24,16 @@ def key_of(address: Address, request: Request) -> str:
     )
 
 
-def encode(reply: Reply, sent: Mapping[str, Any]) -> str:
+def marks(address: Address, questions: Sequence[str]) -> list[str]:
+    """What a stored reply holds to say that it is this model's answer to `questions`."""
+    return [digest(address.identity, address.model, question)[:20] for question in questions]
+
+
+def marks_in(stored: str) -> list[str]:
+    return list(json.loads(stored).get("answers", ()))
+
+
+def encode(reply: Reply, sent: Mapping[str, Any], answers: Sequence[str] = ()) -> str:
     """`reply`, with the parameters that were sent for it, which may be fewer than were asked."""
     record = {
         "format": FORMAT,
@@ -31,6 +41,7 @@ def encode(reply: Reply, sent: Mapping[str, Any]) -> str:
         "tokens": [[token.text, token.alternatives] for token in reply.tokens],
         "tool_calls": [[call.id, call.name, call.arguments] for call in reply.tool_calls],
         "sent": sent,
+        "answers": answers,
     }
     # Left readable, so that a search for a customer's words finds them until they are erased.
     return json.dumps(record, ensure_ascii=False, separators=(",", ":"))
@@ -53,9 +64,15 @@ class MemoryCache:
 
     def __init__(self) -> None:
         self.replies: dict[str, str] = {}
+        self._about: dict[str, dict[str, str]] = defaultdict(dict)
+
+    def about(self, ids: Collection[str]) -> Mapping[str, str]:
+        return {key: reply for id in ids for key, reply in self._about[id].items()}
 
     def get(self, key: str, subjects: Sequence[str]) -> str | None:
         return self.replies.get(key)
 
     def put(self, key: str, reply: str, subjects: Sequence[str]) -> None:
         self.replies[key] = reply
+        for id in subjects:
+            self._about[id][key] = reply

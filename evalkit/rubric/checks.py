@@ -23,6 +23,7 @@ class RuleSpec(Strict):
     dimension: Text | None = Field(
         default=None, description="A failure caps this dimension at the middle of its scale."
     )
+    section: Text | None = Field(default=None, description="Reports give each a subtotal.")
     when: When | None = None
     clause: Text | None = Field(default=None, description="The policy's words that it checks.")
     message: Text | None = Field(

@@ -6,12 +6,14 @@ This works on plain data, so that these problems are found even beside others.
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
+from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from pydantic import ValidationError
 
 from evalkit.rubric.fields import Place
-from evalkit.rubric.when import BUILT_IN_EVENTS, When
+from evalkit.rubric.scales import spelling
+from evalkit.rubric.when import BUILT_IN_EVENTS, When, in_section
 
 YES_NO = re.compile(r"yes[-/_ ]?no|ja[-/_ ]?nein|是[-/_ ]?否", re.IGNORECASE)
 
@@ -19,7 +21,7 @@ Part = dict[str, Any]
 
 
 def reference_problems(rubric: Any) -> list[tuple[Place, str]]:
-    parts = {key: _parts(rubric, key) for key in ("events", "rules", "dimensions")}
+    parts = {key: _parts(rubric, key) for key in ("events", "sections", "rules", "dimensions")}
     events = [*BUILT_IN_EVENTS, *(_name(event) for event in parts.pop("events").values())]
     dimensions = {_name(dimension): dimension for dimension in parts["dimensions"].values()}
     problems: list[tuple[Place, str]] = []
@@ -29,13 +31,52 @@ def reference_problems(rubric: Any) -> list[tuple[Place, str]]:
             if (name := _name(item)) and name in seen:
                 problems.append(((key, index, "name"), f"two {key} are named {name!r}; rename one"))
             seen.add(name)
-            capped = _name(item, "dimension")
-            if key == "rules" and capped and capped not in dimensions:
-                cause = _unknown("dimension", capped, list(dimensions))
+            if key == "rules" and (cause := _cannot_cap(_name(item, "dimension"), dimensions)):
                 problems.append(((key, index, "dimension"), cause))
             if when := _when(item):
                 problems += _condition_problems(when, (key, index, "when"), events, dimensions)
-    return problems
+    return [*problems, *_section_problems(parts), *_circles(parts)]
+
+
+def _cannot_cap(name: str, dimensions: dict[str, Part]) -> str | None:
+    if name and name not in dimensions:
+        return _unknown("dimension", name, list(dimensions))
+    if name and _choices(dimensions[name]) and isinstance(dimensions[name]["choices"], list):
+        return f"{name} is a category, which has no score to cap; remove dimension"
+    return None
+
+
+def _section_problems(parts: dict[str, dict[int, Part]]) -> Iterator[tuple[Place, str]]:
+    """A section's name that is spelt in two ways would leave an item without its condition."""
+    declared = [_name(section) for section in parts["sections"].values()]
+    used = {
+        (key, index, "section"): _name(item, "section")
+        for key in ("rules", "dimensions")
+        for index, item in parts[key].items()
+    }
+    for index, section in parts["sections"].items():
+        if (name := _name(section)) and name not in used.values():
+            cause = f"no rule or dimension is in this section; give one section: {name}"
+            yield ("sections", index, "name"), cause
+    first = {spelling(name): name for name in reversed([*declared, *used.values()])}
+    for place, name in used.items():
+        if name and first[spelling(name)] != name:
+            yield place, f"this section is also written {first[spelling(name)]!r}; choose one"
+
+
+def _circles(parts: dict[str, dict[int, Part]]) -> Iterator[tuple[Place, str]]:
+    sections = {_name(section): _when(section) for section in parts["sections"].values()}
+    waits = {}
+    for item in parts["dimensions"].values():
+        when = in_section(_name(item), _when(item), sections.get(_name(item, "section")))
+        waits[_name(item)] = when.waits_on if when else frozenset()
+    try:
+        TopologicalSorter(waits).prepare()
+    except CycleError as error:
+        circle = error.args[1][::-1]
+        index = next(i for i, item in parts["dimensions"].items() if _name(item) == circle[0])
+        cause = f"{' waits on '.join(circle)}, so it is never judged; remove one condition"
+        yield ("dimensions", index, "when"), cause
 
 
 def _parts(rubric: Any, key: str) -> dict[int, Part]:
@@ -62,15 +103,28 @@ def _condition_problems(
         for event in part.event:
             if event not in events:
                 yield (*place, "event"), _unknown("event", event, events)
-        if (name := part.judged) is None:
-            continue
-        place = (*place, "judged")
-        if name not in dimensions:
-            yield place, _unknown("dimension", name, list(dimensions))
-        elif not YES_NO.fullmatch(_name(dimensions[name], "scale")):
-            yield place, f"{name} is no yes-no dimension; give it scale: yes-no"
-        elif (own := _when(dimensions[name])) and own.waits_on:
-            yield place, f"{name} waits on a judged dimension itself; name one that does not"
+        for name, wanted in part.answers.items():
+            if name not in dimensions:
+                yield (*place, "judged"), _unknown("dimension", name, list(dimensions))
+            elif cause := _cannot_answer(name, wanted, dimensions[name]):
+                yield (*place, "judged"), cause
+
+
+def _cannot_answer(name: str, wanted: list[str] | None, dimension: Part) -> str | None:
+    choices = _choices(dimension)
+    if choices and not wanted:
+        return f"say which choice is meant, as in judged: {{{name}: {choices[0]}}}"
+    if wanted is not None and not choices:
+        return f"{name} has no choices; for a yes-no dimension, write judged: {name}"
+    if not choices and not YES_NO.fullmatch(_name(dimension, "scale")):
+        return f"{name} is no yes-no dimension; give it scale: yes-no, or choices"
+    unknown = (choice for choice in wanted or [] if choice not in choices)
+    return next((_unknown("choice", choice, choices) for choice in unknown), None)
+
+
+def _choices(dimension: Part) -> list[str]:
+    choices = dimension.get("choices")
+    return [str(name).strip() for name in choices] if isinstance(choices, list | dict) else []
 
 
 def _unknown(kind: str, name: str, known: list[str]) -> str:

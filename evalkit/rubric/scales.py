@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, ClassVar
+from typing import ClassVar
+
+from evalkit.text.folding import fold
 
 
 @dataclass(frozen=True)
@@ -11,6 +13,8 @@ class Range:
 
     low: int
     high: int
+    names: tuple[str, ...] = ()
+    """The choices, where the answer is one of several."""
 
     words: ClassVar[tuple[str, ...]] = ()
     """Where the answers have names, the key of each in `evalkit.words`, from `low` up."""
@@ -27,9 +31,33 @@ class Range:
         """What a judge answers whose estimate is `score`."""
         return round(score, 2)
 
-    def schema(self) -> dict[str, Any]:
-        """The JSON Schema of a model's answer."""
-        return {"type": "integer", "enum": list(range(self.low, self.high + 1))}
+    @property
+    def usual_mark(self) -> float:
+        """The score that passes, unless the rubric says otherwise."""
+        return self.at(self.line)
+
+    @property
+    def cap(self) -> float:
+        """The most that a dimension can score once a rule on it has failed."""
+        return self.at(0.5)
+
+    def share(self, choice: str) -> float | None:
+        """The score that `choice` gives, if it gives one."""
+        return None
+
+    def choice_at(self, score: float) -> str | None:
+        """The best choice that gives at most `score`, where choices give scores."""
+        return None
+
+    def meant(self, answer: object) -> str | None:
+        """The choice with this name, in any case, width and spacing; or the one with this share."""
+        if not self.names or answer in self.names:
+            return str(answer) if self.names else None
+        text = f"{answer:g}" if isinstance(answer, float) else str(answer)
+        found = [name for name in self.names if spelling(name) == spelling(text)]
+        if not found and type(answer) in (int, float):
+            found = [name for name in self.names if self.share(name) == answer]
+        return found[0] if len(found) == 1 else None
 
     def checked(self, score: float | bool) -> float:
         """A model's answer as a score. Raises `ValueError` with what it should have been."""
@@ -64,7 +92,47 @@ class YesNo(Range):
         return [["n", "0"], ["y", "1"]]
 
 
+class Category(Range):
+    """One of several names, of which none is better than another."""
+
+    wanted = "the name of a choice"
+
+    def checked(self, score: float | bool) -> float:
+        raise ValueError(f"one of {', '.join(self.names)}")
+
+    def keys(self) -> list[list[str]] | None:
+        return [[str(n + 1)] for n in range(len(self.names))] if len(self.names) < 10 else None
+
+
+@dataclass(frozen=True)
+class Choice(Category):
+    """One of several names, each with its share of the points. That share is the score."""
+
+    shares: tuple[float, ...] = ()
+
+    @property
+    def usual_mark(self) -> float:
+        return min(self.line, max(self.shares))  # the best choice always passes
+
+    @property
+    def cap(self) -> float:
+        return max((share for share in self.shares if share <= 0.5), default=min(self.shares))
+
+    def share(self, choice: str) -> float:
+        return self.shares[self.names.index(choice)]
+
+    def choice_at(self, score: float) -> str:
+        reached = [share for share in self.shares if share <= score]
+        return self.names[self.shares.index(max(reached, default=min(self.shares)))]
+
+
+@lru_cache(maxsize=4096)
+def spelling(name: str) -> str:
+    """What two ways of typing the same choice have in common."""
+    return " ".join(fold(name.replace("_", " ")).text.split())
+
+
 @lru_cache(maxsize=256)
 def scale_of(spelled: str) -> Range:
-    """The kind of answer that a dimension's `scale` names."""
+    """The range, or yes-no, that a dimension's `scale` names."""
     return YesNo(0, 1) if spelled == "yes-no" else Range(*map(int, spelled.rsplit("-", 1)))

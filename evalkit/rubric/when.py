@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, JsonValue
+from pydantic import Discriminator, Field, JsonValue, Tag
 
 from evalkit.rubric.fields import DataPath, Many, Pattern, Phrase, Place, Strict, Text
 from evalkit.text.phrases import Matcher
@@ -24,6 +24,11 @@ BUILT_IN_EVENTS = (
 
 Speaker = Literal[Role, "any"]
 """A role, or `any` for all that was said aloud: customer, agent and unknown."""
+
+Judged = Annotated[
+    Annotated[Text, Tag("a name")] | Annotated[dict[Text, Many[Text]], Tag("a mapping")],
+    Discriminator(lambda value: "a mapping" if isinstance(value, dict) else "a name"),
+]
 
 _matcher = lru_cache(maxsize=1024)(Matcher)
 
@@ -79,7 +84,11 @@ class When(Strict):
         default={}, description="Each key has this value, or one of these values."
     )
     test: DataPath | None = Field(default=None, description="This JMESPath expression is true.")
-    judged: Text | None = Field(default=None, description="This yes-no dimension was judged yes.")
+    judged: Judged | None = Field(
+        default=None,
+        description="This yes-no dimension was judged yes; or, as {dimension: choices}, "
+        "each dimension got one of its choices.",
+    )
     any: list["When"] = Field(default=[], description="At least one of these holds.")
     all: list["When"] = Field(default=[], description="Each of these holds.")
     not_: "When | None" = Field(default=None, alias="not", description="This does not hold.")
@@ -100,5 +109,24 @@ class When(Strict):
 
     @property
     def waits_on(self) -> frozenset[str]:
-        """The yes/no dimensions that must be judged first."""
-        return frozenset(part.judged for _, part in self.walk() if part.judged)
+        """The dimensions that must be judged first."""
+        return frozenset(name for _, part in self.walk() for name in part.answers)
+
+    @property
+    def answers(self) -> dict[str, list[str] | None]:
+        """`judged` by dimension: the choices that it asks for, or None where it asks for yes."""
+        return {self.judged: None} if isinstance(self.judged, str) else {**(self.judged or {})}
+
+
+class Section(Strict):
+    """A condition for all rules and dimensions that name this `section`."""
+
+    name: Text
+    when: When | None = None
+
+
+def in_section(name: str, own: When | None, section: When | None) -> When | None:
+    """The whole condition of the dimension `name`. A section does not switch what it waits on."""
+    if section is None or name in section.waits_on:
+        return own
+    return When(all=[section, own]) if own else section

@@ -65,8 +65,8 @@ class Conditions:
             yield lambda: [call.evidence for call in self._facts.calls_of(when.called)] or None
         if said := when.said:
             yield lambda: find_words(said, said.matcher, self._facts) or None
-        if when.judged:
-            yield partial(self._yes, when.judged)
+        for name, choices in when.answers.items():
+            yield partial(self._answer, name, choices)
         if when.any:
             yield partial(self._any, when.any)
         for part in when.all:
@@ -95,11 +95,11 @@ class Conditions:
             self._facts.unattributed("customer")  # events are found by role
         return found or None
 
-    def _yes(self, name: str) -> Grounds:
+    def _answer(self, name: str, choices: list[str] | None) -> Grounds:
         result = next((result for result in self._judged if result.name == name), None)
         if result is None or result.status in ("error", "undecided"):
             raise CheckError(f"the condition needs the dimension {name}, which was not judged")
-        if result.status != "scored" or not result.passed:
+        if not (result.choice in choices if choices else result.passed):
             return None
         return [place for place in result.evidence if place.status == "verified"]
 

@@ -1,5 +1,6 @@
 """Run a rubric's rules, and rules in Python, on a transcript."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal
 
@@ -46,28 +47,34 @@ class RuleEngine:
         ]
         compiled += [(check.spec, check) for check in map(PythonCheck, rules)]
         self.names = [spec.name for spec, _ in compiled]
-        dimensions = [dimension.name for dimension in rubric.dimensions]
+        dimensions = [d.name for d in rubric.dimensions if not d.is_category]
         for spec, _ in compiled:
             if self.names.count(spec.name) > 1:
                 raise RubricError(f"two rules are named {spec.name!r}; rename one")
             if spec.dimension and spec.dimension not in dimensions:
                 raise RubricError(
                     f"the rule {spec.name} caps {spec.dimension!r}, "
-                    f"which is no dimension of the rubric {rubric.name}"
+                    f"which is no scored dimension of the rubric {rubric.name}"
                 )
-        waiting = {spec.name for spec, _ in compiled if spec.when and spec.when.waits_on}
-        self._first = [rule for rule in compiled if rule[0].name not in waiting]
-        self._waiting = [rule for rule in compiled if rule[0].name in waiting]
+        self.specs = [spec for spec, _ in compiled]
+        self._stages: dict[int, list[tuple[RuleSpec, Check]]] = defaultdict(list)
+        for spec, check in compiled:
+            whole = spec.model_copy(update={"when": rubric.condition(spec)})
+            self._stages[rubric.stage(spec)].append((whole, check))
 
     def check(self, transcript: Transcript, outline: Outline) -> list[RuleResult]:
         """The results of the rules that wait on no judge."""
-        return _run(self._first, transcript, outline, ())
+        return _run(self._stages[0], transcript, outline, ())
 
     def check_waiting(
-        self, transcript: Transcript, outline: Outline, judged: Sequence[DimensionResult]
+        self,
+        transcript: Transcript,
+        outline: Outline,
+        judged: Sequence[DimensionResult],
+        stage: int = 1,
     ) -> list[RuleResult]:
-        """The results of the rules whose `when` names a judged dimension."""
-        return _run(self._waiting, transcript, outline, judged)
+        """The results of the rules that wait on the dimensions of the stage before `stage`."""
+        return _run(self._stages[stage], transcript, outline, judged)
 
 
 def _run(

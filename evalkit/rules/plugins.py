@@ -51,7 +51,7 @@ class PythonCheck:
         if not isinstance(rule, Rule):
             raise SetupError(f"{rule!r} is no rule: it needs a name and a method check(transcript)")
         self.rule = rule
-        keys = ("name", "severity", "penalty", "dimension")
+        keys = ("name", "severity", "penalty", "dimension", "section")
         given = {key: getattr(rule, key) for key in keys if hasattr(rule, key)}
         try:
             self.spec = RuleSpec(check="python", **given)

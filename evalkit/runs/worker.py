@@ -3,7 +3,7 @@
 import asyncio
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -166,8 +166,12 @@ def _unpack(sent: Job) -> tuple[Job, Client]:
 
 class _Cache(MemoryCache):
     def __init__(self, replies: dict[str, str], outcome: Outcome) -> None:
-        self.replies = dict(replies)
+        super().__init__()
+        self.replies, self._sent = dict(replies), replies
         self._outcome = outcome
+
+    def about(self, ids: Collection[str]) -> dict[str, str]:
+        return self._sent
 
     def get(self, key: str, subjects: Sequence[str]) -> str | None:
         if key in self.replies:

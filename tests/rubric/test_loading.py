@@ -121,7 +121,7 @@ WRONG = [
     (RULE + "    when:\n      not: {evnt: refund}", 6, "did you mean event?"),
     (RULE + "    when: {}", 5, "the condition is empty"),
     (RULE + "    when: {judged: tone}\n" + DIMENSION, 5, "give it scale: yes-no"),
-    (DIMENSION + "    scale: yes-no\n    when: {judged: tone}", 5, "waits on a judged dimension"),
+    (DIMENSION + "    scale: yes-no\n    when: {judged: tone}", 5, "tone waits on tone"),
     (rule(check="forbid", phrases="x"), 3, "did you mean forbids?"),
     (rule(phrases="x"), 2, "check is missing"),
     (rule(check="forbids"), 2, "add phrases or patterns"),
