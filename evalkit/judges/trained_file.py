@@ -14,7 +14,7 @@ from evalkit.transcript import Transcript
 
 KIND = FileKind("evalkit-trained-judge", 1, "trained judge", "evalkit train")
 ENCODER = f"{MODEL}@{REVISION}"
-_LATER = ("choices", "section", "clause")
+_LATER = ("must_pass", "builtin", "choices", "section", "clause")
 
 
 class Agreement(BaseModel):
@@ -81,7 +81,7 @@ class JudgeFile(BaseModel):
     trained_on: list[str] = Field(repr=False)
 
     def content(self) -> dict[str, Any]:
-        """What its fingerprint is made of. A key that came after 0.1 counts only where it is used."""
+        """What its fingerprint is made of. A key newer than 0.1 counts only where it is used."""
         content = self.model_dump(mode="json")
         for head in content["heads"]:
             given = head["dimension"].items()
