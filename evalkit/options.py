@@ -224,6 +224,13 @@ class Exports(Declared):
 class RunOptions(Exports, Gates, Spending, Options):
     """All options of `score`."""
 
+    append: Annotated[
+        bool, Flag(None, "Add the input to the run. A ticket that comes again is updated.")
+    ] = False
+    sample: Annotated[
+        int | None, Field(ge=1), Flag("N", "Score a random N of the input. A larger N extends it.")
+    ] = None
+    seed: Annotated[int, Flag("N", "Another number draws another --sample.")] = 0
     plugins: Annotated[
         tuple[UserPath, ...],
         Flag("FILE", "A Python file of rules, which is run. Repeatable.", name="plugin"),

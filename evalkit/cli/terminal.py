@@ -8,6 +8,7 @@ from evalkit.options import RunOptions
 from evalkit.rubric.model import Rubric
 from evalkit.runs.dry_run import Estimate
 from evalkit.runs.run import Run, review_command
+from evalkit.runs.sampling import size_for
 from evalkit.stats.intervals import Rate
 from evalkit.summary.totals import Summary
 from evalkit.words import Words, counted
@@ -27,6 +28,8 @@ def describe_run(run: Run) -> str:
     summary = run.summary
     judge = summary.judge + (" (screening)" if summary.screening else "")
     head = f"{counted(summary.transcripts, 'transcript')}, rubric {summary.rubric}, judge {judge}"
+    if summary.sampled_from:
+        head = f"A random sample of {summary.sampled_from:,}: {head}"
     lines = [
         *_rates(summary),
         *_findings(summary, run.setup.rubric),
@@ -54,12 +57,32 @@ def describe_estimate(estimate: Estimate, options: RunOptions) -> str:
         lines.append(("Tokens", f"about {usage.input_tokens:,} in and {usage.output_tokens:,} out"))
         lines.append(("Cost", cost))
         lines.append(("Not counted", "retries, and calls that depend on another call's reply"))
+    if options.sample:
+        lines += _margins(estimate)
     limits = [usd for usd in (options.budget, options.daily_budget) if isinstance(usd, float)]
     if limits and (usage.cost_usd or 0) > min(limits):
         lines.append(("Budget", f"{Words().usd(min(limits))} will not be enough"))
     if estimate.unread:
         lines.append(("Not read", counted(estimate.unread, "record")))
     return f"Dry run: nothing was sent or written.\n\n{_table(lines)}"
+
+
+def _margins(estimate: Estimate) -> Lines:
+    """The sample that each margin on the pass rate needs, with its cost where that is known."""
+    total, new = (
+        estimate.sampled_from or estimate.transcripts,
+        estimate.transcripts - estimate.reused,
+    )
+    yield "Sample", f"{estimate.transcripts:,} of {total:,}"
+    for points in (10, 5, 3, 2, 1):
+        size = min(size_for(points / 100), total)
+        text = f"--sample {size}" if size < total else f"all {total:,}"
+        if new and estimate.usage.calls and estimate.usage.cost_usd is not None:
+            cost = estimate.usage.cost_usd / new * max(size - estimate.reused, 0)
+            text += f", about {Words().usd(cost)}"
+        yield (f"±{counted(points, 'point')}" if size < total else "Any finer"), text
+        if size == total:
+            return
 
 
 def _rates(summary: Summary) -> Lines:

@@ -83,6 +83,8 @@ def cost_text(summary: Summary, words: Words) -> str:
 def warnings(summary: Summary, words: Words) -> list[str]:
     """What a reader must know before trusting the totals."""
     found = []
+    if summary.sampled_from:
+        found.append(words("notice.sample", total=summary.sampled_from))
     if summary.partial:
         found.append(words("notice.partial"))
     if summary.stopped:

@@ -29,6 +29,7 @@ class Selection:
         if not self.summary.transcripts:
             raise SetupError(self._why_empty())
         self.summary.time, self.summary.partial = run.summary.time, run.summary.partial
+        self.summary.sampled_from = run.summary.sampled_from
 
     def records(self) -> Iterator[tuple[Transcript, Report]]:
         for transcript, report in self._run.records():

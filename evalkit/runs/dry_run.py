@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from evalkit.llm.estimate import Estimator
 from evalkit.llm.usage import Usage
+from evalkit.runs.appending import additions
 from evalkit.runs.engine import InProcess
 from evalkit.runs.folders import choose_folder, earlier_replies
 from evalkit.runs.plan import Plan
@@ -21,6 +22,7 @@ class Estimate:
     """The likely bill. Retries, and calls that depend on a reply, come on top."""
 
     transcripts: int = 0
+    sampled_from: int | None = None
     reused: int = 0
     unread: int = 0
     usage: Usage = field(default_factory=Usage)
@@ -41,6 +43,7 @@ def estimate(plan: Plan) -> Estimate:
         store = None
         if (folder / FILE).is_file():
             replies.attach(store := stack.enter_context(RunStore(folder)))
+            stream = additions(stream, store, setup) if plan.options.append else stream
         if plan.options.cache and plan.options.cache.is_file():
             replies.attach(stack.enter_context(open_cache(plan.options.cache)))
 
@@ -55,6 +58,7 @@ def estimate(plan: Plan) -> Estimate:
 
         for _ in InProcess(inspector).run(unknown()):
             pass
+    found.sampled_from = state.sampled_from
     return replace(found, unread=state.unread, usage=client.usage, most_usd=client.most_usd)
 
 

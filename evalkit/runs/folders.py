@@ -30,6 +30,8 @@ def choose_folder(
     runs = _namesakes(plan)
     if not runs:
         return _free(plan.folder), stream
+    if plan.options.append:
+        return runs[-1], stream
     file, places = stack.enter_context(spool(plan.folder.parent)), {}
     for transcript, stored in stream:
         places[transcript.id] = file.tell()

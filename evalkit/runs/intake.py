@@ -5,14 +5,15 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import PydanticSerializationError
 
 from evalkit.readers.read import read
-from evalkit.store.runs import Scoring
+from evalkit.runs.sampling import draw
+from evalkit.store.runs import FILE, RunStore, Scoring
 from evalkit.support.errors import InputError, SetupError
 from evalkit.support.quiet import quietly
 from evalkit.transcript import Transcript, Turn
@@ -40,6 +41,8 @@ class Intake:
     missing: Sequence[str] = ()
     """What should have been in the input and is not. Each counts as a record that was not read."""
     redacted: bool = False
+    sample: int | None = None
+    seed: int = 0
 
     def open(self, admit: Admit, state: Scoring) -> Stream:
         """Each transcript with its JSON. Broken records are counted in `state`.
@@ -58,7 +61,7 @@ class Intake:
         if not all(map(_can_be_read_twice, self.inputs)):
             return None
         with quietly():
-            return sum(1 for _ in read(*self.inputs, on_error=lambda _: None, **self.reading))
+            return sum(1 for _ in islice(self._read(lambda _: None), self.sample))
 
     def default_folder(self) -> Path:
         """`reports/<name of the first input>`."""
@@ -68,6 +71,8 @@ class Intake:
         path = Path(os.path.normpath(Path(first).absolute()))
         if first == "-":
             return Path("reports", "stdin")
+        if _is_store(first):
+            return Path("reports", path.parent.name)
         if path.is_file():
             return Path("reports", Path(path.name.removesuffix(".gz")).stem or "transcripts")
         while not path.exists() and re.search(r"[*?\[]", str(path)):
@@ -77,12 +82,16 @@ class Intake:
     def protect(self, outputs: Iterable[Path]) -> None:
         """Refuse to write over the input."""
         inputs: list[Any] = [*self.inputs, self.reading.get("metadata")]
-        places = {Path(each).resolve() for each in inputs if _on_disk(each)}
+        places = {Path(each).resolve() for each in inputs if _on_disk(each) and not _is_store(each)}
         for output in outputs:
             if output.resolve() in places:
                 raise SetupError(
                     f"{output} is both input and output; choose another place to write"
                 )
+
+    def _read(self, on_error: Callable[[InputError], None]) -> Iterator[Transcript]:
+        inputs = [_stored(Path(each)) if _is_store(each) else each for each in self.inputs]
+        return read(*inputs, on_error=on_error, **self.reading)
 
     def _stream(self, admit: Admit, state: Scoring) -> Stream:
         def unread(error: InputError) -> None:
@@ -95,7 +104,11 @@ class Intake:
             if state.unread <= _UNREAD_KEPT:
                 state.unread_records.append(note)
 
-        for given in read(*self.inputs, on_error=unread, **self.reading):
+        transcripts: Iterable[Transcript] = self._read(unread)
+        if self.sample:
+            transcripts, total = draw(transcripts, self.sample, self.seed)
+            state.sampled_from = total if total > self.sample else None
+        for given in transcripts:
             transcript = admit(given)
             try:
                 stored = transcript.model_dump_json(exclude_defaults=True)
@@ -103,6 +116,17 @@ class Intake:
                 unread(InputError(f"transcript {transcript.id!r}", f"it is not JSON: {error}"))
             else:
                 yield transcript, stored
+
+
+def _is_store(given: Any) -> bool:
+    return _on_disk(given) and Path(given).name == FILE
+
+
+def _stored(path: Path) -> Iterator[Transcript]:
+    """The transcripts of a run, so that one which grew by `--append` can be scored again."""
+    with RunStore(path.parent) as store:
+        for _, transcript in store.rows(store.keys(), transcripts=True):
+            yield Transcript.model_validate_json(transcript)
 
 
 def _can_be_read_twice(given: object) -> bool:

@@ -45,7 +45,11 @@ class Plan:
     ) -> Self:
         options = RunOptions.of(**{k: v for k, v in keywords.items() if k not in READING})
         reading = {name: keywords[name] for name in READING if name in keywords}
-        intake = Intake(inputs, reading, redacted=options.redact)
+        intake = Intake(
+            inputs, reading, redacted=options.redact, sample=options.sample, seed=options.seed
+        )
+        if options.append and options.sample:
+            raise SetupError("a run that grows by --append cannot be a --sample: give only one")
         if options.workers and options.scheduler:
             raise SetupError("--workers starts a cluster and --scheduler joins one: give only one")
         folder = intake.default_folder() if out is None else Path(out).expanduser()

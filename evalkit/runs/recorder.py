@@ -30,7 +30,9 @@ def result_key(fingerprint: str, stored_transcript: str) -> str:
 class Recorder:
     """One scoring. Into a folder with results, it changes no report until it is told to `show`."""
 
-    def __init__(self, store: RunStore, replies: Replies, setup: Setup, state: Scoring) -> None:
+    def __init__(
+        self, store: RunStore, replies: Replies, setup: Setup, state: Scoring, append: bool
+    ) -> None:
         self.state = state
         self.done = 0
         self.judged = 0
@@ -42,25 +44,29 @@ class Recorder:
         self._rules_only = not (setup.judges and setup.rubric.dimensions)
         self._fingerprint = setup.fingerprint or secrets.token_hex()
         self._repeatable = bool(setup.fingerprint)
-        self._position = 0
-        self._cached = 0
+        self._reused = self._cached = 0
         self._waiting: dict[str, tuple[int, str, str]] = {}
         self._members: list[tuple[int, str, str]] = []
         self._results: list[Result] = []
         self._saved = time.monotonic()
         self._number = store.begin(setup, state)
+        self._append = append
+        self._carried = store.carry_over(self._number) if append else {}
+        """The position of each earlier result that stays, as long as its id has not come again."""
+        self._last = max(self._carried.values(), default=0)
 
     def enter(self, transcript: Transcript, stored: str) -> bool:
         """Take the next transcript, also as JSON, and say whether it must be judged."""
         key = result_key(self._fingerprint, stored)
-        self._position += 1
+        if (position := self._carried.pop(transcript.id, None)) is None:
+            position = self._last = self._last + 1
         replies = self._store.replies_behind(key)
         if replies is None:
-            self._waiting[transcript.id] = self._position, key, stored
+            self._waiting[transcript.id] = position, key, stored
             return True
-        self._members.append((self._position, transcript.id, key))
+        self._members.append((position, transcript.id, key))
         self._cached += replies
-        self.state.reused += 1
+        self._reused += 1
         self.done += 1
         return False
 
@@ -78,7 +84,7 @@ class Recorder:
     @property
     def has_results(self) -> bool:
         """Whether anything has been judged, now or before."""
-        return bool(self.judged or self.state.reused)
+        return bool(self.judged or self._reused)
 
     @property
     def due(self) -> bool:
@@ -88,7 +94,8 @@ class Recorder:
     def save(self, usage: Usage, *, show: bool = False) -> bool:
         """Write what has gathered, and say whether reports now show this scoring."""
         self.state.usage = usage + Usage(cached=self._cached)
-        shown = self.done > 0 and (show or self.first)
+        self.state.reused = self._reused + len(self._carried)
+        shown = bool(self.done or self._carried) and (show or self.first)
         self._store.save(self._number, self.state, self._members, self._results, shown)
         self._results.clear()
         self._members.clear()
@@ -99,6 +106,10 @@ class Recorder:
         if self._before is None:
             return
         gone, changed, judged = self._store.replaced(self._before, self._number)
+        if self._append:
+            added = self._store.count() - self._store.count(self._before)
+            log.info("Added %s transcripts and updated %s.", f"{added:,}", f"{changed:,}")
+            return
         parts = {
             "no longer in the input": gone,
             "whose transcript has changed": changed,

@@ -16,6 +16,7 @@ from evalkit.rubric.model import Rubric
 from evalkit.rules.base import Rule
 from evalkit.rules.unused_tools import ToolsSeen
 from evalkit.runs import exports
+from evalkit.runs.appending import additions
 from evalkit.runs.budget import Allowance
 from evalkit.runs.cluster import connect
 from evalkit.runs.engine import Engine, InProcess
@@ -61,6 +62,8 @@ def carry_out(plan: Plan) -> Run:
         plan = replace(plan, folder=folder)
         stack.enter_context(locked(plan.folder))
         store = stack.enter_context(RunStore(plan.folder, create=True))
+        if options.append:
+            stream = additions(stream, store, setup)
         replies.attach(store)
         if options.cache:
             replies.attach(stack.enter_context(open_cache(options.cache)))
@@ -71,7 +74,7 @@ def carry_out(plan: Plan) -> Run:
             from evalkit.runs.driver import OnCluster
 
             engine = OnCluster(cluster, plan, setup, replies, allowance)
-        recorder, tools = Recorder(store, replies, setup, state), ToolsSeen()
+        recorder, tools = Recorder(store, replies, setup, state, options.append), ToolsSeen()
         try:
             # With rules alone, counting would take a good part of the whole run.
             count = plan.intake.count if setup.judges else lambda: None

@@ -37,6 +37,7 @@ class Scoring(BaseModel):
     gates: Gates = Gates()
     partial: bool = True
     stopped: str | None = None
+    sampled_from: int | None = None
     reused: int = 0
     unread: int = 0
     unread_records: list[str] = Field(default_factory=list)
@@ -78,8 +79,9 @@ class RunStore(Database):
             return _setup(stored)
         raise SetupError(f"{self.path.parent} holds no results yet: run `evalkit score` again")
 
-    def count(self) -> int:
-        return int(self.read(f"SELECT count(*) FROM members WHERE scoring = {SHOWN}")[0][0])
+    def count(self, scoring: int | None = None) -> int:
+        query = f"SELECT count(*) FROM members WHERE scoring = ifnull(?, {SHOWN})"
+        return int(self.read(query, scoring)[0][0])
 
     def keys(self) -> list[tuple[str, bool]]:
         """Each shown result's key, and whether it is settled, in input order."""
@@ -135,6 +137,16 @@ class RunStore(Database):
             row = setup.model_dump_json(), state.model_dump_json()
             added = sql.execute("INSERT INTO scorings (shown, setup, state) VALUES (0, ?, ?)", row)
             return added.lastrowid or 0
+
+    def carry_over(self, scoring: int) -> dict[str, int]:
+        """Give a scoring the members of the shown one. Gives each id's position."""
+        with self.writing() as sql:
+            sql.execute(
+                "INSERT INTO members SELECT ?, position, id, key FROM members "
+                f"WHERE scoring = {SHOWN}",
+                (scoring,),
+            )
+        return dict(self.read("SELECT id, position FROM members WHERE scoring = ?", scoring))
 
     def save(
         self,

@@ -125,6 +125,8 @@ class Summary(BaseModel):
     stopped: str | None = None
     """Why it did not, or why the model could take no more calls."""
     transcripts: int = 0
+    sampled_from: int | None = None
+    """Where `transcripts` are a random sample, the size of the whole input."""
     reused: int = 0
     """The transcripts whose results the folder already held."""
     unread: int = 0

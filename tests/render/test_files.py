@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from evalkit import EvalkitError, Transcript, score
+from evalkit import Transcript, score
 from evalkit.cli.app import app
 from evalkit.labels.label import Label
 from evalkit.render import cases

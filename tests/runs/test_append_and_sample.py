@@ -1,0 +1,87 @@
+"""A run that grows by the day, and one that is a sample."""
+
+from pathlib import Path
+
+import pytest
+
+import evalkit
+from evalkit.runs.sampling import draw
+from tests.runs.shop import RUBRIC, chat, cli, results, score, summary, write_chats
+
+
+def longer(number):
+    ticket = chat(number)
+    ticket["turns"].append({"role": "agent", "text": "I guarantee it."})
+    return ticket
+
+
+def test_a_day_is_added_and_a_ticket_that_comes_again_is_updated(server):
+    score(server)
+    write_chats(chat(7), longer(2), chat(3))
+    assert "Calls         2" in score(server, "--append", "--dry-run").output
+    done = score(server, "--append")
+    assert "Added 1 transcripts and updated 1." in done.output
+    assert len(server.calls) == 8
+    assert [each["id"] for each in results()] == ["t0", "t1", "t2", "t3", "t4", "t5", "t7"]
+    assert [each["id"] for each in results() if each["critical"]] == ["t2"]
+    assert (summary()["transcripts"], summary()["reused"]) == (7, 5)
+
+
+def test_an_older_export_rolls_no_ticket_back():
+    write_chats(longer(2))
+    score(None, "--append")
+    write_chats(chat(2))
+    assert score(None, "--append").exit_code == 0
+    assert [each["verdict"] for each in results()] == ["fail"]
+
+
+def test_an_append_that_is_interrupted_keeps_the_earlier_days():
+    score()
+
+    def day():
+        yield from map(chat, range(10, 110))
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        evalkit.score(day(), rubric="rubric.yaml", judge="none", out="run", append=True)
+    assert [each["id"] for each in results()[:6]] == [f"t{n}" for n in range(6)]
+
+
+def test_another_rubric_takes_scoring_the_whole_run_again():
+    score()
+    write_chats(chat(7))
+    score(None, "--append")
+    Path("rubric.yaml").write_text(RUBRIC.replace("I guarantee", "Friday"))
+    refused = score(None, "--append")
+    assert (refused.exit_code, summary()["verdicts"]["pass"]) == (2, 7)
+    assert "evalkit score run/run.db --out run" in refused.output
+    cli("score", "run/run.db", "--out", "run", "--rubric", "rubric.yaml", "--judge", "none")
+    assert summary()["verdicts"]["fail"] == 7
+    assert score(None, "--append").exit_code == 0
+
+
+def test_a_larger_sample_extends_a_smaller_one(server):
+    write_chats(*map(chat, range(200)))
+    assert "A random sample of 200: 10 transcripts" in score(server, "--sample", 10).output
+    first = {each["id"] for each in results()}
+    write_chats(*map(chat, reversed(range(200))))
+    score(server, "--sample", 25)
+    assert first < {each["id"] for each in results()}
+    assert (len(server.calls), summary()["transcripts"], summary()["sampled_from"]) == (25, 25, 200)
+    assert "a random sample of the 200 transcripts" in Path("run/report.html").read_text()
+    score(None, "--sample", 500)
+    assert (summary()["transcripts"], summary()["sampled_from"]) == (200, None)
+
+
+def test_each_transcript_is_as_likely_to_be_drawn():
+    everyone = [evalkit.Transcript(id=str(n), turns=[]) for n in range(20)]
+    drawn = [each.id for seed in range(400) for each in draw(everyone, 5, seed)[0]]
+    assert all(70 <= drawn.count(each.id) <= 130 for each in everyone)
+
+
+def test_the_dry_run_says_which_sample_a_margin_needs(server):
+    write_chats(*map(chat, range(500)))
+    output = score(server, "--sample", 50, "--dry-run", "--price", "10,10").output
+    assert "±10 points    --sample 93, about $" in output
+    assert "±5 points     --sample 381, about $" in output
+    assert "Any finer     all 500, about $" in output
