@@ -1,5 +1,6 @@
 """How errors and warnings reach the terminal, and what the exit status says."""
 
+import errno
 import logging
 import os
 import signal
@@ -36,7 +37,10 @@ def say(text: str, *, err: bool = False) -> None:
     plain = text.translate(_CONTROLS).encode(encoding, "replace").decode(encoding)
     try:
         print(plain, file=stream, flush=True)
-    except BrokenPipeError:  # a reader that has seen enough must not change a gate's status
+    except OSError as error:
+        # A reader that has seen enough, or a closed terminal, must not stop the work.
+        if error.errno not in (errno.EPIPE, errno.EIO):
+            raise
         _discard(stream.fileno())
 
 
@@ -68,7 +72,7 @@ class _Warnings(logging.Handler):
 
 @contextmanager
 def _terminal() -> Iterator[None]:
-    """Send evalkit's log to stderr, and treat a polite kill like Ctrl-C."""
+    """Send evalkit's log to stderr, and treat a polite kill or a closed terminal like Ctrl-C."""
     log, handler = logging.getLogger("evalkit"), _Warnings()
     with ExitStack() as undo:
         undo.callback(log.setLevel, log.level)
@@ -81,7 +85,16 @@ def _terminal() -> Iterator[None]:
         if threading.current_thread() is threading.main_thread():
             before = signal.signal(signal.SIGTERM, signal.default_int_handler)
             undo.callback(signal.signal, signal.SIGTERM, before)
+            # Under `nohup` the signal is ignored, and stays so.
+            if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+                undo.callback(signal.signal, signal.SIGHUP, signal.signal(signal.SIGHUP, _hang_up))
         yield
+
+
+def _hang_up(number: int, _: object) -> None:
+    """Stop once. A closing terminal may send the signal twice, which would end the tidying up."""
+    signal.signal(number, signal.SIG_IGN)
+    signal.raise_signal(signal.SIGTERM)
 
 
 def _explain(error: Exception) -> str:

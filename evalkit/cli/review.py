@@ -1,6 +1,5 @@
 """`evalkit review`."""
 
-import getpass
 from typing import Annotated
 
 import typer
@@ -10,7 +9,7 @@ from evalkit.cli.guard import say
 
 Reviewer = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="The name on your labels. By default, your login name."),
+    typer.Option(metavar="NAME", help="The name on your labels. By default the page asks."),
 ]
 Audit = Annotated[
     int | None,
@@ -34,25 +33,13 @@ def review(
 ) -> None:
     """Label doubtful cases and a random sample, and settle disputes, in a local page."""
     from evalkit.review.server import serve
-    from evalkit.review.session import ReviewSession
     from evalkit.runs.run import Run
 
-    session = ReviewSession(Run(folder), _name(reviewer), audit)
+    name = (reviewer or "").strip()
 
     def announce(link: str) -> None:
-        say(f"Reviewing as {session.reviewer}. Open this link, and stop with Ctrl-C:", err=True)
+        who = f"Reviewing as {name}. " if name else ""
+        say(f"{who}Open this link, and stop with Ctrl-C:", err=True)
         say(link)
 
-    serve(session, port, language, announce)
-    if session.changed:
-        say(f"Brought up to date: {session.run.write_reports()}", err=True)
-
-
-def _name(reviewer: str | None) -> str:
-    try:
-        name = (getpass.getuser() if reviewer is None else reviewer).strip()
-    except (KeyError, OSError):  # A container's user may have no name.
-        name = ""
-    if not name:
-        raise typer.BadParameter("give the name to save labels under", param_hint="--reviewer")
-    return name
+    serve(Run(folder), announce, name, audit, port, language)

@@ -89,6 +89,7 @@ def rubric_data(setup: Setup) -> dict[str, Any]:
         "dimensions": [
             {name: getattr(dimension, name) for name in fields + parts}
             | {"words": dimension.kind.words, "keys": dimension.kind.keys()}
+            | {"choices": dimension.kind.names}
             for dimension in setup.rubric.dimensions
         ],
         "screening": {j.name: j.unchecked for j in setup.judges if j.kind == "screening"},

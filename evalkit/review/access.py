@@ -1,4 +1,4 @@
-"""Only the person who was shown the link gets in: not another user, and not a web site."""
+"""Only those who were given the link get in: not another user, and not a web site."""
 
 import secrets
 from urllib.parse import urlsplit
@@ -9,17 +9,17 @@ _HOSTS = ("127.0.0.1", "localhost", "::1")
 
 
 def refusal(request: Request, token: str) -> str | None:
-    """Why this request is not let in, if it is not."""
+    """Why this request is not let in, if it is not, as a key among the words of `[refusal]`."""
     host = request.headers.get("host", "")
     # The port is free, so that a forwarded one works. A foreign name is how DNS rebinding arrives.
     if _name(host) not in _HOSTS:
-        return "this page answers only as 127.0.0.1 or localhost"
+        return "host"
     if request.headers.get("origin", f"http://{host}") != f"http://{host}":
-        return "requests from other sites are refused"
+        return "origin"
     bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
     offered = bearer or request.query_params.get("token", "")
     if not secrets.compare_digest(offered.encode(), token.encode()):
-        return "the token is wrong or missing: open the link that `evalkit review` printed"
+        return "token"
     return None
 
 

@@ -1,173 +1,184 @@
-"""A reviewer's session: what comes next, what may be seen of it, and what an answer counts as."""
+"""One reviewer's sitting. Each answer is in the run's store before the page is told of it."""
 
 from datetime import UTC, datetime
 from typing import Any, Literal
 
+from evalkit.fusion import ScoreFusion
+from evalkit.labels.decision import Decision, Kind, Note, Skip
 from evalkit.labels.label import Label, Origin
-from evalkit.labels.sampling import draw
-from evalkit.report import Overrule, Report
-from evalkit.review.answers import Answer, Answers, Skip
+from evalkit.report import Overrule
+from evalkit.review.case import Case, Value
+from evalkit.review.refusal import Refusal
+from evalkit.review.worklist import Worklist, answers_in
 from evalkit.runs.run import Run
-from evalkit.support.errors import EvalkitError
-from evalkit.transcript import Transcript
+from evalkit.store import decisions
+from evalkit.store.runs import RunStore
+from evalkit.support.digest import digest
 
-Kind = Literal["rule", "dimension"]
+Part = Literal["rule", "dimension"]
 View = dict[str, Any]
 """All that the page is told."""
 
 
-class Refusal(EvalkitError):
-    """The reviewer asked for something that cannot be done. Nothing was changed."""
-
-    def __init__(self, status: int, message: str) -> None:
-        super().__init__(message)
-        self.status = status
-
-
 class ReviewSession:
-    """Serves the audit sample and the queue in turn. Use it from one thread at a time."""
+    """Gives out cases and saves answers. Use it from one thread at a time."""
 
     def __init__(self, run: Run, reviewer: str, audit: int | None = None) -> None:
-        self.run, self.reviewer = run, reviewer
-        self.changed = False
-        self._dimensions = {each.name: each for each in run.setup.rubric.dimensions}
-        self._draw = draw(run.reports(), reviewer, audit if self._dimensions else 0)
-        self._sample = set(self._draw.audit)
-        self._answers = Answers(run, reviewer)
-        self._left: set[str] = set(self._answers.others)
-        """The cases of the queue that need no answer: passed over, or labelled by someone else."""
+        self._run, self._reviewer, self._audit = run, reviewer, audit
+        self._opened: dict[tuple[str, str | None], Case] = {}
+        """By id and text. Under None, the text that was opened last."""
+        self._undo: list[tuple[Case, str, Label | Skip | None]] = []
+        with RunStore(run.folder) as store:
+            self._drawn_from = store.shown, store.count()
+        self._work = Worklist(run, reviewer, audit)
 
-    def next(self, leaving: str | None = None) -> View:
-        """The next case. One of the sample cannot be left behind without an answer."""
-        if leaving is not None:
-            self._left.add(leaving)
-        audit, queue = self._waiting()
-        audited, queued = len(self._draw.audit) - len(audit), len(self._draw.queue) - len(queue)
-        order = audit + queue if audited <= queued else queue + audit
-        # A case may have been erased, or have left the run, since the session began.
-        return self.view(next((id for id in order if self.run.get(id)), None))
+    def open(self, store: RunStore, id: str) -> Case:
+        """The text that the run has under `id` now."""
+        case = Case.read(store, id)
+        self._opened[id, case.said] = self._opened[id, None] = case
+        return case
 
-    def view(self, id: str | None) -> View:
-        """A transcript, and its results unless it is in the sample and still unanswered."""
-        audit, queue = self._waiting()
-        view: View = {
-            "id": id,
-            "can_undo": self._answers.can_undo,
-            "progress": {
-                "random": [len(self._draw.audit) - len(audit), len(self._draw.audit)],
-                "queue": [len(self._draw.queue) - len(queue), len(self._draw.queue)],
-            },
-        }
-        if id is None:
-            return view
-        transcript, report = self._get(id)
-        answers = self._counted(id)
-        own = {name: answer for name, answer in answers.items() if isinstance(answer, Label)}
-        blind = self._is_blind(id)
-        return view | {
-            "origin": self._origin(id),
-            "transcript": transcript,
+    def opened(self, store: RunStore, id: str, said: str | None) -> Case:
+        """The text that the page shows, even if the run has another by now."""
+        case = self._opened.get((id, said)) or self.open(store, id)
+        if case.was_forgotten(store) or said not in (None, case.said):
+            raise Refusal(404, "no_transcript", id=id)
+        return case
+
+    def next(self, store: RunStore, leaving: tuple[str, str | None] | None = None) -> View:
+        """The case after the id and text `leaving`. One of the sample stays until answered."""
+        if (now := (store.shown, store.count())) != self._drawn_from:
+            self._work, self._drawn_from = Worklist(self._run, self._reviewer, self._audit), now
+        if leaving and (left := self._opened.get(leaving)) and not _is_replaced(store, left):
+            self._work.left.add(left.id)
+        self._work.refresh(store)
+        if id := self._work.next(store):
+            return self.view(store, self.open(store, id))
+        return {"id": None, "can_undo": bool(self._undo), "progress": self._work.progress()}
+
+    def view(self, store: RunStore, case: Case) -> View:
+        """A transcript, and what others made of it unless it is in the sample and unanswered."""
+        record, origin = self._read(store, case)
+        case.seen = max((each.number for each in record), default=0)
+        blind = self._work.is_blind(case.id, origin)
+        report = ScoreFusion(case.setup.rubric).overrule(case.report, decisions.in_force(record))
+        others = [e.given for e in record if e.stands and e.person != self._reviewer]
+        answers = self._work.counted(case.id, origin)
+        return {
+            "id": case.id,
+            "said": case.said,
+            "seen": case.seen,
+            "replaced": _is_replaced(store, case),
+            "rubric": digest(case.setup.rubric.model_dump(mode="json")),
+            "can_undo": bool(self._undo),
+            "progress": self._work.progress(),
+            "origin": origin,
+            "transcript": case.transcript,
             "outline": report.outline,
-            "answers": {name: own[name].score if name in own else None for name in answers},
-            "note": next((label.note for label in own.values()), ""),
+            "answers": {name: _value(answer) for name, answer in answers.items()},
+            "note": self._note(record),
             "report": None if blind else report,
-            "labels": [] if blind else self._answers.others.get(id, []),
+            "labels": [] if blind else [each for each in others if isinstance(each, Label)],
+            "record": [] if blind else record,
         }
 
-    def label(self, id: str, dimension: str, score: float | None, note: str = "") -> View:
-        """Save a score, or None for "cannot say"."""
-        self._get(id)
-        self._check(dimension, score)
-        origin = self._origin(id)
-        if score is None:
-            self._answers.give(id, dimension, Skip(origin))
-        else:
-            about = {"id": id, "dimension": dimension, "rater": self.reviewer, "origin": origin}
-            label = Label.model_validate(about | {"score": score, "note": note, "time": _now()})
-            self._answers.give(id, dimension, label)
-        return self.annotate(id, note)
+    def label(
+        self, store: RunStore, case: Case, dimension: str, value: Value | None, seen: int
+    ) -> None:
+        """Save a score or a choice, or None for "Can't say"."""
+        fields = case.answer(dimension, value)
+        record, origin = self._read(store, case)
+        before = self._work.answers[case.id].get(dimension)
+        if before and (_value(before), before.origin) == (value, origin):
+            return
+        about = {"id": case.id, "dimension": dimension, "rater": self._reviewer, "time": _now()}
+        answer = Label(**about | fields, origin=origin) if fields else Skip(origin=origin)
+        if note := self._note(record):  # It may be on the label that is replaced.
+            self._save(store, case, "note", "", Note(text=note))
+        self._save(store, case, "label", dimension, answer, seen)
+        self._undo.append((case, dimension, before))
 
-    def annotate(self, id: str, note: str) -> View:
-        self._answers.annotate(id, note)
-        return self._after_change(id)
+    def annotate(self, store: RunStore, case: Case, text: str, before: str) -> None:
+        """Save the note that was typed over `before`. What another window wrote stays in it."""
+        stored = self._note(case.record(store))
+        if stored != before and stored not in text:
+            text = "\n".join(filter(None, [stored, text.removeprefix(before).strip()]))
+        if text != stored:
+            self._save(store, case, "note", "", Note(text=text))
 
-    def undo(self) -> View:
-        if not self._answers.can_undo:
-            raise Refusal(409, "there is nothing to undo")
-        id = self._answers.undo()
-        self._left.discard(id)
-        return self._after_change(id)
+    def undo(self, store: RunStore) -> Case:
+        """Take back the latest answer, and restore the one that it replaced."""
+        self._undo = [step for step in self._undo if not step[0].was_forgotten(store)]
+        if not self._undo:
+            raise Refusal(409, "nothing_to_undo")
+        case, dimension, before = self._undo[-1]
+        self._save(store, case, "label", dimension, before)
+        self._undo.pop()
+        self._work.left.discard(case.id)
+        return case
 
-    def overrule(self, id: str, kind: Kind, name: str, value: float, reason: str) -> View:
-        """Set a dimension's score, or pass (1) or fail (0) a rule."""
-        report = self._get_seen(id)
-        decision: dict[str, Any] = {"score": value}
-        if kind == "dimension":
-            self._check(name, value)
-        elif name not in [rule.name for rule in report.rules]:
-            raise Refusal(422, f"the run has no rule {name!r}")
-        elif value in (0, 1):
-            decision = {"passed": bool(value)}
-        else:
-            raise Refusal(422, "a rule is passed (1) or failed (0)")
+    def overrule(
+        self,
+        store: RunStore,
+        case: Case,
+        kind: Part,
+        name: str,
+        value: Value,
+        reason: str,
+        seen: int,
+    ) -> None:
+        """Set a dimension's answer, or pass (1) or fail (0) a rule."""
+        if self._work.is_blind(case.id, self._read(store, case)[1]):
+            raise Refusal(409, "blind")
+        fields = case.ruling(name, value) if kind == "rule" else case.answer(name, value)
         if not reason.strip():
-            raise Refusal(422, "an overrule needs a reason")
-        signed = {"reviewer": self.reviewer, "reason": reason.strip(), "time": _now()}
-        self.run.add_overrule(Overrule(id=id, kind=kind, name=name, **decision | signed))
-        return self._after_change(id)
+            raise Refusal(422, "no_reason")
+        fields |= {"reviewer": self._reviewer, "reason": reason.strip(), "time": _now()}
+        overrule = Overrule(id=case.id, kind=kind, name=name, **fields)
+        self._save(store, case, kind, name, overrule, seen)
 
-    def withdraw(self, id: str, kind: Kind, name: str) -> View:
-        self._get_seen(id)
-        self.run.remove_overrule(id, kind, name)
-        return self._after_change(id)
+    def withdraw(self, store: RunStore, case: Case, kind: Part, name: str) -> None:
+        """Withdraw this reviewer's own overrule. Anyone else's is then in force again."""
+        self._save(store, case, kind, name, None)
 
-    def _after_change(self, id: str) -> View:
-        self.changed = True
-        return self.view(id)
+    def _save(
+        self,
+        store: RunStore,
+        case: Case,
+        kind: Kind,
+        name: str,
+        given: Overrule | Label | Skip | Note | None,
+        seen: int | None = None,
+    ) -> None:
+        entry = Decision(
+            id=case.id, said=case.said, kind=kind, name=name, person=self._reviewer, given=given
+        )
+        try:
+            decisions.add(store, [entry], seen)
+        except decisions.Conflict as conflict:
+            cause = "own_conflict" if conflict.person == self._reviewer else "conflict"
+            raise Refusal(409, cause, person=conflict.person, name=name) from None
 
-    def _waiting(self) -> tuple[list[str], list[str]]:
-        audit = [id for id in self._draw.audit if not self._answered(id, "random")]
-        queue = [id for id in self._draw.queue if id not in self._left and not self._answered(id)]
-        return audit, queue
+    def _read(self, store: RunStore, case: Case) -> tuple[list[Decision], Origin]:
+        """The record of `case`, and what an answer to it counts as."""
+        record = case.record(store)
+        self._work.refresh(store)
+        self._work.answers[case.id] = answers_in(e for e in record if e.person == self._reviewer)
+        return record, self._work.origin(store, case.id)
 
-    def _answered(self, id: str, origin: Origin | None = None) -> bool:
-        answers = self._answers.of(id, origin)
-        return bool(answers) and self._dimensions.keys() <= answers.keys()
+    def _note(self, record: list[Decision]) -> str:
+        """Until the reviewer writes one here, it is the notes that came with their labels."""
+        own = [each.given for each in record if each.stands and each.person == self._reviewer]
+        carried = dict.fromkeys(x.note for x in own if isinstance(x, Label) and x.note)
+        return next((x.text for x in own if isinstance(x, Note)), "\n".join(carried))
 
-    def _origin(self, id: str) -> Origin:
-        """Random only in the order of the draw. To pick a case from the sample is still to pick."""
-        if any(label.origin == "random" for label in self._answers.labels(id)):
-            return "random"
-        waiting = (each for each in self._draw.audit if not self._answered(each, "random"))
-        due = next((each for each in waiting if self.run.get(each)), None)
-        return "random" if id == due else "queue"
 
-    def _counted(self, id: str) -> dict[str, Answer]:
-        """When the draw reaches a case that was answered out of turn, it is asked again."""
-        return self._answers.of(id, "random" if self._origin(id) == "random" else None)
+def _is_replaced(store: RunStore, case: Case) -> bool:
+    return decisions.texts(store, [case.id]).get(case.id) != case.said
 
-    def _is_blind(self, id: str) -> bool:
-        return id in self._sample and not self._dimensions.keys() <= self._counted(id).keys()
 
-    def _get(self, id: str) -> tuple[Transcript, Report]:
-        if record := self.run.get(id):
-            return record
-        raise Refusal(404, f"the run has no transcript with the id {id!r}")
-
-    def _get_seen(self, id: str) -> Report:
-        report = self._get(id)[1]
-        if self._is_blind(id):
-            raise Refusal(409, "this transcript is in the random sample: score it first")
-        return report
-
-    def _check(self, name: str, score: float | None) -> None:
-        dimension = self._dimensions.get(name)
-        if not dimension:
-            raise Refusal(422, f"the rubric has no dimension {name!r}")
-        if score is not None and not dimension.low <= score <= dimension.high:
-            raise Refusal(
-                422, f"{name} goes from {dimension.low} to {dimension.high}, not {score:g}"
-            )
+def _value(answer: Label | Skip) -> Value | None:
+    return None if isinstance(answer, Skip) else answer.choice or answer.score
 
 
 def _now() -> datetime:

@@ -101,5 +101,7 @@ def _check(overrule: Overrule, report: Report, rubric: Rubric) -> None:
             raise SetupError(f"{place} needs passed=True or passed=False")
         return
     dimension = rubric.dimensions[names.index(overrule.name)]
-    if overrule.score is None or not dimension.low <= overrule.score <= dimension.high:
-        raise SetupError(f"{place} needs a score from {dimension.low} to {dimension.high}")
+    if not dimension.takes(overrule.score, overrule.choice):
+        scale = f"a score from {dimension.low} to {dimension.high}"
+        choices = ", ".join(dimension.kind.names)
+        raise SetupError(f"{place} needs {f'a choice among {choices}' if choices else scale}")

@@ -23,6 +23,10 @@ _AT_PLACE = "id = ? AND said = ? AND kind = ? AND name = ?"
 class Conflict(EvalkitError):
     """Something was decided in the same place that the person has not seen. Nothing was saved."""
 
+    def __init__(self, person: str) -> None:
+        super().__init__(f"{person} has decided on this in the meantime")
+        self.person = person
+
 
 def history(
     store: RunStore, id: str | None = None, person: str | None = None, kinds: Sequence[Kind] = ()
@@ -91,7 +95,7 @@ def add(store: RunStore, new: Iterable[Decision], seen: int | None = None) -> No
             if (person, before) == (each.person, given):
                 continue
             if seen is not None and number > seen:
-                raise Conflict(f"{person} has decided on {each.name} of {each.id} in the meantime")
+                raise Conflict(person)
             sql.execute(
                 "INSERT INTO decisions (id, said, kind, name, person, given, time) "
                 "VALUES (?, ?, ?, ?, ?, ?, ?)",

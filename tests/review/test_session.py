@@ -10,7 +10,6 @@ from evalkit import Run
 from evalkit.labels.label import Label
 from evalkit.labels.sampling import draw
 from evalkit.review.app import create_app
-from evalkit.review.session import ReviewSession
 from tests.inspecting import rubric
 from tests.render.shop import SORRY, scored, talk
 
@@ -28,8 +27,8 @@ def run(original, tmp_path):
     return Run(shutil.copytree(original.folder, tmp_path / "run"))
 
 
-def session(run, reviewer="Kim", audit=5):
-    app = create_app(ReviewSession(run, reviewer, audit), "key")
+def session(run, reviewer="Kim", audit=5, language=None):
+    app = create_app(run, "key", reviewer, audit, language)
     return TestClient(app, "http://127.0.0.1:8000", headers={"Authorization": "Bearer key"})
 
 
@@ -144,10 +143,10 @@ RULE = {"kind": "rule", "name": "no-secrets", "value": 1, "reason": "x"}
     ("path", "body", "status", "cause"),
     [
         ("label", {"dimension": "empathy", "score": 9}, 422, "from 1 to 5, not 9"),
-        ("label", {"dimension": "empathy", "score": "NaN"}, 422, "score: "),
+        ("label", {"dimension": "empathy", "score": "NaN"}, 422, "from 1 to 5, not NaN"),
         ("label", {"dimension": "wit", "score": 1}, 422, "no dimension 'wit'"),
-        ("label", {"dimension": "empathy", "score": 1, "origin": "random"}, 422, "origin: "),
-        ("label", {"dimension": "empathy", "score": 1, "note": "x" * 6000}, 422, "note: "),
+        ("label", {"dimension": "empathy", "score": 1, "origin": "random"}, 422, "'origin'"),
+        ("label", {"dimension": "empathy", "score": 1, "note": "x" * 30000}, 422, "shorten"),
         ("label", {"id": "t99", "dimension": "empathy", "score": 1}, 404, "'t99'"),
         ("overrule", RULE | {"reason": " "}, 422, "needs a reason"),
         ("overrule", RULE | {"name": "other"}, 422, "no rule 'other'"),
@@ -181,3 +180,131 @@ def test_only_the_link_holder_gets_in(run, headers, status):
     assert client.get("/", headers=headers).status_code == status
     assert client.post("/api/label", json=body, headers=headers).status_code == status
     assert len(run.labels()) == (status == 200)
+
+
+def post(client, path, view, **body):
+    """As the page does it: with the text and the decisions that it shows."""
+    shown = {key: view[key] for key in ("id", "said", "seen")}
+    return client.post(f"/api/{path}", json=shown | body)
+
+
+def opened(client, id="t1"):
+    return client.get("/api/case", params={"id": id}).json()
+
+
+EMPATHY = {"kind": "dimension", "name": "empathy"}
+
+
+@pytest.mark.parametrize("next_input", [talk("1", "Something else."), talk("2")])
+def test_answers_go_to_the_text_that_was_seen_when_a_score_replaces_it(tmp_path, next_input):
+    run = scored(tmp_path, [talk("1")])
+    client = session(run, audit=0)
+    view = opened(client, "1")
+    scored(tmp_path, [next_input])
+    client.get("/api/case", params={"id": "1"})  # Another tab shows what is there now.
+    after = post(client, "label", view, dimension="empathy", score=2).json()
+    post(client, "overrule", view, **EMPATHY, value=2, reason="Cold.")
+    assert (after["replaced"], after["transcript"]["turns"][1]["text"]) == (True, SORRY)
+    assert [one for one in run.labels() if not one.stale] == run.overrules() == []
+    scored(tmp_path, [talk("1")])
+    assert [(one.score, one.stale) for one in run.labels()] == [(2, False)]
+    assert [one.reason for one in run.overrules()] == ["Cold."]
+
+
+def test_the_lists_follow_a_new_score(tmp_path):
+    client = session(scored(tmp_path, [talk("may")]))
+    assert client.get("/api/case").json()["id"] == "may"
+    scored(tmp_path, [talk("june")])
+    assert client.post("/api/next", json={"id": "may"}).json()["id"] == "june"
+
+
+def test_nothing_is_saved_on_a_transcript_that_was_forgotten_while_it_was_open(run):
+    client = session(run, audit=0)
+    view = opened(client)
+    label(client, "t1")
+    run.forget("t1")
+    assert post(client, "note", view, note="Mrs Quixotania").status_code == 404
+    assert client.post("/api/undo").status_code == 409
+    assert run.decisions() == []
+
+
+def test_an_overrule_that_was_not_seen_is_shown_first_and_is_never_lost(run):
+    kim, lee = session(run, audit=0), session(run, "Lee", audit=0)
+    early = opened(lee)
+    post(kim, "overrule", opened(kim), **EMPATHY, value=1, reason="Cold.")
+    refused = post(lee, "overrule", early, **EMPATHY, value=4, reason="Warm.")
+    assert (refused.status_code, "Kim has just decided on empathy" in refused.text) == (409, True)
+    view = post(lee, "withdraw", opened(lee), **EMPATHY).json()
+    assert [one.reviewer for one in run.overrules()] == ["Kim"]
+    view = post(lee, "overrule", view, **EMPATHY, value=4, reason="Warm.").json()
+    assert [one.reviewer for one in run.overrules()] == ["Lee"]
+    post(lee, "withdraw", view, **EMPATHY)
+    assert [(one.reviewer, one.reason) for one in run.overrules()] == [("Kim", "Cold.")]
+
+
+def test_two_people_on_one_server_each_give_their_name(run):
+    client = session(run, reviewer="", audit=0)
+    assert client.get("/api/case").status_code == 422
+    for name, score in (("Jörg", 1), ("李娜", 5), (" Jo\u0308rg ", 2)):
+        body = {"id": "t1", "dimension": "empathy", "score": score}
+        client.post("/api/label", json=body, params={"reviewer": name})
+    assert [(one.rater, one.score) for one in run.labels()] == [("李娜", 5), ("Jörg", 2)]
+
+
+def test_an_answer_under_the_same_name_in_another_window_is_shown_first(run):
+    one, other = session(run, audit=0), session(run, audit=0)
+    early = opened(other)
+    label(one, "t1", score=1)
+    assert post(other, "label", early, dimension="empathy", score=5).status_code == 409
+    assert opened(other)["answers"] == {"empathy": 1}
+
+
+def test_a_note_and_cant_say_are_kept_without_any_score(run):
+    client = session(run, audit=1)
+    id = client.get("/api/case").json()["id"]
+    for dimension in ("empathy", "solved"):
+        label(client, id, dimension, None, note="Only a greeting.")
+    view = opened(session(run, audit=1), id)
+    assert (view["note"], view["progress"]["random"]) == ("Only a greeting.", [1, 1])
+    assert run.labels() == []
+
+
+def test_a_second_window_adds_to_a_note_and_never_erases_it(run):
+    client = session(run, audit=0)
+    early = opened(client)
+    post(client, "note", early, note="Too curt.", before="")
+    post(client, "label", early, dimension="empathy", score=2)
+    post(client, "note", early, note="And late.", before="")
+    assert [one.note for one in run.labels()] == ["Too curt.\nAnd late."]
+    post(client, "note", early, note="Late.", before="Too curt.\nAnd late.")
+    assert [one.note for one in run.labels()] == ["Late."]
+
+
+def test_the_note_of_an_earlier_label_outlasts_that_label(run):
+    run.add_labels([Label(id="t1", dimension="empathy", score=1, rater="Kim", note="Curt.")])
+    opened(client := session(run, audit=0))
+    assert label(client, "t1", score=None)["note"] == "Curt."
+
+
+def test_a_case_that_a_colleague_has_just_done_leaves_the_queue(run):
+    kim, lee = session(run, audit=0), session(run, "Lee", audit=0)
+    assert [each.get("/api/case").json()["id"] for each in (kim, lee)] == ["t18", "t18"]
+    label(lee, "t16")
+    assert kim.post("/api/next", json={"id": "t18"}).json()["id"] == "t14"
+
+
+@pytest.mark.parametrize(
+    ("language", "causes"),
+    [
+        ("de", ["kein Gespräch mit der ID", "reicht von 1 bis 5", "Das Token ist falsch"]),
+        ("zh", ["没有编号为", "范围是 1 到 5", "令牌有误"]),
+    ],
+)
+def test_errors_are_in_the_language_of_the_page(run, language, causes):
+    client = session(run, language=language)
+    responses = [
+        client.get("/api/case", params={"id": "t99"}),
+        client.post("/api/label", json={"id": "t1", "dimension": "empathy", "score": 9}),
+        client.get("/", headers={"Authorization": ""}),
+    ]
+    assert all(cause in response.text for cause, response in zip(causes, responses, strict=True))

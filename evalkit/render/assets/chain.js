@@ -3,6 +3,8 @@
 
 const RUBRIC = JSON.parse(byId("rubric").textContent);
 const dimensionOf = (name) => RUBRIC.dimensions.find((dimension) => dimension.name === name);
+/** The report with reviewers' overrules applied, as `Report.settled` is in Python. */
+const settledOf = (report) => report.final?.report ?? report;
 const shareOf = ({ low, high }, score) => (score - low) / (high - low);
 const folded = (title, ...parts) => h("details.folded-list", h("summary", title), h("div.stack", ...parts));
 const moment = (time) => new Date(time).toLocaleString(LOCALE, { dateStyle: "medium", timeStyle: "short" });
@@ -70,21 +72,23 @@ function reviewNotice(report) {
 }
 
 function verdictCard(report) {
+  const settled = settledOf(report);
   const large = (verdict) => { const element = badge(verdict); element.classList.add("large"); return element; };
   const points = (score) => score != null && h("p.push", h("b.figure", beside(score, RUBRIC.pass_mark, 1)), h("span.muted", " / 100"));
   return h("section.card.stack.verdict",
-    report.final && [h("h2.eyebrow", say("chain.final")), h("div.row", large(report.final.verdict), points(report.final.score))],
-    h("h2.eyebrow", say(report.final ? "chain.machine" : "table.verdict")),
-    h("div.row", large(report.verdict), points(report.score)),
-    h("p", whyVerdict(report)), arithmetic(report),
-    report.needs_review && reviewNotice(report));
+    h("h2.eyebrow", say(report.final ? "chain.final" : "table.verdict")),
+    h("div.row", large(settled.verdict), points(settled.score)),
+    h("p", whyVerdict(settled)), arithmetic(settled),
+    settled.needs_review && reviewNotice(settled),
+    report.final && folded([say("chain.machine"), " ", badge(report.verdict), report.score != null && ` ${beside(report.score, RUBRIC.pass_mark, 1)} / 100`],
+      h("p", whyVerdict(report)), arithmetic(report)));
 }
 
 const overruleOf = (report, kind, name) => report.final?.overrules.find((each) => each.kind === kind && each.name === name);
 
 function overruleNote(overrule) {
   if (!overrule) return null;
-  const to = overrule.kind === "rule" ? say(overrule.passed ? "state.passed" : "state.failed") : scoreText(dimensionOf(overrule.name), overrule.score);
+  const to = overrule.kind === "rule" ? say(overrule.passed ? "state.passed" : "state.failed") : overrule.choice ?? scoreText(dimensionOf(overrule.name), overrule.score);
   return h("div.notice", h("b", say("chain.overruled", { to })), h("p.reasoning", overrule.reason),
     h("p.small.muted", `${overrule.reviewer} · ${moment(overrule.time)}`));
 }
@@ -129,7 +133,7 @@ function opinionOf(opinion, dimension, show) {
 }
 
 function labelLine(label, dimension) {
-  return h("p.small", h("b", scoreText(dimension, label.score)), " ",
+  return h("p.small", h("b", label.choice ?? scoreText(dimension, label.score)), " ",
     h("span.muted", `${label.rater || say("chain.a_person")} · ${say(`origin.${label.origin}`)}`),
     label.stale && [" ", h("span.tag.warn", say("chain.stale"))], label.note && [" ", h("q", label.note)]);
 }
@@ -141,7 +145,7 @@ function dimensionCard(result, report, labels, { show, action }) {
   return h("section.card.stack",
     h("div.row", h("h3", result.name), dimension.critical && h("span.tag", say("severity.critical")),
       dimension.must_pass && h("span.tag", say("chain.must_pass")),
-      h("span.push", scored && h("b", scoreText(dimension, result.score))),
+      h("span.push", scored && h("b", result.choice ?? scoreText(dimension, result.score))),
       !scored ? badge(result.status) : dimension.is_condition ? h("span.tag", say("chain.condition")) : badge(result.passed ? "passed" : "failed")),
     scored && !dimension.is_condition && h(`div.meter${result.passed ? ".passed" : ""}`, {
       style: `--at:${shareOf(dimension, result.score)};--line-at:${shareOf(dimension, dimension.threshold)}`,

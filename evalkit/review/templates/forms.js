@@ -1,44 +1,67 @@
-// The controls for scoring and overruling. They report what was chosen, and keep no state.
+// The controls for scoring and overruling. They report what was chosen, and keep only drafts.
 
-/** A dimension's levels, each with its keys; null for a scale too long for one key a level. */
-const levelsOf = ({ low, words, keys }) => keys && keys.map((keys, index) =>
-  ({ score: low + index, name: words.length ? say(words[index]) : number(low + index), keys }));
+/** A dimension's answers, each with its value, name and keys; null for a scale too long to list. */
+function levelsOf({ low, words, keys, choices }) {
+  if (choices.length) return choices.map((name, index) => ({ value: name, name, keys: keys?.[index] ?? [] }));
+  return keys && keys.map((keys, index) =>
+    ({ value: low + index, name: words.length ? say(words[index]) : number(low + index), keys }));
+}
 
 const numberField = ({ low, high, name }, more) =>
   h("input", { type: "number", min: low, max: high, step: "any", required: "", placeholder: `${low}–${high}`, "aria-label": name, ...more });
 
-function question(dimension, { answer, judged, current, choose }) {
-  const choice = (score, name, key, kind = "") => h(`button.${kind}`,
-    { type: "button", id: `score-${dimension.name}-${score}`, "aria-pressed": String(answer === score), onclick: () => choose(score) },
+const listField = (levels, chosen, more) => h("select", { required: "", ...more }, h("option", { value: "" }, "–"),
+  levels.map(({ value, name }) => h("option", { value, selected: value === chosen && "" }, name)));
+
+const valueOf = (field, dimension) => (dimension?.choices.length ? field.value : Number(field.value));
+
+/** The judge's answer, marked by whether the reviewer's agrees with it. */
+function judgeBadge(dimension, answer, judged) {
+  if (answer == null || judged?.status !== "scored") return null;
+  const agrees = dimension.choices.length ? answer === judged.choice : (answer >= dimension.threshold) === judged.passed;
+  return h(`span.push.badge.${agrees ? "pass" : "warn"}`, say("session.judge", { score: givenText(dimension.name, judged) }));
+}
+
+function question(dimension, { answer, judged, current, drafts, choose }) {
+  const button = (value, name, key, kind = "") => h(`button.${kind}`,
+    { type: "button", id: `score-${dimension.name}-${value}`, "aria-pressed": String(answer === value), onclick: () => choose(value) },
     name, current && key !== name && [" ", h("kbd", key)]);
-  const typed = (event) => {
+  const [levels, id] = [levelsOf(dimension), `answer-${dimension.name}`];
+  const onsubmit = (event) => {
     event.preventDefault();
-    choose(event.target.elements[0].valueAsNumber);
+    choose(valueOf(event.target.elements[0], dimension));
   };
-  const meanings = Object.entries(dimension.levels).sort(([a], [b]) => a - b);
-  const compared = answer != null && judged?.score != null;
-  const agrees = compared && (answer >= dimension.threshold) === judged.passed;
+  const controls = dimension.keys ? levels.map(({ value, name, keys }) => button(value, name, keys[0]))
+    : levels ? listField(levels, answer, { id, "aria-label": dimension.name, onchange: (event) => event.target.form.requestSubmit() })
+    : drafted(numberField(dimension, { id, value: answer }), drafts);
+  const meanings = dimension.keys || !levels ? Object.entries(dimension.levels).sort(([a], [b]) => a - b) : [];
   return h("div.ask.stack", { role: "group", "aria-label": dimension.name, "aria-current": current && "step" },
-    h("div.row", h("h3", dimension.name), compared &&
-      h(`span.push.badge.${agrees ? "pass" : "warn"}`, say("session.judge", { score: scoreText(dimension, judged.score) }))),
+    h("div.row", h("h3", dimension.name), judgeBadge(dimension, answer, judged)),
     h(current ? "p" : "p.muted", dimension.question),
-    h("form.levels", { onsubmit: typed },
-      levelsOf(dimension)?.map(({ score, name, keys }) => choice(score, name, keys[0])) ?? numberField(dimension, { value: answer }),
-      choice(null, say("session.skip"), "s", "skip")),
+    h(`form.levels${dimension.choices.length ? ".named" : ""}`, { onsubmit }, controls, button(null, say("session.skip"), "s", "skip")),
     current && meanings.length && h("dl.meanings.small.muted", meanings.map(([level, text]) => [h("dt", level), h("dd", text)])));
 }
 
-function overruleForm(kind, result, existing, { save, withdraw }) {
-  if (existing) return h("p", h("button.small", { type: "button", onclick: withdraw }, say("session.withdraw")));
-  const dimension = kind === "dimension" && dimensionOf(result.name);
-  const choices = dimension ? levelsOf(dimension) : [{ score: 1, name: say("state.passed") }, { score: 0, name: say("state.failed") }];
-  const value = !choices ? numberField(dimension) : h("select", { required: "" },
-    h("option", { value: "" }, "–"), choices.map(({ score, name }) => h("option", { value: score }, name)));
-  const reason = h("textarea", { required: "", rows: 2, maxlength: 5000 });
+/** `standing` are the overrules that stand on this rule or dimension; the last is in force. */
+function overruleForm(kind, name, { standing, reviewer, drafts, save, withdraw }) {
+  const dimension = kind === "dimension" ? dimensionOf(name) : null;
+  const levels = dimension ? levelsOf(dimension) : [{ value: 1, name: say("state.passed") }, { value: 0, name: say("state.failed") }];
+  const [fold, valueId, reasonId] = ["fold", "value", "reason"].map((field) => `${field}-${kind}-${name}`);
+  const value = drafted(levels ? listField(levels, null, { id: valueId }) : numberField(dimension, { id: valueId }), drafts);
+  const reason = drafted(h("textarea", { id: reasonId, required: "", rows: 2 }), drafts);
   const onsubmit = (event) => {
     event.preventDefault();
-    save(Number(value.value), reason.value);
+    save(valueOf(value, dimension), reason.value, [fold, valueId, reasonId]);
   };
-  return folded(say("session.overrule"), h("form.overrule.stack", { onsubmit },
+  const other = standing.length && standing.at(-1).person !== reviewer && standing.at(-1).person;
+  const form = folded(say("session.overrule"), h("form.overrule.stack", { onsubmit },
+    other && h("p.notice.warn.small", say("session.displaces", { person: other })),
     h("label", say("session.decision"), value), h("label", say("session.reason"), reason), h("p", h("button.primary", say("session.save")))));
+  Object.assign(form, { id: fold, open: Boolean(drafts.get(fold)) });
+  form.firstChild.addEventListener("click", () => drafts.set({ [fold]: !form.open }));
+  return [
+    standing.slice(0, -1).map(displacedNote),
+    standing.some(({ person }) => person === reviewer) && h("p", h("button.small", { type: "button", onclick: withdraw }, say("session.withdraw"))),
+    form,
+  ];
 }
