@@ -98,7 +98,7 @@ def test_a_quote_opens_its_folded_tool_call(page, url):
         ("invented", ["golden pony", "Not in the transcript", "was halved", "not calibrated"]),
         ("altered", ["Altered by the judge", "The judge wrote: I am not sorry"]),
         ("broken", ["there is no score", "the reply was cut off"]),
-        ("secret", ["after reviewPass100", "machine's verdictFail0", "asked for it", "Kim"]),
+        ("secret", ["after reviewPass100", "machine's verdict Fail 0", "asked for it", "Kim"]),
         ("rude", ["2 / 5 Kim · Random sample", MARKUP]),
         ("nobody", ["no transcript with that id"]),
     ],
