@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from evalkit.comparison.comparing import compare as compare
+    from evalkit.drafting.starting import init as init
     from evalkit.evaluation.agent import EvaluationAgent as EvaluationAgent
     from evalkit.fusion import ScoreFusion as ScoreFusion
     from evalkit.inspector import QualityInspector as QualityInspector
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 
 # Each public name and its module. Names load on first use, so that `evalkit --help` is quick.
 _HOMES = {
+    "init": "drafting.starting",
     "read": "readers.read",
     "Reader": "readers.base",
     "Source": "readers.source",

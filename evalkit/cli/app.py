@@ -31,7 +31,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they can show local variables, and so a key
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.command()(init)
+app.command(cls=taking("Spending"))(init)
 app.command(cls=taking("RunOptions"))(score)
 app.command()(read)
 app.command(cls=taking("Exports"))(report)

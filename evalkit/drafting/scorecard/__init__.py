@@ -1,0 +1,1 @@
+"""Reading a scorecard from a sheet."""

@@ -1,0 +1,107 @@
+"""From a scorecard's file to the draft of a rubric."""
+
+import re
+from pathlib import Path
+
+from evalkit.drafting.draft import Draft, Note
+from evalkit.drafting.scorecard import points
+from evalkit.drafting.scorecard.dimensions import add_item
+from evalkit.drafting.scorecard.items import Item, Unplaced, read_item
+from evalkit.drafting.scorecard.layout import Row
+from evalkit.drafting.scorecard.remarks import Remarks, read_remarks
+from evalkit.drafting.scorecard.rows import Contents, Section, section_of
+from evalkit.drafting.scorecard.sheets import NO_TABLE, Sheet, choose, read_sheets
+from evalkit.readers.source import Source
+from evalkit.rubric.model import Rubric
+from evalkit.support.errors import InputError
+from evalkit.text.languages import language_of
+from evalkit.text.plain import plain_text, shortened
+from evalkit.words import Language, Words
+
+_LANGUAGES: dict[str, Language] = {"de": "de", "zh": "zh"}
+
+
+def draft_scorecard(path: Path, sheet: str | None = None) -> Draft:
+    """The rubric for a workbook or a CSV file. `sheet` picks one of a workbook's sheets."""
+    draft = Draft({"name": plain_text(path.stem).strip() or "scorecard"})
+    draft.about = (
+        f"From {path.name}. A dimension's weight is its points, and a transcript's score is its "
+        "share of the points that applied, from 0 to 100. A knock-out is `critical`: failing it "
+        "gives a score of 0."
+    )
+    found = read_sheets(Source(path), sheet)
+    chosen, contents = choose(found, draft), Contents()
+    for each in chosen:
+        _read_tables(each, contents, draft, Section(each.name, each.place) if chosen[1:] else None)
+    own = [row for each in chosen for row in each.outside] + contents.remarks
+    remarks = read_remarks(own + [row for s in found if not s.tables for row in s.outside])
+    items = _add_questions(draft, contents, remarks, chosen[0].place)
+    titles = [row for each in chosen for row in each.outside[:1] if len(row.filled) == 1]
+    for row in remarks.others:
+        if row in own and row not in titles:
+            _leave_out(draft, row, row.text, "it is no scored question")
+    draft.assumed += points.mismatches(items, contents.sums)
+    _set_pass_mark(draft, remarks, points.total(list(filter(None, items))), chosen[0].place)
+    for notes in (draft.assumed, draft.left_out):
+        notes.sort(key=lambda note: re.sub(r"\d+$", lambda row: row[0].zfill(7), note.place))
+    return draft
+
+
+def _read_tables(sheet: Sheet, contents: Contents, draft: Draft, section: Section | None) -> None:
+    for table in sheet.tables:
+        # Where each section has a table of its own, its name stands above the header.
+        above = sheet.outside if table is sheet.tables[0] else contents.remarks
+        near = [row for row in above if 0 < table.header.number - row.number <= 2]
+        if sheet.tables[1:] and table.section is None and near and len(near[-1].filled) <= 2:
+            above.remove(near[-1])
+            section = section_of(near[-1], table)
+        elif table is not sheet.tables[0] and contents.questions:
+            is_repeated = table.header.cells == sheet.tables[0].header.cells
+            section = contents.questions[-1].section if is_repeated else None
+        contents.read(table, section)
+        for column in table.unused:
+            name = table.header.cells[column] or column + 1
+            draft.left_out.append(Note(table.header.place, f"the column “{name}” is not used"))
+
+
+def _add_questions(
+    draft: Draft, contents: Contents, remarks: Remarks, place: str
+) -> list[Item | None]:
+    """An item for each question, or None where it is left out."""
+    items: list[Item | None] = []
+    for question in contents.questions:
+        try:
+            items.append(read_item(question, remarks.signs))
+        except Unplaced as cause:
+            items.append(None)
+            _leave_out(draft, question.row, question.row.at(question.table.question), cause)
+    read = list(filter(None, items))
+    draft.assumed += points.weigh(read, place)
+    say = Words(_LANGUAGES.get(language_of(" ".join(item.text for item in read)), "en"))
+    for at, item in [(at, item) for at, item in enumerate(items) if item]:
+        try:
+            add_item(draft, item, remarks.legend, say)
+        except Unplaced as cause:
+            items[at] = None
+            _leave_out(draft, contents.questions[at].row, item.text, cause)
+    if not draft.dimensions:
+        raise InputError(*(draft.left_out[-1] if items else (place, NO_TABLE)))
+    return items
+
+
+def _leave_out(draft: Draft, row: Row, text: str, cause: object) -> None:
+    draft.left_out.append(Note(row.place, f"“{shortened(' '.join(text.split()), 80)}”: {cause}"))
+
+
+def _set_pass_mark(draft: Draft, remarks: Remarks, total: float, place: str) -> None:
+    mark = usual = Rubric.model_fields["pass_mark"].default
+    note: Note | None = Note(place, f"no pass mark was found, so it is {usual}%")
+    if remarks.pass_mark:
+        row, (value, percent) = remarks.pass_mark
+        if not percent and 1 < value <= total != 100:
+            mark = 100 * value / total
+            note = Note(row.place, f"the pass mark is {value:g} of the {total:g} points")
+        elif value <= 100:
+            mark, note = 100 * value if value <= 1 else value, None
+    draft.settings["pass_mark"] = round(mark, 2) if round(mark, 2) % 1 else round(mark)
+    draft.assumed += [note] if note else []

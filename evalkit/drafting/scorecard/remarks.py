@@ -1,0 +1,65 @@
+"""What a sheet says around its table: the pass mark, a legend of answers, footnotes."""
+
+import re
+from dataclasses import dataclass, field
+
+from evalkit.drafting.scorecard import vocabulary as words
+from evalkit.drafting.scorecard.cells import NUMBER, UNIT, Amount, Option, amount, option, options
+from evalkit.drafting.scorecard.layout import Row
+from evalkit.drafting.scorecard.vocabulary import folded
+
+_FIGURE = rf"(?<![\w.,]){NUMBER}|(?<=[^\x00-\u2fff]){NUMBER}"
+_AFTER = re.compile(rf"\D{{0,30}}?((?:{_FIGURE}) ?{UNIT}?)")
+_BEFORE = re.compile(rf"((?:{_FIGURE}) ?{UNIT})[^\d,;]{{0,25}}$")
+
+
+@dataclass
+class Remarks:
+    """What was understood of the rows outside the table, and the rows that were not."""
+
+    pass_mark: tuple[Row, Amount] | None = None
+    legend: list[Option] = field(default_factory=list)
+    """The answers that hold for all questions, with what each earns."""
+    signs: str = ""
+    """Those that mark a knock-out, such as `*`."""
+    others: list[Row] = field(default_factory=list)
+
+
+def read_remarks(rows: list[Row]) -> Remarks:
+    remarks = Remarks()
+    for row in rows:
+        understood = False
+        if not remarks.pass_mark and (mark := _pass_mark(folded(row.text))):
+            remarks.pass_mark, understood = (row, mark), True
+        elif legend := _legend(row):
+            remarks.legend, understood = remarks.legend + legend, True
+        if words.GRAVE.search(folded(row.text)) and (signs := re.findall("[*★▲†]", row.text)):
+            remarks.signs, understood = remarks.signs + "".join(signs), True
+        remarks.others += [] if understood else [row]
+    remarks.legend = list({each.label: each for each in remarks.legend}.values())
+    return remarks
+
+
+def _pass_mark(text: str) -> Amount | None:
+    """From `Pass mark: 85%` or `80分及以上为合格`."""
+    for found in words.PASS_MARK.finditer(text):
+        before = _BEFORE.search(text[: found.start()])
+        after = _AFTER.match(text, found.end())
+        if after and re.search("[,;。]", text[found.end() : after.start(1)]):
+            after = None
+        if (figure := after or before) and (mark := amount(figure[1])) and mark.value:
+            return mark
+    return None
+
+
+def _legend(row: Row) -> list[Option]:
+    """From `Yes = 100%, Partly = 50%, No = 0`, or from a row for one answer."""
+    listed = [
+        each
+        for cell in row.filled
+        for sentence in re.split(r"(?<=\w\w)\. |。", cell)
+        for each in options(re.sub(r"^[^:：=]{2,30}[:：](?=.*=)", "", sentence))
+    ]
+    single = [option(cell) for cell in row.filled] + [option(" = ".join(row.filled[:2]))]
+    found = [each for each in listed + single if each.amount and words.is_answer(each.label)]
+    return [each for each in found if not words.NOT_APPLICABLE.fullmatch(folded(each.label))]

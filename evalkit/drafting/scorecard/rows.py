@@ -1,0 +1,276 @@
+"""Sort a table's rows into questions, headings of sections, sums and remarks."""
+
+import math
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from evalkit.drafting.scorecard import vocabulary as words
+from evalkit.drafting.scorecard.cells import NUMBER, UNIT, Amount, amount
+from evalkit.drafting.scorecard.layout import Row, Table, is_for_sections
+from evalkit.drafting.scorecard.vocabulary import Role, folded, tidy
+
+_STATED = re.compile(
+    rf"(?i)[(\[【,:–—-]? ?(?:max\w*\.?|total|weight|gewicht\w*|共|满分|权重|占)?:? ?"
+    rf"(?:({NUMBER} ?{UNIT})|(?<=\()({NUMBER})(?=\)))(?: ?(?:max\.?|total|possible))?[)\]】]?$"
+)
+_ORDINAL = re.compile(
+    r"(?:[A-Z]|[IVX]+|[一二三四五六七八九十]+)[.、)]?|\([一二三四五六七八九十]+\)"
+)
+
+
+@dataclass(eq=False)
+class Section:
+    """A section, with the points or the weight that the sheet gives it."""
+
+    name: str
+    place: str
+    stated: Amount | None = None
+    is_weight: bool = False
+
+
+class Question(NamedTuple):
+    """A question's rows: one, or one for each answer."""
+
+    rows: list[Row]
+    section: Section | None
+    table: Table
+
+    @property
+    def row(self) -> Row:
+        return self.rows[0]
+
+    def cells(self, *roles: Role) -> list[str]:
+        """What its rows hold in the columns of these kinds."""
+        cells = (row.cells[column] for row in self.rows for column in self.table.columns(*roles))
+        return [cell for cell in dict.fromkeys(cells) if cell]
+
+
+class Sum(NamedTuple):
+    """A row of sums, and how many questions stand above it."""
+
+    row: Row
+    stated: list[float]
+    after: int
+
+
+@dataclass
+class Contents:
+    """What a scorecard's rows turned out to be."""
+
+    questions: list[Question] = field(default_factory=list)
+    sums: list[Sum] = field(default_factory=list)
+    remarks: list[Row] = field(default_factory=list)
+
+    def read(self, table: Table, section: Section | None = None) -> None:
+        """Add the rows of `table`. Until it names a section, they belong to `section`."""
+        rows = [_without_headings(row, table) for row in table.rows]
+        totalling = _totalling_headings(rows, table)
+        totals = [at for at, row in enumerate(rows) if _beside_sum(row) == ""]
+        is_closed = totals and not words.SUBTOTAL.search(folded(rows[totals[-1]].text))
+        end = totals[-1] if is_closed else len(rows)
+        heading: Row | None = None  # one that no question has followed yet
+        previous: Question | None = None
+        for at, row in enumerate(rows):
+            is_apart = _is_apart(row.at(table.section) or (section.name if section else ""))
+            if self._is_sum(row, table, section):
+                self.sums.append(Sum(row, _amounts(row, table), len(self.questions)))
+                previous = None
+            elif previous and _continues(row, previous):
+                previous.rows.append(row)
+            elif _is_remark(row, table, is_apart):
+                self.remarks.append(row)
+                previous = None
+            elif at in totalling or _is_heading(row, rows[at + 1 :], table, is_apart):
+                self.remarks += [heading] if heading else []
+                heading, section, previous = row, section_of(row, table), None
+            elif at > end and not (is_apart or _is_plainly_a_question(row, table)):
+                self.remarks.append(row)  # such as a table of grades under the total
+            else:
+                named = _name(row.at(table.section))[0]
+                if named and not (
+                    section and named in (section.name if heading else [section.name])
+                ):
+                    self.remarks += [heading] if heading else []
+                    section = section_of(row, table, row.at(table.section))
+                self.questions.append(previous := Question([row], section, table))
+                heading = None
+        self.remarks += [heading] if heading else []
+
+    def _is_sum(self, row: Row, table: Table, section: Section | None) -> bool:
+        texts = [cell for cell in row.filled if not amount(cell)]
+        if not texts:
+            return bool(_amounts(row, table)) and not _is_plainly_a_question(row, table)
+        if (rest := _beside_sum(row)) is None:
+            return False
+        if rest in (words.SUM_FILLER.sub("", folded(section.name)) if section else ""):
+            return True
+        # "Total for the call" is a sum, and "Total hold time under 2 minutes" a question.
+        above = [amount(each.row.at(table.points)) for each in self.questions]
+        totals = [sum(each.value for each in above[n:] if each) for n in range(len(above) - 1)]
+        adds_up = len(texts) == 1 and any(value in totals for value in _amounts(row, table))
+        return adds_up or not row.at(table.question) or bool(words.SUBTOTAL.match(folded(texts[0])))
+
+
+def _beside_sum(row: Row) -> str | None:
+    """What a row says beside "total" and its like. None if it has no such word."""
+    texts = [folded(cell) for cell in row.filled if not amount(cell)]
+    label = re.sub(r"\(.*\)", "", next((t for t in texts[:2] if words.SUM.search(t)), ""))
+    if not 0 < len(label) < 60 or label.endswith("?") or words.PASS_MARK.search(label):
+        return None
+    return words.SUM_FILLER.sub("", words.SUM.sub(" ", label))
+
+
+def _is_apart(section: str) -> bool:
+    """Whether a section's questions stand outside the points, and so need have none."""
+    others = (words.BONUS, words.DEDUCTIONS, words.NO_SCORE)
+    return words.is_grave(section) or any(each.search(folded(section)) for each in others)
+
+
+def section_of(row: Row, table: Table, named: str = "") -> Section:
+    """The section that a heading opens, or that a question's row names."""
+    first = named or next((cell for cell in row.filled if _is_wording(cell)), row.filled[0])
+    name, stated = _name(first)
+    columns = table.columns("weight", "most", "points")
+    if named:
+        columns = [column for column in columns if is_for_sections(table, column)]
+    for column in columns:
+        if given := amount(row.cells[column]):
+            return Section(name, row.place, given, given.percent or table.roles[column] == "weight")
+    return Section(name, row.place, stated, bool(stated and stated.percent))
+
+
+def _name(cell: str) -> tuple[str, Amount | None]:
+    """`Opening (20 points)` as its name and its amount."""
+    text = re.sub(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])", "", tidy(cell))
+    found = _STATED.search(text)
+    if not found or not found.start():
+        return text.rstrip(":"), None
+    name = text[: found.start()].strip(" :,-–—")
+    return name + ")" * (name.count("(") > name.count(")")), amount(found[1] or found[2])
+
+
+def _is_wording(cell: str) -> bool:
+    return sum(map(str.isalpha, cell)) > 1 and not _ORDINAL.fullmatch(tidy(cell))
+
+
+def _amounts(row: Row, table: Table) -> list[float]:
+    """What a row of sums states. Beside merged cells, it may stand in any column."""
+    columns = [table.points, *table.columns("weight", "most", "points"), *table.answers]
+    cells = [row.at(column) for column in columns if row.at(column)] or [
+        number
+        for column, cell in enumerate(row.cells)
+        if table.roles.get(column) not in ("achieved", "number")
+        for number in re.findall(rf"(?<![\w.]){NUMBER}(?= ?{UNIT}|$)", folded(cell))
+    ]
+    return [found.value for cell in cells if (found := amount(cell))]
+
+
+def _without_headings(row: Row, table: Table) -> Row:
+    """A section's row may repeat the header beside its name."""
+    if not row.at(table.points) or row.at(table.points) != table.header.at(table.points):
+        return row
+    pairs = zip(row.cells, table.header.cells, strict=True)
+    return row._replace(cells=["" if cell == above else cell for cell, above in pairs])
+
+
+def _continues(row: Row, previous: Question) -> bool:
+    """Whether the row holds a further answer to the question above, or more of its guidance."""
+    table, first = previous.table, previous.rows[0]
+    naming = [table.question, table.section, table.title, *table.columns("number")]
+    if any(row.at(column) not in ("", first.at(column)) for column in naming):
+        return False
+    used = [column for column, cell in enumerate(row.cells) if cell and column not in naming]
+    return all(column in table.roles or column in table.answers for column in used) and any(
+        table.roles.get(column) in ("options", "guidance") for column in used
+    )
+
+
+def _is_scored(row: Row, table: Table) -> bool:
+    """Whether anything but points says how the row is answered."""
+    columns = [*table.columns("options", "knock_out", "must_pass"), *table.answers]
+    cells = [row.cells[column] for column in columns if column != table.question]
+    points = row.at(table.points)
+    return any(c and c != row.at(table.question) for c in cells) or bool(
+        points and points != row.at(table.question) and not amount(points)
+    )
+
+
+def _asks(row: Row, table: Table) -> bool:
+    return row.at(table.question).rstrip("* ").endswith(("?", "？"))
+
+
+def _number(row: Row, table: Table) -> str:
+    return next((tidy(row.cells[column]) for column in table.columns("number")), "")
+
+
+def _is_plainly_a_question(row: Row, table: Table) -> bool:
+    return _asks(row, table) or _is_scored(row, table) or bool(amount(_number(row, table)))
+
+
+def _is_remark(row: Row, table: Table, is_apart: bool) -> bool:
+    """A pass mark, a legend, a footnote, a line for a signature, or points with no question."""
+    question = row.at(table.question)
+    if question and _is_plainly_a_question(row, table):
+        return False
+    label = folded(next(filter(_is_wording, row.cells[: table.question + 1]), ""))
+    has_figure = re.search(r"\d\d|0\.\d", row.text)
+    is_short = len(words.PASS_MARK.sub("", label).encode()) < 20 or len(row.filled) == 1
+    if words.PASS_MARK.search(label) and has_figure and is_short:
+        return True
+    if question and amount(row.at(table.points)):
+        return False
+    if not label or label[0] in "*★" or "__" in row.text:
+        return True
+    if question and (is_apart or len(row.filled) > 1):
+        return label.endswith(":")
+    if question and table.section is not None and table.points is not None:
+        return True  # a heading would stand in the column of sections
+    is_long = len(re.sub(r"\(.*\)", "", label).encode()) > 70
+    return sum(map(_is_wording, row.filled)) > 2 or (is_long and _has_more(table))
+
+
+def _is_heading(row: Row, below: list[Row], table: Table, is_apart: bool) -> bool:
+    """Whether the row has a text, but no question."""
+    if not row.at(table.question):
+        return True
+    if _asks(row, table) or _is_scored(row, table):
+        return False
+    following = next(iter(below), row)
+    number, next_number = _number(row, table), _number(following, table)
+    if number and next_number.startswith(f"{number.rstrip('.')}."):
+        return True
+    if _ORDINAL.fullmatch(number) and next_number[-1:].isdigit():
+        return True
+    if len(row.filled) > 1:  # with points, it may head questions that have none
+        is_bare = _asks(following, table) and not following.at(table.points)
+        has_points = row.at(table.points) and not number and table.section is None
+        return bool(has_points and is_bare and not _is_scored(following, table))
+    return _has_more(table) and (not is_apart or bool(amount(following.at(table.points))))
+
+
+def _has_more(table: Table) -> bool:
+    """Whether most questions' rows hold more than a statement, so that a bare one stands out."""
+    rows = [row for row in table.rows if row.at(table.question)]
+    return 2 * sum(len(row.filled) > 1 or _asks(row, table) for row in rows) >= len(rows)
+
+
+def _totalling_headings(rows: list[Row], table: Table) -> set[int]:
+    """The headings of a table in which each section opens with the sum of its questions' points."""
+    valued = [
+        (at, found.value)
+        for at, row in enumerate(rows)
+        if (found := amount(row.at(table.points))) and _beside_sum(row) != ""
+    ]
+    headings: set[int] = set()
+    left = 0.0
+    for at, value in valued:
+        if not math.isclose(left, 0, abs_tol=1e-6):
+            left -= value
+        elif value > 0:
+            if _asks(rows[at], table) or _is_scored(rows[at], table) or rows[at].at(table.section):
+                return set()
+            headings.add(at)
+            left = value
+    whole = math.isclose(left, 0, abs_tol=1e-6) and len(valued) > 2 * len(headings) > 2
+    return headings if whole else set()
