@@ -11,6 +11,9 @@ UNPACKED = 256 * MEGA
 PACKING_RATIO = 200
 SHEET_CELLS = 50_000_000
 """Rows times columns of a sheet, which is held in memory with its empty cells."""
+SPARSE_CELLS = 5_000_000
+"""The same for a sheet in which fewer than one cell in `SPARSE_RATIO` is written out."""
+SPARSE_RATIO = 20
 
 
 def too_large(what: str, limit: int) -> str:

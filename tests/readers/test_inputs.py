@@ -162,7 +162,7 @@ def test_a_workbook_that_would_fill_the_memory_is_refused():
     book = openpyxl.Workbook()
     book.active["A1"], book.active["XFD1048576"] = "role", "stray"
     book.save("a.xlsx")
-    assert "limit of 50,000,000 cells" in salvage("a.xlsx")[1][0]
+    assert "limit of 5,000,000 cells" in salvage("a.xlsx")[1][0]
     damaged = Path(workbook(A=[["role", "text"]])).read_bytes()[:-200]
     assert "cannot be opened as a workbook" in salvage(write(damaged))[1][0]
 

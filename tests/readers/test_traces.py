@@ -231,3 +231,12 @@ def test_hidden_content_is_not_speech():
     hidden = {"input.value": "__REDACTED__", "output.value": "__REDACTED__"}
     read, (error,) = salvage(write({"trace_id": "t", "span_kind": "LLM", "attributes": hidden}))
     assert (read, "hold no messages" in error) == ([], True)
+
+
+def test_a_transcript_keeps_the_ids_of_its_traces_root_spans_and_session():
+    spans = [exchange("Hi", "Hello", parent="0x1"), ({"session.id": "s"}, [])]
+    write(console(spans, "a") + console([exchange("So?", "Yes", **{"session.id": "s"})], "b"))
+    (found,) = evalkit.read("input")
+    assert found.metadata == {"traces": ["a", "b"], "root_spans": ["1", "0"], "session": "s"}
+    (found,) = load({"trace": TRACE, "observations": OBSERVATIONS[::-1]})
+    assert found.metadata == {"traces": ["t"], "root_spans": ["0"]}

@@ -1,4 +1,4 @@
-"""Workbooks other than xlsx. LibreOffice saved the two in `workbooks/` from the same sheets."""
+"""Large workbooks, and other kinds than xlsx. LibreOffice saved the two `export` files."""
 
 import zipfile
 from datetime import datetime
@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 import evalkit
-from tests.readers.reading import HELLO, load, said, salvage, write
+from evalkit.readers.tables import read_table
+from tests.readers.reading import HELLO, load, said, salvage, workbook, write
 
 XLS, ODS = (Path(__file__).parent / "workbooks" / f"export.{end}" for end in ("xls", "ods"))
 
@@ -45,7 +46,7 @@ def ods_with(cell):
 def test_only_values_count_towards_the_size_of_an_ods_sheet():
     assert salvage(ods_with(""))[1] == []
     (error,) = salvage(ods_with('office:value-type="float" office:value="1"'))[1]
-    assert "more than the limit of 50,000,000 cells" in error
+    assert "more than the limit of 5,000,000 cells" in error
 
 
 WEB = {
@@ -61,3 +62,22 @@ WEB = {
 @pytest.mark.parametrize("content", WEB.values(), ids=WEB)
 def test_what_web_applications_call_xls(content):
     assert [(t.id, said(t)) for t in load(content, "export.xls")] == [("7", HELLO)]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("one-string.xlsx", "with each repeated text written out, it is larger than the limit"),
+        ("stray-cell.xlsx", "reaches to row 1,048,576 and column 47"),
+    ],
+)
+def test_a_small_workbook_that_expands_is_refused_before_it_is_opened(name, cause):
+    read, (error,) = salvage(XLS.with_name(name))
+    assert (read, cause in error) == ([], True)
+
+
+def test_a_table_far_from_the_corner_keeps_its_places():
+    rows = [[], [], [None, None, "id", "score"], [], [None, None, 7, 0]]
+    (row,) = read_table(workbook(Empty=[], June=rows))
+    assert row.place == "input.xlsx, sheet June, row 5"
+    assert row.cells == {"column 1": "", "column 2": "", "id": "7", "score": "0"}

@@ -10,7 +10,7 @@ from evalkit.readers.scratch import Groups
 from evalkit.readers.shapes import filled, first
 from evalkit.readers.source import Origin, log
 from evalkit.readers.traces.conversation import ConversationBuilder
-from evalkit.readers.traces.spans import Span, spans_in
+from evalkit.readers.traces.spans import WHOLE_TRACE, Span, spans_in
 from evalkit.readers.traces.steps import step_of
 from evalkit.text.plain import as_text, decoded, plain
 from evalkit.transcript import Transcript
@@ -54,8 +54,7 @@ class Traces:
         for trace, found in self._spans:
             spans = _merged([span for _, span in found])
             if any(map(_is_about_models, spans)):
-                session = next(filter(None, (first(s.attributes, *_SESSION) for s in spans)), trace)
-                sessions.add(as_text(session), (found[0][0], spans))
+                sessions.add(_session(spans) or trace, (found[0][0], spans))
             else:
                 unrelated += 1
         if unrelated:
@@ -105,5 +104,22 @@ def _transcript(name: str, traces: list[list[Span]], origin: Origin) -> Transcri
         turns=finished(builder.turns, origin),
         context=list(dict.fromkeys(document for found in searches for document in found)),
         nothing_retrieved=bool(searches) and not any(searches),
-        metadata=filled(**metadata, traces=[spans[0].trace for spans in traces]),
+        metadata=filled(
+            **metadata,
+            traces=[spans[0].trace for spans in traces],
+            root_spans=[_root(spans) for spans in traces],
+            session=_session([span for spans in traces for span in spans]),
+        ),
     )
+
+
+def _session(spans: list[Span]) -> str:
+    return as_text(next(filter(None, (first(s.attributes, *_SESSION) for s in spans)), None))
+
+
+def _root(spans: list[Span]) -> str:
+    """The id of the outermost span that was exported; the earliest, if there are several."""
+    ids = {span.id for span in spans} - {"", WHOLE_TRACE}
+    roots = [span for span in spans if span.id in ids and span.parent not in ids]
+    roots.sort(key=lambda span: (bool(span.parent), span.start.timestamp() if span.start else 0))
+    return roots[0].id if roots else ""

@@ -23,6 +23,8 @@ _PARENT_ID = (
 _START = ("startTimeUnixNano", "start_time_unix_nano", "startTime", "start_time", "timestamp")
 _END = ("endTimeUnixNano", "end_time_unix_nano", "endTime", "end_time")
 _EVENT_NAME = ("eventName", "event_name")
+WHOLE_TRACE = "trace"
+"""The id of the span that stands for a Langfuse trace itself, which has no span id."""
 
 
 class Span(NamedTuple):
@@ -174,8 +176,8 @@ def _langfuse(value: Json) -> Iterator[Span]:
         own = as_text(item.get("id"))
         yield Span(
             trace=name,
-            id=own if "type" in item else "trace",
-            parent=(inner or "trace") if "type" in item else "",
+            id=own if "type" in item else WHOLE_TRACE,
+            parent=(inner or WHOLE_TRACE) if "type" in item else "",
             name=as_text(item.get("name")),
             start=start,
             end=_time(first(item, *_END)),
