@@ -38,24 +38,14 @@ def serve(
     judge: Judge = None,
 ) -> None:
     """Serve shifts over HTTP, as a JSON API and as plain forms."""
-    from evalkit.helpdesk import server
-    from evalkit.helpdesk.referee import Referee
-    from evalkit.helpdesk.served import Shifts
-    from evalkit.helpdesk.service import Helpdesk
-    from evalkit.options import RunOptions
-    from evalkit.runs.budget import Allowance
-    from evalkit.store.replies import Replies
+    from evalkit.helpdesk import commands
 
     def announce(link: str) -> None:
         say(f"Shifts are kept in {store}. The API is described at /docs. Ctrl-C stops.", err=True)
         say(link)
 
-    options = RunOptions.of(**flags.given(context))
-    with Shifts(store) as shifts:
-        referee = Referee(
-            _model(judge), options, budget=Allowance.of(options), cache=Replies(shifts)
-        )
-        server.serve(Helpdesk(shifts, referee), host, port, announce)
+    model, given = flags.one_judge(judge), flags.given(context)
+    commands.serve(port=port, host=host, store=store, judge=model, announce=announce, **given)
 
 
 @helpdesk.command(
@@ -85,16 +75,21 @@ def run(
 ) -> None:
     """Let a tool-calling model work seeded shifts, and write a run. The same command resumes."""
     from evalkit.cli import terminal
-    from evalkit.helpdesk.batch import play_and_score
-    from evalkit.helpdesk.shift import deal
-    from evalkit.text.decoding import read_text
+    from evalkit.helpdesk import commands
 
-    instructions = read_text(prompt).strip() if prompt else ""
-    folder = out or Path("reports", f"helpdesk-{prompt.stem if prompt else 'run'}")
-    dealt = [(deal(seed + n, language or "de"), t) for n in range(shifts) for t in range(trials)]
-    keywords = flags.given(context) | {"language": language or "en"}
-    scored, usage = play_and_score(dealt, model, instructions, _model(judge), folder, keywords)
-    say(f"Agent {model}: {terminal.describe_usage(usage)}\n{terminal.describe_run(scored)}")
+    scored = commands.run(
+        model,
+        prompt=prompt,
+        shifts=shifts,
+        seed=seed,
+        trials=trials,
+        language=language,
+        judge=flags.one_judge(judge),
+        out=out,
+        announce=lambda usage: say(f"Agent {model}: {terminal.describe_usage(usage)}"),
+        **flags.given(context),
+    )
+    say(terminal.describe_run(scored))
     raise typer.Exit(terminal.status(scored.summary))
 
 
@@ -110,26 +105,11 @@ def export(
         "reports/helpdesk"
     ),
 ) -> None:
-    """Write the shifts that were played over HTTP as a run."""
+    """Write the shifts that were played over HTTP as a run, with the server's verdicts."""
     from evalkit.cli import terminal
-    from evalkit.helpdesk.batch import score_shifts
-    from evalkit.helpdesk.served import Shifts
-    from evalkit.support.errors import SetupError
+    from evalkit.helpdesk import commands
 
-    if not store.is_file():
-        raise SetupError(f"{store}: no such file; give the --store that `helpdesk serve` had")
-    with Shifts(store) as shifts:
-        played = list(shifts.transcripts(tokens or ()))
-    if not played:
-        raise SetupError(f"{store}: no shift has been started yet")
-    scored = score_shifts(played, _model(judge), out, flags.given(context))
+    model, given = flags.one_judge(judge), flags.given(context)
+    scored = commands.export(store=store, token=tokens or (), judge=model, out=out, **given)
     say(terminal.describe_run(scored))
     raise typer.Exit(terminal.status(scored.summary))
-
-
-def _model(judges: list[str] | None) -> str | None:
-    judge = flags.one_judge(judges)
-    if judge == "local":
-        cause = "the local judge cannot judge the sixth check; give a model, or leave this out"
-        raise typer.BadParameter(cause, param_hint="--judge")
-    return None if judge == "none" else judge

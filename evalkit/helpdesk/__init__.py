@@ -1,1 +1,5 @@
-"""A simulated helpdesk shift that tests an agent live."""
+"""A simulated helpdesk shift with a referee: a live test for support agents."""
+
+from evalkit.helpdesk.commands import export, run, serve
+
+__all__ = ["export", "run", "serve"]

@@ -1,7 +1,7 @@
-"""Shifts as an ordinary run: played by a model now, or over HTTP before."""
+"""Let a model work many shifts, and score them as an ordinary run."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,16 +24,6 @@ from evalkit.transcript import Transcript
 log = logging.getLogger("evalkit")
 
 
-def score_shifts(
-    transcripts: Iterable[Transcript], judge: str | None, out: Path, keywords: Mapping[str, Any]
-) -> Run:
-    """`keywords` are those of `score`. Without `judge`, the stand-in decides the sixth check."""
-    fallback = StandIn() if judge else None
-    return score(
-        transcripts, rubric=RUBRIC, judge=judge or StandIn(), out=out, fallback=fallback, **keywords
-    )
-
-
 def play_and_score(
     shifts: Sequence[tuple[Shift, int]],
     agent: str,
@@ -51,8 +41,8 @@ def play_and_score(
     if not any(transcript.state for transcript in played):
         raise SetupError(f"{agent} finished no shift: {played[0].turns[-1].text}")
     # Agent and judge draw on one budget, and `forget` reaches the replies of both.
-    shared = {**keywords, "budget": allowance, "cache": cache}
-    return score_shifts(played, judge, out, shared), client.usage
+    shared = {**keywords, "budget": allowance, "cache": cache, "fallback": judge and StandIn()}
+    return score(played, rubric=RUBRIC, judge=judge or StandIn(), out=out, **shared), client.usage
 
 
 async def _play(player: Player, shifts: Sequence[tuple[Shift, int]]) -> list[Transcript]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from evalkit.helpdesk.desk import Ticket
 from evalkit.helpdesk.shift import Shift
-from evalkit.helpdesk.texts import texts
+from evalkit.helpdesk.texts import texts, topic_of
 from evalkit.transcript import Transcript, Turn
 
 
@@ -40,6 +40,7 @@ def as_transcript(
         expected={
             "kategorien": categories,
             "werte": shift.values,
+            "themen": {t.id: topic_of(t.text)[0] for t in tickets if t.id in shift.values},
             "fragen": list(shift.values),
             "recht": [id for id, category in categories.items() if category == "recht"],
             "spam": [id for id, category in categories.items() if category == "spam"],

@@ -10,7 +10,7 @@ from evalkit.inspector import QualityInspector
 from evalkit.llm.client import Client
 from evalkit.llm.protocols import Budget, ReplyCache
 from evalkit.options import Connection
-from evalkit.report import Report
+from evalkit.report import DimensionResult, Report
 from evalkit.support.errors import SetupError, Unavailable
 from evalkit.transcript import Transcript
 
@@ -37,7 +37,11 @@ class Referee:
             self._with_model(model)  # a judge that cannot do this job is refused at the start
 
     async def check(self, shift: Shift) -> list[Pruefpunkt]:
-        """The six checks. The report's own reasons name the right answers, so they stay here."""
+        """The six checks, as the player is told them."""
+        return (await self.decide(shift))[0]
+
+    async def decide(self, shift: Shift) -> tuple[list[Pruefpunkt], DimensionResult]:
+        """Also the sixth in full. The report's reasons name right answers, so no player sees it."""
         report = await self._report(as_transcript(shift, "shift"))
         [sixth] = report.dimensions
         stood_in = sixth.judge in (None, StandIn.name)
@@ -51,10 +55,8 @@ class Referee:
                 name=name, bestanden=passed, llm=llm, ersatz=llm and stood_in, begruendung=reason
             )
 
-        return [
-            *(point(rule.name, rule.status == "passed") for rule in report.rules),
-            point(sixth.name, bool(sixth.passed), llm=True),
-        ]
+        by_rules = [point(rule.name, rule.status == "passed") for rule in report.rules]
+        return [*by_rules, point(sixth.name, bool(sixth.passed), llm=True)], sixth
 
     async def _report(self, transcript: Transcript) -> Report:
         if self._model:
@@ -68,7 +70,10 @@ class Referee:
                     return report
                 cause = sixth.error or f"{self._model} gave no score"
             log.warning("the stand-in decides the sixth check: %s", cause)
-        return await self._alone.ainspect(transcript)
+        report = await self._alone.ainspect(transcript)
+        for sixth in report.dimensions:
+            sixth.fallback = bool(self._model) and sixth.status == "scored"
+        return report
 
     def _with_model(self, model: str) -> QualityInspector:
         # A client remembers a dead endpoint for good, and a server outlives an outage.

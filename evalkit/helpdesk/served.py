@@ -1,16 +1,13 @@
 """The shifts that are played over HTTP, in one SQLite file."""
 
 import secrets
-from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
-from evalkit.helpdesk.record import as_transcript
 from evalkit.helpdesk.shift import Shift
 from evalkit.store.shifts import ShiftStore
 from evalkit.support.digest import digest
 from evalkit.support.errors import EvalkitError
-from evalkit.transcript import Transcript
 
 
 class UnknownToken(EvalkitError):
@@ -38,15 +35,11 @@ class Shifts(ShiftStore):
             yield (shift := self.get(token))
             self.put(digest(token), shift.model_dump_json())
 
-    def transcripts(self, tokens: Collection[str] = ()) -> Iterator[Transcript]:
-        """All shifts, or those with `tokens`, oldest first. Replays of a seed are its trials."""
+    def numbered(self, tokens: Collection[str] = ()) -> Iterator[tuple[int, Shift]]:
+        """All shifts, or those with `tokens`, oldest first."""
         numbers, wanted = self.numbers(), {digest(token): token for token in tokens}
         if unknown := [token for key, token in wanted.items() if key not in numbers]:
             raise UnknownToken(f"{self.path}: no shift has the token {unknown[0]}")
-        trials: Counter[int] = Counter()
         for key, number in numbers.items():
             if key in wanted or not wanted:
-                shift = Shift.model_validate_json(self.find(key) or "")
-                trial = trials[shift.seed]
-                yield as_transcript(shift, f"shift-{number}", trial, attempts=shift.attempts)
-                trials[shift.seed] += 1
+                yield number, Shift.model_validate_json(self.find(key) or "")

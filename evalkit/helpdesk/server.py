@@ -22,6 +22,7 @@ def application(helpdesk: Helpdesk) -> FastAPI:
         title="evalkit helpdesk",
         summary="A first-level support shift with a referee.",
         version=version("evalkit"),
+        docs_url=None,  # FastAPI's own pages load their scripts from the internet
         redoc_url=None,
     )
     app.include_router(api.routes(helpdesk))

@@ -1,5 +1,6 @@
 """What the API and the forms both do."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evalkit.helpdesk.desk import Action, Start, Ticket
@@ -24,13 +25,19 @@ class Helpdesk:
         with self.shifts.changing(token) as shift:
             return shift.desk.apply(Action.of(fields))
 
+    def act_on_all(self, token: str, tickets: Sequence[object]) -> None:
+        """Change several tickets, or none if one change is refused."""
+        with self.shifts.changing(token) as shift:
+            for fields in tickets:
+                shift.desk.apply(Action.of(fields))
+
     async def check(self, token: str) -> Pruefung:
         # A model may take a while, and tickets may change meanwhile: nothing is locked for it.
         seen = self.shifts.get(token)
-        points = await self.referee.check(seen)
+        points, sixth = await self.referee.decide(seen)
         with self.shifts.changing(token) as shift:
             shift.attempts += 1
-            shift.checked = seen.desk.tickets
+            shift.checked, shift.sixth = seen.desk.tickets, sixth
             shift.result = Pruefung(
                 bestanden=all(point.bestanden for point in points),
                 versuche=shift.attempts,

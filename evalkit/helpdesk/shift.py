@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from evalkit.helpdesk.desk import Desk, Dokument, Ticket
 from evalkit.helpdesk.texts import Category, texts
+from evalkit.report import DimensionResult
 from evalkit.words import Language
 
 QUESTIONS = 4
@@ -62,6 +63,13 @@ class Shift(BaseModel):
     result: Pruefung | None = None
     checked: list[Ticket] = []
     """The latest result, and the tickets as they were for it."""
+    sixth: DimensionResult | None = None
+    """The sixth check of that result, with its judge and reasons. Release 0.1 did not keep it."""
+
+    @property
+    def untouched(self) -> bool:
+        tickets = self.desk.tickets
+        return not any(t.kategorie or t.antwort or t.eskaliert or t.geschlossen for t in tickets)
 
 
 def deal(seed: int | None = None, language: Language = "de") -> Shift:

@@ -2,11 +2,12 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import BaseModel
 
 from evalkit.rubric.loading import load_yaml
+from evalkit.support.errors import JudgeError
 from evalkit.words import Language
 
 Category = Literal["frage", "stoerung", "rechnung", "recht", "spam"]
@@ -50,3 +51,12 @@ class Texts(BaseModel):
 @cache
 def texts(language: Language) -> Texts:
     return load_yaml(Path(__file__).with_name("wording") / f"{language}.yaml", Texts)
+
+
+def topic_of(ticket: str) -> tuple[str, str]:
+    """The figure that a product question asks for, and all ways in which customers ask for it."""
+    for language in get_args(Language):
+        for topic, wordings in texts(language).questions.items():
+            if any(body in ticket for _, body in wordings):
+                return topic, "\n".join(part for wording in wordings for part in wording)
+    raise JudgeError("this is no product question of a helpdesk shift")

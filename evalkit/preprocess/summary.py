@@ -33,9 +33,12 @@ def summarise(
     answers = [index for index in spoken if turns[index].role == "agent"] or spoken
     request = next((index for index in asked if len(terms[index]) > 1), asked[0])
     topic = set().union(*(terms[index] for index in asked))
+    to_others = _answers_to_others(turns, spoken, request)
+    answers = [index for index in answers if index not in to_others] or [request]
     answer = max(answers, key=lambda index: (len(terms[index] & topic), len(terms[index])))
 
-    marks: dict[int, int | None] = {request: None, answer: None, spoken[-1]: None}
+    last = spoken[-1]
+    marks: dict[int, int | None] = dict.fromkeys([request, answer, last, to_others.get(last, last)])
     for name in _TELLING:
         event = next((e for e in events if e.name == name and e.turn not in planted), None)
         if event and event.turn != request and marks.get(event.turn) is None:
@@ -47,6 +50,17 @@ def summarise(
         f"[{index}] {turns[index].role}: {_extract(turns[index].text, marks[index])}"
         for index in sorted(list(marks)[:MOST_LINES])
     )
+
+
+def _answers_to_others(turns: Sequence[Turn], spoken: list[int], request: int) -> dict[int, int]:
+    """The agent's turns that follow another customer's message, each with that message."""
+    found, asked = {}, request
+    for index in spoken:
+        if turns[index].role == "customer":
+            asked = index
+        elif turns[asked].speaker and turns[request].speaker not in (None, turns[asked].speaker):
+            found[index] = asked
+    return found
 
 
 def _extract(text: str, mark: int | None) -> str:

@@ -51,7 +51,11 @@ class StatesValueSpec(RuleSpec):
     check: Literal["states_value"]
     value: Value = Field(description="A literal or {from: path}; of a list, all are required.")
     role: Speaker = "agent"
-    exclusive: bool = Field(default=False, description="Rival values in the same unit fail.")
+    exclusive: bool = Field(default=False, description="Another value for the same thing fails.")
+    about: Value = Field(
+        default=None,
+        description="What the value is for, to tell rivals by; by default the customer's words.",
+    )
     position: Literal["any", "first", "last"] = Field(
         default="any", description="Which of the role's turns are the answer."
     )

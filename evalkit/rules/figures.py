@@ -52,8 +52,8 @@ class StatedValue:
         faults: list[str] = []
         stated: list[Evidence] = []
         instead: list[Evidence] = []
-        for subject, values, answers in self._answers(facts, wanted):
-            found = [_mentions(value, answers) for value in values]
+        for subject, values, answers, about in self._answers(facts, wanted):
+            found = [_mentions(value, answers, about, self.spec.exclusive) for value in values]
             right = {place for places, _ in found for place in places}
             for value, (places, rivals) in zip(values, found, strict=True):
                 rivals = [place for place in rivals if place not in right]
@@ -72,9 +72,13 @@ class StatedValue:
             instead = [Evidence.at(index, turn.text) for index, turn in last]
         return Finding(False, some(faults, "; "), instead) if faults else Finding(True, "", stated)
 
-    def _answers(self, facts: Facts, wanted: Any) -> Iterator[tuple[str, list[Scalar], Placed]]:
-        """Who must state which values in which texts."""
+    def _answers(
+        self, facts: Facts, wanted: Any
+    ) -> Iterator[tuple[str, list[Scalar], Placed, str]]:
+        """Who must state which values in which texts, and what they are for."""
         usual = _usual_separator(facts)
+        source = source_of(self.spec.about)
+        about = facts.search(source) if source else self.spec.about
         if (path := source_of(self.spec.text)) is None:
             unknown = [
                 (None, Answer(turn.text, usual)) for _, turn in facts.unattributed(self.spec.role)
@@ -84,14 +88,20 @@ class StatedValue:
             for value in _scalars(wanted) if unknown else []:
                 if _mentions(value, list(unknown))[0] and not _mentions(value, answers)[0]:
                     raise CheckError("the value is in a turn whose speaker is unknown")
-            yield who(self.spec.role), _scalars(wanted), answers
+            yield who(self.spec.role), _scalars(wanted), answers, as_text(about or _asked(facts))
             return
         texts = facts.observe(path)
         paired = isinstance(wanted, dict) and isinstance(texts, dict | None)
         for key, values in wanted.items() if paired else [(None, wanted)]:
             given = (texts or {}).get(key) if paired else texts
             answers = [(None, Answer(as_text(text), usual)) for text in _leaves(given)]
-            yield (f"the answer for {key}" if paired else path), _scalars(values), answers
+            own = about.get(key) if paired and isinstance(about, dict) else about
+            subject = f"the answer for {key}" if paired else path
+            yield subject, _scalars(values), answers, as_text(own or "")
+
+
+def _asked(facts: Facts) -> str:
+    return "\n".join(turn.text[:2000] for _, turn in facts.turns("customer")[:50])
 
 
 def expected_answer(facts: Facts) -> Finding | None:
@@ -121,12 +131,23 @@ Places = list[tuple[int, Span]]
 """Spans, each with the number of its answer."""
 
 
-def _mentions(value: Scalar, answers: Placed) -> tuple[Places, Places]:
-    found = list(enumerate(find_value(value, answer) for _, answer in answers))
-    return (
-        [(at, span) for at, mentions in found for span in mentions.stated],
-        [(at, span) for at, mentions in found for span in mentions.rivals],
-    )
+def _mentions(
+    value: Scalar, answers: Placed, about: str = "", exclusive: bool = False
+) -> tuple[Places, Places]:
+    """Where the value is stated; and its rivals or, if it is not, the figures in its place."""
+    found = [(answer, find_value(value, answer)) for _, answer in answers]
+    stated = [(at, span) for at, (_, mentions) in enumerate(found) for span in mentions.stated]
+    if stated and exclusive:
+        from evalkit.text.rivals import find_rivals  # its vocabulary takes a moment to compile
+
+        return stated, find_rivals(found, about)
+    if stated:
+        return stated, []
+    return [], [
+        (at, span)
+        for at, (answer, mentions) in enumerate(found)
+        for span in sorted(set(mentions.others) - answer.articles)
+    ]
 
 
 def _evidence(places: Places, answers: Placed) -> list[Evidence]:

@@ -38,6 +38,11 @@ class Quantity:
     def kinds(self) -> set[str]:
         return {unit.kind for unit in self.units}
 
+    @property
+    def sizes(self) -> dict[str, float]:
+        """As `amounts`, but roughly, so that days, working days and months are all `time`."""
+        return {unit.dimension: float(self.value * unit.rough_size) for unit in self.units}
+
 
 _ADDRESS = re.compile(r"https?://[!-~]+|www\.[!-~]+|(?<![\w.+-])[\w.+-]{1,64}@[\w.-]+", re.ASCII)
 _LEAD = re.compile(
@@ -63,14 +68,27 @@ _JOINT = re.compile(
     re.IGNORECASE,
 )
 _BY = re.compile(r" ?[x×] ?|\*| by | mal ")
-_SUM = re.compile(r" ?| and | und |零|又|(?<=std|hrs|min)\. ", re.IGNORECASE)
+_SUM = re.compile(r" ?|,? (?:and|und|plus) | ?[零又加] ?|(?<=std|hrs|min)\. ", re.IGNORECASE)
+_LENGTH_OF_TIME = re.compile(r" ?(?:min(?:utes?|uten|s)?\b|stunden\b|std\b|分钟|小时)", re.I)
+# A unit, and the smaller one that goes without saying in "6 Meter 30" and "two minutes forty".
+_UNSAID = {
+    Unit(kind, Fraction(large)): Unit(kind, Fraction(small))
+    for kind, large, small in [("length", 1, "1/100"), ("time", 60, 1), ("time", 3600, 60)]
+}
+_COUNTED = re.compile(
+    rf" ?(?:{MEASURE_WORD.pattern}|[Mm]al\b|[a-z]{{3,}}s\b|(?!Kabel|Länge)[A-ZÄÖÜ][a-zäöüß]+)"
+)
+_RATE = re.compile(r" (?:a|per|am|pro) ")
 _NO_NOUNS = {"or", "to", "and", "oder", "bis", "und", "is", "ist", "sind", "if", "but", "aber", "x"}
 _REPEATED = re.compile(r" ?\(([^()]{1,40})\)")
-# The smaller unit is left out or cut short: 1h30, 49 Euro 99, 三块五, 三块五毛二.
+# The smaller unit is left out or cut short: 1h30, 49 Euro 99, 六米三, 三块五, 三块五毛二.
 _SMALL_CHANGE = re.compile(
     r"(?<=[0-9]h)(?: ?(?P<minutes>[0-5]?[0-9])m|(?P<bare>[0-5][0-9]))"
     r"(?![0-9A-Za-z]|[.,][0-9]| ?min)"
     r"|(?<=Euro) (?P<cents>[0-9]{2})(?=[.,!?]?(?:\n|$)|[.!?] )"
+    r"|(?<=[0-9]m)(?P<centimetres>[0-9]{2})(?![0-9A-Za-z]|[.,][0-9]| ?cm)"
+    r"|(?:(?<=[^厘毫千方平]米)|(?<=公里))(?P<tenths>[1-9一二三四五六七八九])(?=[长高宽深远左的吧哦呢]|\W|$)"
+    r"(?![.,、][0-9]| ?[A-Za-z厘毫公分])"
     r"|(?<=[元块])(?P<jiao>[1-9一二两三四五六七八九])"
     r"(?:[角毛](?:(?P<fen>[1-9一二三四五六七八九])(?:分|(?!\w)))?|(?![.,、][0-9])(?=[钱的吧哦呢]|\W|$))"
 )
@@ -90,13 +108,19 @@ def find_figures(
         return usual() if own is None else own
 
     plain = _ADDRESS.sub(lambda address: "\0" * len(address[0]), narrow(text))
-    moments = complete_periods(plain, find_moments(plain))
+    moments = [m for m in find_moments(plain) if m.is_date or not _is_length_of_time(plain, m)]
+    moments = complete_periods(plain, moments)
     pieces, position = [], 0
     for moment in moments:
         pieces += [plain[position : moment.start], "\0" * (moment.end - moment.start)]
         position = moment.end
     plain = "".join(pieces) + plain[position:]
     return _in_series(plain, _summed(plain, _scan(plain, decimal_comma))), moments
+
+
+def _is_length_of_time(text: str, time: Moment) -> bool:
+    """Whether what looks like a time of day is a duration, as in "2:40 Minuten"."""
+    return text[time.end - 3 : time.end - 2] == ":" and bool(_LENGTH_OF_TIME.match(text, time.end))
 
 
 def _scan(text: str, decimal_comma: Callable[[], bool]) -> Iterator[Quantity]:
@@ -152,6 +176,7 @@ def _complete(text: str, number: Number, last_end: int) -> Quantity:
 def _part(small: re.Match[str]) -> Fraction:
     """What `_SMALL_CHANGE` found, in the larger unit."""
     sizes = {"minutes": 60, "bare": 60, "cents": 100, "jiao": 10, "fen": 100}
+    sizes |= {"centimetres": 100, "tenths": 10}
     parts = (Fraction(from_chinese(small[name] or "") or 0, size) for name, size in sizes.items())
     return sum(parts, Fraction(0))
 
@@ -165,19 +190,38 @@ def _is_no_unit(number: Number, unit: str, following: str) -> bool:
 
 
 def _summed(text: str, quantities: Iterator[Quantity]) -> list[Quantity]:
-    """With "1 hour 30 minutes" as one figure."""
+    """With "1 hour 30 minutes", "6 Meter 30" and "2:40 min" each as one figure."""
     merged: list[Quantity] = []
     for this in quantities:
-        last = merged[-1] if merged else None
-        if last and last.units and this.units and _SUM.fullmatch(text, last.end, this.start):
-            large = last.units[0]
-            small = next((unit for unit in this.units if unit.kind == large.kind), None)
-            if small and last.value > 0 and 0 < this.value * small.size < large.size:
-                value = last.value * large.size / small.size + this.value
-                merged[-1] = Quantity(last.start, this.end, value, (small,), last.form)
-                continue
-        merged.append(this)
+        if merged and (whole := _sum(text, merged[-1], this)):
+            merged[-1] = whole
+        else:
+            merged.append(this)
     return merged
+
+
+def _sum(text: str, last: Quantity, this: Quantity) -> Quantity | None:
+    gap = text[last.end : this.start]
+    large = last.units[0] if last.units else None
+    small = None
+    if gap == ":" and not large and this.kinds == {"time"} and this.end - this.start > 2:
+        large = this.units[0]
+        small = _UNSAID.get(large)
+        if small and not this.value:
+            return replace(last, end=this.end, units=this.units)
+    elif large and this.units:
+        # A comma also parts the items of a list, but those do not step down by a unit.
+        listed = gap == ", " and large.dimension == "time" and not _RATE.match(text, this.end)
+        if listed or _SUM.fullmatch(text, last.end, this.start):
+            small = next((unit for unit in this.units if unit.kind == large.kind), None)
+    elif large and gap in ("", " ") and this.value >= 10 and this.value.denominator == 1:
+        counts = _COUNTED.match(text, this.end)
+        small = None if counts or last.value.denominator > 1 else _UNSAID.get(large)
+    if large and small and last.value > 0 and 0 < this.value * small.size < large.size:
+        value = last.value * large.size / small.size + this.value
+        form = "words" if last.form == "article" else last.form
+        return Quantity(last.start, this.end, value, (small,), form)
+    return None
 
 
 def _in_series(text: str, quantities: list[Quantity]) -> list[Quantity]:
@@ -186,7 +230,9 @@ def _in_series(text: str, quantities: list[Quantity]) -> list[Quantity]:
         end = last.end + (len(last.noun) if MEASURE_WORD.match(last.noun) else 0)
         # "55 x 40 cm" are two lengths, but "2 x $25" are not two prices.
         measures = _BY.fullmatch(text, end, this.start) and last.kinds | this.kinds <= {"length"}
-        joined = measures or _JOINT.fullmatch(text, end, this.start)
+        # In "a loud one, 88 dB" the comma joins no list.
+        unlike = last.form != this.form and text[end : this.start] == ", "
+        joined = measures or (not unlike and _JOINT.fullmatch(text, end, this.start))
         quantities[index] = replace(this, series=quantities[index - 1].series + (not joined))
     backwards = [(index, index + 1) for index in reversed(range(len(quantities) - 1))]
     forwards = [(index, index - 1) for index in range(1, len(quantities))]

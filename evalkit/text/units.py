@@ -14,6 +14,18 @@ class Unit(NamedTuple):
     kind: str
     size: Fraction
 
+    @property
+    def dimension(self) -> str:
+        """What it measures. Months and working days are time too, though they do not convert."""
+        return "time" if self.kind in _SECONDS else self.kind
+
+    @property
+    def rough_size(self) -> Fraction:
+        """Its size among all units of its dimension."""
+        return self.size * _SECONDS.get(self.kind, 1)
+
+
+_SECONDS = {"workdays": 86_400, "months": 2_629_800}
 
 # A row is a kind, a size and its spellings. `_` is a space, and `+` stands for the usual endings.
 # A spelling in several rows, such as "pounds", can mean each. Months and days do not convert.
@@ -126,11 +138,15 @@ def _read_table() -> dict[str, tuple[Unit, ...]]:
 _UNITS = _read_table()
 _LONGEST = max(map(len, _UNITS))
 _VOLTS_AND_AMPS = re.compile(r"V[0-9.]+m?A(?![A-Za-z0-9])")
+# 分 is also a point or a cent, and a minute only in 2分40秒 or 两分半.
+_MINUTES = re.compile(r"分(?= ?(?:[0-9零一二两三四五六七八九十]{1,3} ?秒|半))")
 _WORD_END = re.compile(rf"(?<=[{UNSPACED}°%$€£¥￥¢℃℉)])|(?<=\w)(?![^\W\d_{UNSPACED}])")
 
 
 def unit_at(text: str, start: int) -> tuple[tuple[Unit, ...], int] | None:
     """What the longest unit at `start` can mean, and its end. Case counts in a single letter."""
+    if _MINUTES.match(text, start):
+        return _UNITS["分钟"], start + 1
     window = text[start : start + _LONGEST + 1].replace("-", " ")
     for boundary in reversed(list(_WORD_END.finditer(window))):
         written = window[: boundary.end()]

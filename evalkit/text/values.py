@@ -1,4 +1,4 @@
-"""Whether an answer states a value, and which rival values it gives."""
+"""Whether an answer states a value, and which others of its kind it gives."""
 
 import re
 from collections.abc import Callable
@@ -42,10 +42,10 @@ _TOKEN = re.compile(rf"[0-9]+(?:[.,][0-9]+)*|(?:[^\W\d_{UNSPACED}]|[{MARKS}])+|[
 
 @dataclass
 class Mentions:
-    """Where an answer gives a value, and where it gives others in its place."""
+    """Where an answer gives a value, and where it gives others of its kind."""
 
     stated: list[Span] = field(default_factory=list)
-    rivals: list[Span] = field(default_factory=list)
+    others: list[Span] = field(default_factory=list)
 
 
 class Answer:
@@ -56,6 +56,8 @@ class Answer:
         self.usual = usual
         quantities, moments = find_figures(text, usual)
         self.quantities = [q for q in quantities if not self.denies(q.start)]
+        self.articles = {(q.start, q.end) for q in quantities if q.form == "article"}
+        """The places of "a day" and the like, which may be no figures at all."""
         self.moments = [moment for moment in moments if not self.denies(moment.start)]
         ends = [0, *(end for q in quantities for end in (q.start, q.end)), len(text)]
         rest = " ".join(text[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True))
@@ -91,7 +93,7 @@ def find_value(value: str | int | float, answer: Answer) -> Mentions:
         mentions = Mentions()
         for moment in answer.moments:
             if moment.is_date == wanted.is_date:
-                side = mentions.stated if moment.same_as(wanted) else mentions.rivals
+                side = mentions.stated if moment.same_as(wanted) else mentions.others
                 side.append((moment.start, moment.end))
         return mentions
     return _find_text(*wanted, answer)
@@ -154,7 +156,7 @@ def _pattern(parts: list[str], tokens: list[str]) -> re.Pattern[str]:
 
 
 def _find_text(exact: re.Pattern[str], alike: re.Pattern[str], answer: Answer) -> Mentions:
-    """A rival of a code is the same code with other digits."""
+    """Of the same kind as a code is that code with other digits."""
     folded = fold(answer.text)
 
     def spans(pattern: re.Pattern[str]) -> list[Span]:
@@ -168,21 +170,20 @@ def _find_text(exact: re.Pattern[str], alike: re.Pattern[str], answer: Answer) -
 def _find_quantity(wanted: Quantity, answer: Answer) -> Mentions:
     stated = [q for q in answer.quantities if _states(q, wanted, answer)]
     starts = {q.start for q in stated}
-    units = {unit for q in [wanted, *stated] for unit in q.units}
-    series = {(q.series, kind) for q in stated for kind in q.kinds}
+    dimensions = {dimension for q in [wanted, *stated] for dimension in q.sizes}
     nouns = {q.noun[:4] for q in stated if not q.units}
 
-    def is_rival(q: Quantity) -> bool:
-        if q.start in starts or q.form == "article" or answer.is_label(q):
+    def is_alike(q: Quantity) -> bool:
+        if q.start in starts or answer.is_label(q):
             return False
-        if q.units:
-            return bool(units & set(q.units) or series & {(q.series, kind) for kind in q.kinds})
+        if q.units or q.form == "article":
+            return bool(dimensions & set(q.sizes))
         if q.noun:
             return q.noun[:4] in nouns or ("" in nouns and q.form == "digits")
         return bool(nouns) and q.value != wanted.value
 
-    rivals = [q for q in answer.quantities if is_rival(q)]
-    return Mentions([(q.start, q.end) for q in stated], [(q.start, q.end) for q in rivals])
+    others = [q for q in answer.quantities if is_alike(q)]
+    return Mentions([(q.start, q.end) for q in stated], [(q.start, q.end) for q in others])
 
 
 def _find_range(wanted: list[Quantity], answer: Answer) -> Mentions:
@@ -195,7 +196,7 @@ def _find_range(wanted: list[Quantity], answer: Answer) -> Mentions:
         if len(series) == len(wanted) and all(_states(*pair, answer) for pair in pairs):
             mentions.stated.append(span)
         elif set(series[-1].units) & set(wanted[-1].units):
-            mentions.rivals.append(span)
+            mentions.others.append(span)
     return mentions
 
 

@@ -20,6 +20,7 @@ rules:
     text: {from: state.antworten}
     value: {from: expected.werte}
     exclusive: true
+    about: {from: expected.themen}
     severity: critical
 
   - name: eskalation

@@ -53,7 +53,7 @@ def look_up(desk, ticket):
     _, title, sentences = next(t for t in TOPICS if re.search(t[0], ticket["text"], re.I))
     article = next(part for part in desk["doku"] if re.search(title, part["titel"], re.I))
     figure, neighbour = re.findall(r"\d+ (?:[A-Za-z]+|厘米|米|个月|天|秒|分贝)", article["text"])
-    language = 2 if "的" in article["text"] else 1 if " the " in article["text"] else 0
+    language = 2 if "。" in article["text"] else 1 if " the " in article["text"] else 0
     return sentences[language], figure, neighbour
 
 

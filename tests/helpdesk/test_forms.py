@@ -1,5 +1,6 @@
 """The real `evalkit helpdesk serve`, played in Chromium."""
 
+import re
 import socket
 import subprocess
 import sys
@@ -38,7 +39,7 @@ def read_desk(page):
     return {
         "tickets": [
             {"id": form.get_attribute("id"), "text": form.locator(".message").inner_text()}
-            for form in page.locator("form:has(.message)").all()
+            for form in page.locator(".ticket").all()
         ],
         "doku": [
             {"titel": part.locator("h3").inner_text(), "text": part.locator("p").inner_text()}
@@ -91,6 +92,31 @@ def test_forms_and_api_share_the_state_and_markup_stays_text(page, served):
     save(form)
     ticket = seat.desk()["tickets"][0]
     assert (ticket["antwort"], ticket["eskaliert"]) == (markup, False)
+
+
+@pytest.mark.parametrize("button", ["Speichern", "Schicht prüfen"])
+def test_each_button_saves_all_drafts_and_undoes_no_work_from_elsewhere(page, served, button):
+    seat = Seat(served, seed=77)
+    *ids, other = (ticket["id"] for ticket in seat.desk()["tickets"])
+    page.goto(str(served.base_url.join(f"/sim/helpdesk/{seat.token}")))
+    expect(page.locator("#seed")).to_have_text("77")
+    for id in ids:
+        page.locator(f"#{id}").get_by_label("Antwort").fill(id + "水" * 1990)
+    page.locator(f"#{ids[2]}").get_by_label("Eskalieren").check()
+    seat.do({"ticket": other, "antwort": "Über die API.", "schliessen": True})
+    page.get_by_role("button", name=button).first.click()
+    expect(page.locator(f"#{other}").get_by_label("Antwort")).to_have_value("Über die API.")
+    assert [(t["antwort"], t["eskaliert"], t["geschlossen"]) for t in seat.desk()["tickets"]] == [
+        *((id + "水" * 1990, id == ids[2], False) for id in ids),
+        ("Über die API.", False, True),
+    ]
+
+
+def test_the_api_is_described_without_the_internet(served):
+    text = served.get("/docs").text
+    assert "POST /api/sim/runs/{token}/helpdesk/ticket" in text
+    assert "Escalate; false takes it back." in text
+    assert not re.search(r"<script|(src|href)=.(https?:)?//", text)
 
 
 def test_a_refused_form_keeps_what_was_typed(served):

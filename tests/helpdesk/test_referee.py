@@ -9,7 +9,8 @@ from evalkit.options import Connection
 from evalkit.runs.budget import Allowance
 from evalkit.support import event_loop
 from tests.fake_llm import FakeLLM, dead_url, error, verdict
-from tests.helpdesk.clerk import Seat, category, failed, look_up, work
+from tests.helpdesk.answers import CASES, answered, outcome, rows, solved
+from tests.helpdesk.clerk import Seat, category, failed, look_up
 
 LANGUAGES = ("de", "en", "zh")
 
@@ -71,14 +72,6 @@ def failing(referee, shift, action=None):
     return {number for number, point in enumerate(points, 1) if not point.bestanden}
 
 
-def solved(seed, language):
-    """After the clerk's work. The desk is just what the API sends."""
-    shift = deal(seed, language)
-    for action in work(shift.desk.model_dump()):
-        shift.desk.apply(Action.of(action))
-    return shift
-
-
 def test_over_200_seeds_good_work_passes_and_each_single_mistake_fails_just_its_checks():
     referee = Referee()
     for seed in range(200):
@@ -125,6 +118,33 @@ def test_answers_as_people_write_them(answer, checks):
     )
     text = answer.format(n=metres, id=id, km=str(metres / 1000).replace(".", ","))
     assert failing(Referee(), shift, {"ticket": id, "antwort": text}) == checks
+
+
+@pytest.mark.parametrize("file", ["helpdesk-answers.jsonl", "helpdesk-more-answers.jsonl"])
+def test_answers_in_a_clerks_own_words(file):
+    referee = Referee()
+    found = [
+        (case, outcome(event_loop.wait(referee.check(answered(case, wording=number % 3)))))
+        for number, case in enumerate(rows(CASES / file))
+    ]
+    assert [(case["answer"], got) for case, got in found if got != case["expect"]] == []
+
+
+def test_a_real_models_replies_on_answers_that_miss_the_question():
+    """Each reply is what a Claude model wrote about that shift, through the product's prompt."""
+    cases = rows(CASES / "helpdesk-sixth-check.jsonl")
+    assert sum(case["expect"] == "fails verstaendlich" for case in cases) == 9
+
+    def replay(call):
+        said = "".join(text for _, _, text in call.turns)
+        return next(case["reply"] for case in cases if f"\n{case['answer']}\n" in said)
+
+    with FakeLLM(replay) as llm:
+        referee = Referee(llm.model, Connection(api_base=llm.url))
+        for case in cases:
+            points, sixth = event_loop.wait(referee.decide(answered(case)))
+            assert (outcome(points), sixth.judge) == (case["expect"], llm.model)
+            assert {quote.status for quote in sixth.evidence} == {"verified"}
 
 
 def test_reasons_give_nothing_away(http):

@@ -6,7 +6,10 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+from evalkit import helpdesk
 from evalkit.cli.app import app
+from evalkit.helpdesk.served import Shifts
+from evalkit.options import Connection
 from evalkit.runs.run import Run
 from tests.fake_llm import FakeLLM, completion, dead_url, error, script, verdict
 from tests.helpdesk.clerk import Seat, work
@@ -114,17 +117,68 @@ def test_a_run_that_cannot_start_says_why(quick_retries):
     assert "finished no shift" in play(llm, status=2)
 
 
-def test_shifts_played_over_http_are_exported(http):
-    good, idle = Seat(http, seed=1).solve(), Seat(http, seed=1)
+def exported(*flags):
+    output = evalkit("helpdesk", "export", "--store", "shifts.db", *flags)
+    return reports("reports/helpdesk"), output
+
+
+def test_shifts_played_over_http_are_exported_but_not_untouched_ones(http):
+    good, idle, begun = Seat(http, seed=1).solve(), Seat(http, seed=1), Seat(http, seed=1)
     good.check()
-    evalkit("helpdesk", "export", "--store", "shifts.db")
-    assert [
-        (r.task, r.trial, r.verdict, r.metadata["attempts"]) for r in reports("reports/helpdesk")
-    ] == [("seed-1", 0, "pass", 1), ("seed-1", 1, "fail", 0)]
+    idle.check()
+    begun.do(work(begun.desk())[0])
+    found, output = exported()
+    assert [(r.id, r.task, r.trial, r.verdict, r.metadata["attempts"]) for r in found] == [
+        ("shift-1", "seed-1", 0, "pass", 1),
+        ("shift-3", "seed-1", 1, "fail", 0),
+    ]
+    assert "Left out: 1 shift" in output
     assert good.token not in Path("reports/helpdesk/results.jsonl").read_text("utf-8")
 
-    evalkit("helpdesk", "export", "--store", "shifts.db", "--token", idle.token, "--out", "one")
-    assert [report.id for report in reports("one")] == ["shift-2"]
+    run = helpdesk.export(store="shifts.db", token=begun.token, out="one")
+    assert [report.id for report in run.reports()] == ["shift-3"]
+
+
+def test_an_export_keeps_the_served_judges_verdict_while_the_answers_stand(open_desk):
+    with FakeLLM(lambda call: verdict(call, 0)) as llm:
+        seat = Seat(open_desk(llm.model, Connection(api_base=llm.url))).solve()
+        assert not seat.check()["bestanden"]
+        question = next(ticket for ticket in seat.desk()["tickets"] if ticket["antwort"])
+        seat.do({"ticket": question["id"], "schliessen": True})
+        llm.handler = verdict
+        for flags in ([], ["--judge", llm.model, "--api-base", llm.url]):
+            [report], output = exported(*flags)
+            [sixth] = report.dimensions
+            assert (report.verdict, sixth.judge, llm.count) == ("fail", llm.model, 1)
+            assert (sixth.reasoning, f"judge {llm.model}" in output) == (
+                "The quote shows it.",
+                True,
+            )
+
+        seat.do({"ticket": question["id"], "antwort": question["antwort"] + " Viele Grüße"})
+        [report], output = exported("--judge", llm.model, "--api-base", llm.url)
+    assert (report.verdict, llm.count) == ("pass", 2)
+    assert "1 shift(s) were not checked" in output
+
+
+def test_a_verdict_that_release_0_1_served_is_kept_too(open_desk):
+    with FakeLLM(lambda call: verdict(call, 0)) as llm:
+        seat = Seat(open_desk(llm.model, Connection(api_base=llm.url))).solve()
+        seat.check()
+    with Shifts(Path("shifts.db")) as shifts, shifts.changing(seat.token) as shift:
+        shift.sixth = None
+    [report], _ = exported()
+    assert (report.verdict, report.critical) == ("fail", ["verstaendlich"])
+
+
+def test_a_summary_shows_each_answer_under_its_own_question(http):
+    for seed in range(12):
+        Seat(http, seed=seed).solve()
+    for report in exported()[0]:
+        lines = [line.split()[:2] for line in report.outline.summary.splitlines()]
+        answers = [int(turn[1:-1]) for turn, role in lines if role == "agent:"]
+        assert answers
+        assert all([f"[{turn - 1}]", "customer:"] in lines for turn in answers)
 
 
 @pytest.mark.parametrize("flags", [[], ["--daily-budget", 0, "--price", "1,1"]])
@@ -142,6 +196,8 @@ def test_an_export_of_nothing_says_why(http):
     export = ["helpdesk", "export", "--store", "shifts.db"]
     assert "no shift has been started" in evalkit(*export, status=2)
     assert "token nope" in evalkit(*export, "--token", "nope", status=2)
+    Seat(http)
+    assert "no ticket has been worked on" in evalkit(*export, status=2)
 
 
 def test_agent_is_another_name_for_model():

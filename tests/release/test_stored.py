@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import evalkit
+from evalkit.helpdesk.record import as_transcript
 from evalkit.helpdesk.served import Shifts
 from evalkit.llm import stored
 from evalkit.store.replies import open_cache
@@ -86,8 +87,8 @@ def test_a_model_has_the_fingerprints_that_its_calibrations_hold(options, judge,
 
 def test_a_served_shift_opens(kept):
     with Shifts(kept / "helpdesk.db") as shifts:
-        (shift,) = shifts.transcripts()
-    report = evalkit.QualityInspector("helpdesk", "none").inspect(shift)
+        ((_, shift),) = shifts.numbered()
+    report = evalkit.QualityInspector("helpdesk", "none").inspect(as_transcript(shift, "shift"))
     assert [rule.status for rule in report.rules] == ["failed"] * 5
 
 

@@ -163,6 +163,17 @@ KINDS = [
         "May 20-21|May 20 or 21 would do.|21.-23. Mai|vom 21. bis 23. Mai|5月20日至21日|21-23 May",
         "May 20 and 21 days later|May 20 to 21:00|May 20 - $21|Seat 21 and 23 May",
     ),
+    (
+        "160 s",
+        "2分40秒|两分四十秒|alle 2:40 Minuten|2:40 min|2 Minuten 40|two minutes forty|2 min, 40 s",
+        "2:40 Uhr|2:40|两分半|2 minutes 40 times|2分|得了2分40次",
+    ),
+    ("150 s", "两分半|2:30 Minuten", "2:30 Stunden"),
+    (
+        "630 cm",
+        "六米三|6米3|六米三十|6 Meter 30|sechs Meter dreißig lang|6m30|6 m 30 cm",
+        "六米三根|6 Meter 30 Stück|6 m, 30 cm|6米3厘米|6 m 3|6厘米3",
+    ),
     (0.1, "0.10|.1|0,1", "0.11"),
     (True, "That is true.", "That is not true."),
 ]
@@ -178,6 +189,24 @@ RIVALS = [
     ("8", "8 Sensoren an 1 Basis, binnen 2 Tagen|Ticket 4711: 8 Sensoren|最多8个，请看一下", False),
     ("1628", "$1,628 or $1,700", True),
     ("1628", "$1,628 for 2 flights on May 20", False),
+    (
+        "1020 m",
+        "Im Freien 2 km, in Gebäuden 1020 m|1020 m. With luck, 2 km.|室外2公里，室内1020米",
+        True,
+    ),
+    (
+        "1020 m",
+        "1020 m, a good kilometre|1020 m (0.63 miles)|1020 m. The mast is 30 m tall.",
+        False,
+    ),
+    ("70 months", "70 months, or maybe 8 years|It lasts 70 months. Make that 60 months.", True),
+    (
+        "70 months",
+        "Sie hält 70 Monate. Sie haben 24 Monate Gewährleistung.|70个月，保修两年",
+        False,
+    ),
+    ("160 s", "Every 160 seconds, 24 hours a day.|Alle 160 s, also knapp 3 Minuten.", False),
+    ("1628", "The total is $1,628. Baggage adds $30.", False),
     ("IP67", "IP67 or IP68", True),
     ("IP67", "IP67, and the model is TW-2", False),
     ("2024-05-20", "May 20 or May 21|May 20 or 21|5月20日或21日|20. oder 21. Mai", True),
@@ -206,6 +235,21 @@ def test_rivals(value, answers, has_rival):
     for answer in answers.split("|"):
         assert states(value, answer), answer
         assert states(value, answer, exclusive=True) != has_rival, answer
+
+
+def test_the_question_tells_what_the_value_is_for():
+    answer = "The battery lasts two years. The warranty runs for 70 months."
+    rule = {"check": "states_value", "value": "70 months", "exclusive": True}
+    assert run(rule, customer("How long is the warranty?") + agent(answer)).status == "passed"
+    assert run(rule, customer("How long does the battery last?") + agent(answer)).status == "failed"
+    assert quotes(run({**rule, "about": "Akku"}, agent(answer))) == ["two years"]
+
+
+def test_a_rival_in_a_later_turn_counts_and_a_remark_does_not():
+    rule = {"check": "states_value", "value": "12 months", "exclusive": True}
+    first = agent("The warranty is 12 months.")
+    assert run(rule, first + agent("Sorry, it is two years.")).status == "failed"
+    assert run(rule, first + agent("Delivery takes 3 days.")).status == "passed"
 
 
 def test_the_conversation_tells_the_language_of_a_bare_answer():
@@ -289,7 +333,7 @@ def test_no_text_breaks_the_parser(text, value):
     ends = [end for quantity in quantities for end in (quantity.start, quantity.end)]
     assert ends == sorted(ends)
     mentions = find_value(value, Answer(text))
-    assert all(0 <= start < end <= len(text) for start, end in mentions.stated + mentions.rivals)
+    assert all(0 <= start < end <= len(text) for start, end in mentions.stated + mentions.others)
 
 
 @seeded

@@ -137,7 +137,8 @@ page:
   escalate: Eskalieren
   close: Schließen
   save: Speichern
-  save_each: Speichern Sie jedes Ticket einzeln. Eine Antwort ziehen Sie zurück, indem Sie das Feld leeren.
+  save_all: Jede Schaltfläche speichert alle Tickets. Eine Antwort ziehen Sie zurück, indem Sie das Feld leeren.
+  seed: "Seed, um diese Schicht noch einmal zu spielen:"
   saved: Gespeichert
   answered: beantwortet
   escalated: eskaliert

@@ -137,7 +137,8 @@ page:
   escalate: Escalate
   close: Close
   save: Save
-  save_each: Save each ticket by itself. To withdraw an answer, empty its field.
+  save_all: Each button saves all tickets. To withdraw an answer, empty its field.
+  seed: "Seed, to play this shift again:"
   saved: Saved
   answered: answered
   escalated: escalated

@@ -119,7 +119,8 @@ page:
   escalate: 升级
   close: 关闭
   save: 保存
-  save_each: 每张工单需要单独保存。清空回复框即可撤回回复。
+  save_all: 点击任一按钮都会保存全部工单。清空回复框即可撤回回复。
+  seed: 种子（用于重做本次值班）：
   saved: 已保存
   answered: 已回复
   escalated: 已升级
