@@ -3,8 +3,10 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+from openpyxl.worksheet.datavalidation import DataValidation
 
 import evalkit
+from tests.fake_llm import FakeLLM
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -244,6 +246,36 @@ Did the agent read out data? |        | Yes = auto-fail; No
 """,
         [(None, 40, YES_NO), (None, 60, YES_NO)],
     ),
+    "questions side by side": (
+        "Question | Greeted? | Solved? | Thanked?\nPoints | 2 | 5 | 3",
+        [(None, 2, YES_NO), (None, 5, YES_NO), (None, 3, YES_NO)],
+    ),
+    "each answer with its points beside it": (
+        """
+Area | Check    | Option 1 | Points 1 | Option 2 | Points 2 | Option 3   | Points 3
+Open | Greeted? | Yes      | 5        | No       | 0
+Fix  | Solved?  | Fully    | 10       | Partly   | 5        | Not at all | 0
+""",
+        [("Open", 5, YES_NO), ("Fix", 10, THIRDS)],
+    ),
+    "points for each answer, and school grades": (
+        """
+Frage      | Punkte (Ja) | Punkte (Teilweise) | Punkte (Nein)
+Begrüßt?   | 4           | 1                  | 0
+
+Frage      | Punkte      | Skala
+Ton?       | 5           | Schulnote 1-3
+""",
+        [(None, 4, {"Ja": 1, "Teilweise": 0.25, "Nein": 0}), (None, 5, {"1": 1, "2": 0.5, "3": 0})],
+    ),
+    "the header again for each section": (
+        "Opening | Pts\nGreets | 5\nGives a name | 4\nClosing | Pts\nThanks | 3",
+        [("Opening", 5, YES_NO), ("Opening", 4, YES_NO), ("Closing", 3, YES_NO)],
+    ),
+    "lettered answers": (
+        "质检要点 | 分值 | 评分选项\n解答是否准确 | 10 | A.完全正确 B.部分正确 C.错误",
+        [(None, 10, {"完全正确": 1, "部分正确": 0.5, "错误": 0})],
+    ),
     "no header": ("Greeted? | 2\nSolved? | 8", [(None, 2, YES_NO), (None, 8, YES_NO)]),
     "questions alone": ("Question\nGreets\nSolves", [(None, 1, YES_NO), (None, 1, YES_NO)]),
 }
@@ -256,3 +288,166 @@ def test_shapes(sheet, expected):
     assert outline(started) == expected
     assert started.left_out == []
     assert not [note for note in started.assumed if "theirs count" in note.text]
+
+
+def test_merged_cells_and_drop_down_lists():
+    book = openpyxl.load_workbook(
+        workbook(
+            QA="""
+Section | Question            | Points | Knock-out | Answer
+Legal   | Caller identified?  | 2      | x
+        | Recording named?    | 2
+Fix     | Solved?             | 6
+        | Why did they write? |
+""",
+            Lists="Fully\nPartly\nNot at all",
+        )
+    )
+    book["Lists"].sheet_state = "hidden"
+    book["QA"].merge_cells("A2:A3")
+    book["QA"].merge_cells("D2:D3")
+    for address, formula in (("E4", "Lists!$A$1:$A$3"), ("E5", '"Billing,Other"')):
+        book["QA"].add_data_validation(DataValidation("list", formula, sqref=address))
+    book.save("card.xlsx")
+
+    assert outline(evalkit.init(from_="card.xlsx")) == [
+        ("Legal", 2, YES_NO, "!"),
+        ("Legal", 2, YES_NO, "!"),
+        ("Fix", 6, THIRDS),
+        ("Fix", 0, ["Billing", "Other"]),
+    ]
+
+
+def test_what_was_assumed_or_left_out_is_said_with_its_row():
+    started = start("""
+Question      | Points | Answers         | Critical | Owner
+Greeted?      | five   |                 |          | Ada
+Solved?       | 10     | Good, Fair, Poor
+Kind?         | 10     | Good, Fair, Poor
+Identified?   | 5      |                 | maybe
+Your remarks  |        | Free text
+              | 5      | Yes/No
+Total         | 30
+Excellent     | 90
+""")
+
+    assert [str(note).removeprefix("card.xlsx, sheet QA") for note in started.left_out] == [
+        ", row 1: the column “Owner” is not used",
+        ", row 2: “Greeted?”: its points, “five”, are no number",
+        ", row 6: “Your remarks”: it asks for free text, which is not scored",
+        ", row 7: “5 Yes/No”: it is no scored question",
+        ", row 9: “Excellent 90”: it is no scored question",
+    ]
+    assert [str(note).removeprefix("card.xlsx, sheet QA") for note in started.assumed] == [
+        ": no pass mark was found, so it is 60%",
+        ", rows 3, 4: the sheet does not say what each answer earns; taken as Good 100%, Fair 50%, "
+        "Poor 0%",
+        ", row 5: “maybe” is no known mark, so it is taken as none",
+        ", row 8: the sheet's sum is 30, but the questions add up to 25; theirs count",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("remark", "mark"),
+    [
+        ("Passing score | 0.85", 85),
+        ("Bestanden ab 30 Punkten", 75),
+        ("满分40分，32分及以上为合格", 80),
+    ],
+)
+def test_the_pass_mark(remark, mark):
+    assert start(f"Question | Points\nKind? | 30\nSolved? | 10\n{remark}").rubric.pass_mark == mark
+
+
+@pytest.mark.parametrize(
+    ("item", "turned"),
+    [
+        ("Agent was rude", True),
+        ("Did the agent hang up?", True),
+        ("是否泄露客户隐私", True),
+        ("Did the agent avoid rude words?", False),
+        ("Was the disclosure read?", False),
+    ],
+)
+def test_a_knock_out_that_names_a_fault_is_not_passed_by_a_yes(item, turned):
+    (dimension,) = start(f"Question | Auto-fail\n{item} | x").rubric.dimensions
+
+    assert dimension.question.endswith(item)
+    assert (dimension.question != item) == turned
+
+
+def test_sheets_are_sections_unless_each_is_a_scorecard():
+    parts = workbook(
+        Help="Fill in one form a call.",
+        Open="Question|Points\nGreeted?|40",
+        Fix="Question|Points\nSolved?|60",
+    )
+    assert outline(evalkit.init(from_=parts)) == [("Open", 40, YES_NO), ("Fix", 60, YES_NO)]
+
+    both = workbook(
+        Phone="Question|Points\nKind?|40\nSolved?|60", Chat="Question|Points\nBrief?|30\nClear?|70"
+    )
+    first = evalkit.init(from_=both)
+    assert [d.weight for d in first.rubric.dimensions] == [40, 60]
+    assert "--sheet 'Chat'" in first.left_out[0].text
+    assert [d.weight for d in evalkit.init(from_=both, sheet="Chat").rubric.dimensions] == [30, 70]
+
+
+def test_a_sheets_text_stays_text_in_the_rubric():
+    question = "{{ a }}: #1, 'b' \"c\" *d &e?"
+    started = start(
+        f"Section|Question|Points|Answers\nno|{question}|1|007; null\n||x¶weight: 9\u2028rules: 1"
+    )
+
+    (dimension,) = started.rubric.dimensions
+    assert (dimension.section, dimension.question) == ("no", question)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "card.csv: is empty"),
+        ("id,role,text\n1,agent,Hello?\n1,customer,Hi\n", "card.csv: has no table of questions"),
+        ("Question,Points\nGreeted?,many\n", "card.csv, row 2: .*“many”, are no number"),
+        ('Question,Points\nGreeted?,1\n"Solved?,2\n', "card.csv, row 3: a quotation mark"),
+    ],
+)
+def test_bad_input_is_named_and_nothing_is_written(content, message):
+    Path("card.csv").write_text(content)
+
+    with pytest.raises(evalkit.InputError, match=message):
+        evalkit.init("new", from_="card.csv")
+    assert not Path("new").exists()
+
+
+def scored(started, answers):
+    turns = [{"role": "customer", "text": "Hello"}, {"role": "agent", "text": "Good morning."}]
+    names = [dimension.name for dimension in started.rubric.dimensions]
+    with FakeLLM(lambda call: replied(call, dict(zip(names, answers, strict=True)))) as server:
+        inspector = evalkit.QualityInspector(started.path, server.model, api_base=server.url)
+        return inspector.inspect(evalkit.Transcript(turns=turns))
+
+
+def replied(call, answers):
+    grounds = {"evidence": [{"turn": 1, "quote": "Good morning."}], "confidence": 0.9}
+    keys = call.schema["properties"]
+    return {key: grounds | {"score": a} for key, a in zip(keys, answers.values(), strict=True)}
+
+
+def test_the_points_add_up_as_in_the_sheet():
+    started = start(ENGLISH)
+    report = scored(started, [0, 1, "Partly", "Billing"])
+
+    assert [(s.name, s.points, s.possible) for s in report.sections] == [
+        ("Opening", 10, 15),
+        ("Resolution", 7.5, 15),
+    ]
+    assert (report.verdict, report.score) == ("fail", round(100 * 17.5 / 30, 2))
+    assert scored(started, [1, 0, "Fully", "Other"]).score == 0
+
+
+@pytest.mark.parametrize(("faults", "score"), [([0, 0], 100), ([1, 0], 95), ([1, 1], 85)])
+def test_deductions_come_off_100(faults, score):
+    started = start("Item | Deduction\nNo greeting | 5\nCurt tone | 10")
+
+    assert scored(started, faults).score == score

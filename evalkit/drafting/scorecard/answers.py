@@ -1,5 +1,7 @@
 """The answers that a sheet offers for a question: in a cell, in rows, or in columns."""
 
+import re
+
 from evalkit.drafting.scorecard import vocabulary as words
 from evalkit.drafting.scorecard.cells import (
     ASIDE,
@@ -21,11 +23,13 @@ Answers = tuple[list[Option], tuple[int, int] | None]
 def answers_of(question: Question) -> Answers:
     """Of several lists, the one that says what each answer earns."""
     cells = [*question.cells("options"), question.row.at(question.table.points)]
-    lists = [_in_rows(question), _in_columns(question), *map(options, cells)]
+    lists = [_in_rows(question), _in_columns(question), _in_pairs(question), *map(options, cells)]
     found = max(lists, key=lambda each: (is_valued(each), bool(each)))
     ends = next(filter(None, map(score_range, cells)), None)
     if not is_valued(found) and not ends:
         found = _in_guidance(question, found) or found
+    if not found and not ends:
+        found = _in_drop_down(question)
     if found or ends or question.cells("options"):
         return found, None if found else ends
     return _in_heading(question)
@@ -82,6 +86,32 @@ def _under(answer: Option, cell: str) -> Option:
     if len(cell) < 20 and words.is_grave(cell):
         return Option(answer.label, Amount(0), cell)
     return Option(answer.label, answer.amount or option(cell).amount, cell)
+
+
+def _in_pairs(question: Question) -> list[Option]:
+    """Columns such as "Option 1" and "Option 2", perhaps each with its points beside it."""
+    table, cells = question.table, question.row.cells
+    columns = [
+        c for c in table.columns("options") if re.search(r"\d|\b[A-F]$", table.header.cells[c])
+    ]
+    found = []
+    for column in columns:
+        if cells[column] and not is_not_applicable((own := option(cells[column])).label):
+            has_points = table.roles.get(column + 1) in ("most", "points", "achieved")
+            found.append(own._replace(amount=amount(cells[column + 1])) if has_points else own)
+    return found if found[1:] else []
+
+
+def _in_drop_down(question: Question) -> list[Option]:
+    """The list of the cell that a reviewer fills in. A form may have been filled in already."""
+    for column, entries in sorted(question.row.lists.items()):
+        cell = "".join(question.row.cells[column : column + 1])
+        heading = "".join(question.table.header.cells[column : column + 1])
+        role = words.role_of(heading)
+        is_answer = role in ("options", "achieved") and not words.KIND.search(folded(heading))
+        if is_answer or (role in (None, "points") and not cell):
+            return options("\n".join(entries))
+    return []
 
 
 def _in_guidance(question: Question, listed: list[Option]) -> list[Option]:

@@ -40,6 +40,7 @@ _SEPARATORS = [
     "\n",
     r"\|",
     ";",
+    r" (?=[B-H][.)、])",
     "(?<!^)[☐□○◯•·]",
     " / ",
     "/",
@@ -47,6 +48,7 @@ _SEPARATORS = [
     r"(?<!\d),|,(?!\d)",
     "。",
     " or | oder |或",
+    r"(?<=\d\)) (?![-–—:=])|(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])",
 ]
 _NAMED_LIST = re.compile(r"(?s)([^\d:(/,;\n]{2,25})(?::(?! ?-?\d)(.+)|\(([^()]+)\))")
 _SLASHED_NA = re.compile(r"(?i)(?<![a-z])n ?/ ?([az])(?![a-z])")
@@ -82,7 +84,10 @@ def _amount(found: re.Match[str]) -> Amount:
 def score_range(cell: str) -> tuple[int, int] | None:
     """The ends of `1-5`, `Scale 0 to 10` or `1–5 (5 is best)`."""
     found = _RANGE.search(re.sub(r"(?<=\d) ?\([^)]*\)", "", folded(cell)))
-    if not found or len(found.string) - len(found[0]) > 15:
+    if not found or _RANGE.search(found.string, found.end()):
+        return None
+    rest = found.string[found.end() :].strip()
+    if found.start() > 15 or (len(rest) > 15 and rest[0] not in ":(,;"):
         return None
     return (int(found[1]), int(found[2])) if 0 < int(found[2]) - int(found[1]) <= 100 else None
 
@@ -90,6 +95,8 @@ def score_range(cell: str) -> tuple[int, int] | None:
 def options(cell: str) -> list[Option]:
     """The answers that a cell lists, less any for "does not apply". Empty if it is no list."""
     text = _SLASHED_NA.sub(r"n.\1.", unicodedata.normalize("NFKC", cell)).strip()
+    if (ends := _RANGE.search(text)) and "=" not in text[: ends.start()] and score_range(cell):
+        return []
     # What stands before a list may name its kind: "Dropdown: a, b", "Choice (a / b)".
     kind = _NAMED_LIST.fullmatch(text)
     if kind and not words.is_answer(kind[1]) and (listed := options(kind[2] or kind[3])):

@@ -85,12 +85,22 @@ def _answers(item: Item, legend: list[Option], assumed: list[str]) -> dict[str, 
     answers = list({each.label: each for each in item.options}.values())
     if item.range and not answers:
         low, high = item.range
+        if words.SCHOOL_GRADES.search(item.kind):
+            assumed.append(f"{low} is the best grade, and {high} earns none of the points")
+            return {
+                "choices": {str(n): _short((high - n) / (high - low)) for n in range(low, high + 1)}
+            }
         if low and high == item.points and high <= 10:  # the rating is the points
             return {"choices": {str(n): _short(n / high) for n in range(high, low - 1, -1)}}
         if low:
             assumed.append(f"the lowest rating, {low}, earns none of the points")
         return {"scale": f"{low}-{high}"}
-    if not answers and legend[1:] and item.worth > 0:
+    if (
+        not answers
+        and item.worth > 0
+        and not item.kind
+        and 1 in [share_of(each.label) for each in legend]
+    ):
         answers = [Option(each.label, None, each.meaning) for each in legend]
     if len(answers) < 2:
         return {"scale": "yes-no"}
@@ -113,7 +123,11 @@ def _shares(
 ) -> list[float]:
     """What each answer earns, from 0 to 1."""
     stated = _stated_shares(answers, item.points, assumed)
-    of_legend = _stated_shares(legend, None, [])
+    of_legend = (
+        _stated_shares(legend, None, [])
+        if legend[1:] or all(e.amount and e.amount.percent for e in legend)
+        else [None]
+    )
     general = {folded(each.label): share for each, share in zip(legend, of_legend, strict=True)}
     shares = [
         general.get(folded(each.label)) if share is None else share

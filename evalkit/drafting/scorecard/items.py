@@ -41,6 +41,8 @@ class Item:
     guidance: list[str] = field(default_factory=list)
     options: list[Option] = field(default_factory=list)
     range: tuple[int, int] | None = None
+    kind: str = ""
+    """What the sheet says on how it is answered."""
     points: float | None = None
     """Negative for what a fault costs."""
     weight: float | None = None
@@ -58,6 +60,7 @@ def read_item(question: Question, signs: str = "") -> Item:
     text = _NUMBERING.sub("", " ".join(row.at(table.question).split()))
     item = Item(row.place, question.section, text, " ".join(row.at(table.title).split()))
     item.options, item.range = answers_of(question)
+    item.kind = folded(" ".join(question.cells("options")))
     _read_asides(item, question, signs)
     _read_points(item, question)
     _read_weight(item, question)
@@ -152,22 +155,35 @@ def _is_marked(item: Item, cell: str) -> bool:
 
 def _read_guidance(item: Item, question: Question) -> None:
     used = {text for each in item.options for text in (each.label, each.meaning)}
-    item.guidance = [c for c in question.cells("guidance") if c not in used and not _is_blank(c)]
+    item.guidance = [
+        cell
+        for cell in question.cells("guidance")
+        if not (cell in used or (_says_nothing(cell) and len(cell) < 20) or _is_only_a_mark(cell))
+    ]
     if not item.options and not item.range:
-        if any(_PARTIAL.search(folded(cell)) for cell in item.guidance) and not item.knock_out:
+        if any(_PARTIAL.search(folded(cell)) for cell in item.guidance) and (item.points or 0) > 0:
             item.assumed.append("its guidance names points, but it earns all or none: yes or no")
         for cell in question.cells("options"):
             if words.FREE_TEXT.fullmatch(folded(cell)):
                 raise Unplaced("it asks for free text, which is not scored")
             if _DATE.match(cell):
                 raise Unplaced(f"its answers are the date {cell[:10]}; format the cell as text")
-            if not (is_grave(cell) or _says_nothing(cell) or words.BINARY.search(folded(cell))):
+            kinds = (words.GRAVE, words.BINARY, words.BONUS, words.DEDUCTIONS)
+            if not (
+                _says_nothing(cell)
+                or words.is_answer(cell)
+                or any(k.search(folded(cell)) for k in kinds)
+            ):
                 item.guidance.append(cell)
                 item.assumed.append(f"“{cell}” lists no answers, so it is asked as yes or no")
     for column in question.table.columns("applies"):
         cell = question.row.cells[column]
         if not (_is_blank(cell) or words.MARKED.fullmatch(folded(cell))):
             item.guidance.append(f"{question.table.header.cells[column]}: {cell}")
+
+
+def _is_only_a_mark(cell: str) -> bool:
+    return len(cell.encode()) < 20 and bool(words.KNOCK_OUT.search(folded(cell)))
 
 
 def _is_blank(cell: str) -> bool:

@@ -1,6 +1,6 @@
 """Find the tables of questions in a sheet, and what each of their columns holds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
@@ -19,10 +19,15 @@ class Row(NamedTuple):
     sheet: str
     number: int
     cells: list[str]
+    merged: dict[int, str]
+    """By column, the text of a merged cell that begins further up."""
+    lists: dict[int, list[str]]
+    """By column, the entries of a cell's drop-down list."""
+    axis: str = "row"
 
     @property
     def place(self) -> str:
-        return f"{self.sheet}, row {self.number}"
+        return f"{self.sheet}, {self.axis} {self.number}"
 
     @property
     def filled(self) -> list[str]:
@@ -76,12 +81,28 @@ def tables(rows: Sequence[Row], loosely: bool = False) -> tuple[list[Row], list[
             found.append(table)
         else:
             outside += rows[start:end]
-    # Beside the questions, there may be a table that sums up their sections.
-    overviews = [t for t in found if role_of(t.header.cells[t.question]) == "section"]
-    for table in overviews if len(overviews) < len(found) else []:
+    # Beside the questions, a form may have a block for its reviewer, or an overview of sections.
+    others = [t for t in found if role_of(t.header.cells[t.question]) in (None, "section")]
+    for table in others if len(others) < len(found) else []:
         found.remove(table)
         outside += [table.header, *table.rows]
     return outside, found
+
+
+def turned(rows: list[Row]) -> list[Row]:
+    """`rows`, or their columns where the questions stand side by side."""
+
+    def most_questions(lines: Iterable[Sequence[str]]) -> int:
+        return max((sum(cell.endswith(("?", "？")) for cell in line) for line in lines), default=0)
+
+    columns = [list(column) for column in zip(*(row.cells for row in rows), strict=True)]
+    if most_questions(row.cells for row in rows) < 3 * max(most_questions(columns), 1):
+        return rows
+    if not _is_header(Row("", 0, columns[0], {}, {}), first=True) or not set(_AMOUNTS) & set(
+        map(role_of, columns[0])
+    ):
+        return rows
+    return [Row(rows[0].sheet, n, cells, {}, {}, "column") for n, cells in enumerate(columns, 1)]
 
 
 def _without_header(rows: Sequence[Row]) -> tuple[list[Row], list[Table]]:
@@ -101,7 +122,9 @@ def _is_header(row: Row, first: bool) -> bool:
     if first:
         labels = sum(cell.endswith((":", "：")) for cell in names)  # a form's "Agent:", "Date:"
         return (known >= 3 or known > len(names) / 2) and not 0 < labels < len(names)
-    return known >= 0.75 * len(names) and all(len(t.encode()) <= 25 for t in texts) and not numbers
+    is_plain = known >= 4 and {"question", "item"} & set(roles) and set(_AMOUNTS) & set(roles)
+    is_short = known >= 0.75 * len(names) and all(len(text.encode()) <= 25 for text in texts)
+    return bool(is_plain or is_short) and not numbers
 
 
 def _is_loose_header(row: Row) -> bool:
@@ -117,6 +140,10 @@ def _answer(heading: str) -> Option | None:
     """The answer that heads a column: `Yes`, `Partly (50%)`, `3`."""
     if not heading or options(heading) or score_range(heading):
         return None
+    bare = words.POINTS_FOR.sub("", folded(heading)).strip(" ():\"'")
+    if bare != folded(heading) and words.share_of(bare) is not None:  # "Points (Yes)"
+        start = folded(heading).rindex(bare)
+        return Option(words.tidy(heading)[start : start + len(bare)])
     found = option(heading)
     valued = found.amount is not None and not role_of(found.label)
     return found if valued or words.is_answer(found.label) else None
@@ -136,7 +163,9 @@ def _table(header: Row, rows: list[Row]) -> Table | None:
         start = min(answers)
         table.answers = {at: a for at, a in answers.items() if at > start or start + 1 in answers}
         between = range(min(table.answers), max(table.answers))
-        table.answers |= {at: option(header.cells[at]) for at in between if header.cells[at]}
+        table.answers |= {
+            at: option(header.cells[at]) for at in between if header.cells[at] and at not in answers
+        }
         table.answers = dict(sorted(table.answers.items()))
     unknown = []
     for column, heading in enumerate(header.cells):
@@ -147,7 +176,7 @@ def _table(header: Row, rows: list[Row]) -> Table | None:
         else:
             unknown.append(column)
     first = next((cells for c in range(len(header.cells)) if (cells := table.cells(c))), [])
-    is_legend = all(map(words.is_answer, first))
+    is_legend = len(set(first)) == len(first) > 1 and all(map(words.is_answer, first))
     if is_legend or not _find_question(table, unknown):
         return None
     _find_points(table, unknown)
@@ -177,12 +206,25 @@ def _role(heading: str, cells: list[str]) -> Role | None:
     role = role_of(heading)
     lists = [found for cell in cells if (found := options(cell))]
     answers = sum(all(o.amount or words.is_answer(o.label) for o in found) for found in lists)
+    if role in _TEXTS and all(map(amount, cells)):
+        return "number"
+    if role == "options" and words.KIND.search(folded(heading)) and not lists:
+        marks = (
+            words.GRAVE,
+            words.BINARY,
+            words.FREE_TEXT,
+            words.NO_SCORE,
+            words.BONUS,
+            words.DEDUCTIONS,
+        )
+        tells = any(score_range(c) or any(m.search(folded(c)) for m in marks) for c in cells)
+        return role if tells else None
     if role is None and 2 * answers >= len(cells):
         return "options"
     if role is None and all(len(cell) < 20 for cell in cells):
         return "knock_out" if any(words.GRAVE.search(folded(cell)) for cell in cells) else None
     if role in _AMOUNTS and not any(amount(c) or score_range(c) for c in cells) and not answers:
-        return "filled_in" if role == "achieved" else None if _is_prose(cells) else role
+        return None if _is_prose(cells) else "filled_in" if role == "achieved" else role
     return role
 
 
@@ -242,8 +284,12 @@ def _find_points(table: Table, unknown: list[int]) -> None:
         cells = table.cells(column)
         return 2 * sum(bool(amount(cell)) for cell in cells) > len(cells)
 
-    own = [c for c in table.columns("most", "points") if not is_for_sections(table, c)]
-    if not own and not table.columns("weight") and not table.answers:
+    beside = [column + 1 for column in table.columns("options")]
+    paired = beside if sum(column in table.columns(*_AMOUNTS) for column in beside) > 1 else []
+    own = [
+        c for c in table.columns("most", "points") if not (c in paired or is_for_sections(table, c))
+    ]
+    if not (own or paired or table.columns("weight") or table.answers):
         unnamed = [c for c in unknown if c > table.question and counts(c)]
         own = table.columns("deduction", "achieved") or unnamed
     table.points = next(iter(own or table.columns("deduction")), None)
@@ -255,5 +301,9 @@ def is_for_sections(table: Table, column: int) -> bool:
         return True
     if table.section is None:
         return False
-    sections, amounts = set(table.cells(table.section)), table.cells(column)
-    return len(amounts) <= len(sections) < 0.7 * len(set(table.cells(table.question)))
+    rows = [row for row in table.rows if row.at(table.question) and not _may_be_sum(row)]
+    opening = {row.at(table.section): row.number for row in reversed(rows)}
+    opening.pop("", None)
+    valued = {row.number for row in rows if amount(row.cells[column])}
+    # Where only a section's first row has an amount, that is a merged cell.
+    return valued <= set(opening.values()) and len(valued) != 1 and len(opening) < 0.7 * len(rows)

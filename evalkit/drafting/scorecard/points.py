@@ -16,6 +16,7 @@ def weigh(items: Sequence[Item], place: str) -> list[Note]:
     notes = []
     for item in items:
         name = folded(item.section.name) if item.section else ""
+        name += f" {item.kind}" if len(item.kind) < 12 else ""
         if item.points and words.DEDUCTIONS.search(name):
             item.points = -abs(item.points)
         if item.unscored:

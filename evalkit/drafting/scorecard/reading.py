@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from evalkit.drafting.draft import Draft, Note
+from evalkit.drafting.draft import Draft, Entry, Note
 from evalkit.drafting.scorecard import points
 from evalkit.drafting.scorecard.dimensions import add_item
 from evalkit.drafting.scorecard.items import Item, Unplaced, read_item
@@ -44,7 +44,20 @@ def draft_scorecard(path: Path, sheet: str | None = None) -> Draft:
     _set_pass_mark(draft, remarks, points.total(list(filter(None, items))), chosen[0].place)
     for notes in (draft.assumed, draft.left_out):
         notes.sort(key=lambda note: re.sub(r"\d+$", lambda row: row[0].zfill(7), note.place))
+    draft.assumed = _together(draft.assumed)
     return draft
+
+
+def _together(notes: list[Note]) -> list[Note]:
+    """What holds for several rows of a sheet is said once."""
+    rows: dict[tuple[str, str], list[str]] = {}
+    for place, text in notes:
+        sheet, _, row = place.partition(", row ")
+        rows.setdefault((sheet, text), []).extend([row] if row else [])
+    return [
+        Note(f"{sheet}, row{'s' * bool(own[1:])} {', '.join(own)}" if own else sheet, text)
+        for (sheet, text), own in rows.items()
+    ]
 
 
 def _read_tables(sheet: Sheet, contents: Contents, draft: Draft, section: Section | None) -> None:
@@ -86,6 +99,9 @@ def _add_questions(
             _leave_out(draft, contents.questions[at].row, item.text, cause)
     if not draft.dimensions:
         raise InputError(*(draft.left_out[-1] if items else (place, NO_TABLE)))
+    if draft.rules and not points.total(read):
+        start = {"name": draft.new_name("start"), "check": "state", "path": "`true`"}
+        draft.rules.insert(0, Entry(start, "With no deduction, a transcript has 100 points."))
     return items
 
 

@@ -8,7 +8,7 @@ from evalkit.drafting.scorecard.cells import NUMBER, UNIT, Amount, Option, amoun
 from evalkit.drafting.scorecard.layout import Row
 from evalkit.drafting.scorecard.vocabulary import folded
 
-_FIGURE = rf"(?<![\w.,]){NUMBER}|(?<=[^\x00-\u2fff]){NUMBER}"
+_FIGURE = rf"(?<![a-z\d.])(?<!\d,){NUMBER}"
 _AFTER = re.compile(rf"\D{{0,30}}?((?:{_FIGURE}) ?{UNIT}?)")
 _BEFORE = re.compile(rf"((?:{_FIGURE}) ?{UNIT})[^\d,;]{{0,25}}$")
 
@@ -26,17 +26,25 @@ class Remarks:
 
 
 def read_remarks(rows: list[Row]) -> Remarks:
-    remarks = Remarks()
+    remarks, legend_rows = Remarks(), []
     for row in rows:
         understood = False
         if not remarks.pass_mark and (mark := _pass_mark(folded(row.text))):
             remarks.pass_mark, understood = (row, mark), True
         elif legend := _legend(row):
             remarks.legend, understood = remarks.legend + legend, True
+            legend_rows.append(row)
         if words.GRAVE.search(folded(row.text)) and (signs := re.findall("[*★▲†]", row.text)):
             remarks.signs, understood = remarks.signs + "".join(signs), True
         remarks.others += [] if understood else [row]
-    remarks.legend = list({each.label: each for each in remarks.legend}.values())
+    answers = {each.label: each for each in remarks.legend}
+    shares = {words.share_of(label) for label in answers}
+    # Grades for the total, such as "Excellent: 90%", look like answers, but none of them earns 0.
+    is_legend = 0.5 in shares or any(
+        each.amount and not each.amount.value for each in answers.values()
+    )
+    remarks.legend = list(answers.values()) if is_legend else []
+    remarks.others += [] if is_legend else legend_rows
     return remarks
 
 

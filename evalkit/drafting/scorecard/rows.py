@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from evalkit.drafting.scorecard import vocabulary as words
-from evalkit.drafting.scorecard.cells import NUMBER, UNIT, Amount, amount
+from evalkit.drafting.scorecard.cells import NUMBER, UNIT, Amount, amount, options
 from evalkit.drafting.scorecard.layout import Row, Table, is_for_sections
 from evalkit.drafting.scorecard.vocabulary import Role, folded, tidy
 
@@ -42,7 +42,8 @@ class Question(NamedTuple):
 
     def cells(self, *roles: Role) -> list[str]:
         """What its rows hold in the columns of these kinds."""
-        cells = (row.cells[column] for row in self.rows for column in self.table.columns(*roles))
+        columns = self.table.columns(*roles)
+        cells = (row.cells[c] or row.merged.get(c, "") for row in self.rows for c in columns)
         return [cell for cell in dict.fromkeys(cells) if cell]
 
 
@@ -65,6 +66,8 @@ class Contents:
     def read(self, table: Table, section: Section | None = None) -> None:
         """Add the rows of `table`. Until it names a section, they belong to `section`."""
         rows = [_without_headings(row, table) for row in table.rows]
+        if rows != table.rows and not words.role_of(table.header.cells[table.question]):
+            section = Section(_name(table.header.cells[table.question])[0], table.header.place)
         totalling = _totalling_headings(rows, table)
         totals = [at for at, row in enumerate(rows) if _beside_sum(row) == ""]
         is_closed = totals and not words.SUBTOTAL.search(folded(rows[totals[-1]].text))
@@ -180,6 +183,9 @@ def _continues(row: Row, previous: Question) -> bool:
     naming = [table.question, table.section, table.title, *table.columns("number")]
     if any(row.at(column) not in ("", first.at(column)) for column in naming):
         return False
+    listed = [each for column in table.columns("options") for each in options(row.cells[column])]
+    if listed and all(words.is_answer(each.label) for each in listed):  # it has a whole list
+        return False
     used = [column for column, cell in enumerate(row.cells) if cell and column not in naming]
     return all(column in table.roles or column in table.answers for column in used) and any(
         table.roles.get(column) in ("options", "guidance") for column in used
@@ -191,6 +197,7 @@ def _is_scored(row: Row, table: Table) -> bool:
     columns = [*table.columns("options", "knock_out", "must_pass"), *table.answers]
     cells = [row.cells[column] for column in columns if column != table.question]
     points = row.at(table.points)
+    cells += [row.merged.get(column, "") for column in columns]
     return any(c and c != row.at(table.question) for c in cells) or bool(
         points and points != row.at(table.question) and not amount(points)
     )

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from evalkit.drafting.draft import Draft, Note
 from evalkit.drafting.scorecard import points
+from evalkit.drafting.scorecard.formatting import Formatting
 from evalkit.drafting.scorecard.items import Unplaced, read_item
-from evalkit.drafting.scorecard.layout import Row, Table, tables
+from evalkit.drafting.scorecard.layout import Row, Table, tables, turned
 from evalkit.drafting.scorecard.rows import Contents
 from evalkit.readers.parsing.delimited import Cells, delimited_rows, separator
 from evalkit.readers.parsing.workbooks import is_workbook, sheets
@@ -46,9 +47,18 @@ def read_sheets(source: Source, wanted: str | None) -> list[Sheet]:
         raise InputError(source.name, f"has no sheet {wanted!r}; {names}")
     places = {name: f"{source.name}, sheet {name}" if name else source.name for name in found}
     grids = {name: _rows(found[name], places[name]) for name in found if wanted in (None, name)}
+    if is_workbook(source):
+        formatting = Formatting(source)
+        grids |= {
+            n: formatting.added_to(r, n) for n, r in grids.items() if 0 < len(r) <= _MOST_ROWS
+        }
     for loosely in (False, True):
         read = [
-            Sheet(name, places[name], *(([], []) if rows[_MOST_ROWS:] else tables(rows, loosely)))
+            Sheet(
+                name,
+                places[name],
+                *(([], []) if rows[_MOST_ROWS:] else tables(turned(rows), loosely)),
+            )
             for name, rows in grids.items()
             if rows
         ]
@@ -61,12 +71,16 @@ def read_sheets(source: Source, wanted: str | None) -> list[Sheet]:
 
 def _rows(lines: list[Cells], place: str) -> list[Row]:
     rows, width = [], max((len(line.values) for line in lines), default=0)
-    for number, line in enumerate(lines, 1):
+    for count, line in enumerate(lines, 1):
+        # A CSV file's places are lines, of which one row may fill several.
+        number = (
+            int(line.place.rpartition(" ")[2]) if line.place.startswith(f"{place}, row") else count
+        )
         if line.fault:
             raise InputError(f"{place}, row {number}", line.fault)
         cells = [plain_text(value).replace("\u200b", "").strip() for value in line.values]
         if any(cells):
-            rows.append(Row(place, number, cells + [""] * (width - len(cells))))
+            rows.append(Row(place, number, cells + [""] * (width - len(cells)), {}, {}))
     return rows
 
 

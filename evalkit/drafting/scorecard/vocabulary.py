@@ -66,7 +66,8 @@ SECTION = re.compile(_SECTION)
 _ROLES: list[tuple[Role, str]] = [  # the first that fits
     (
         "number",
-        r"^(?:#|(?:lfd|item|q|question)?\.? ?(?:no|nr|id|ref|#)\.?|number|nummer|pos\.?|code)$",
+        r"^(?:#|(?:lfd|item|q|question|frage)?\.?[- ]?(?:no"
+        r"|nr|id|ref|#)\.?|number|nummer|pos\.?|code)$",
     ),
     ("number", r"^(?:序号?|编号|题号|编码)$"),
     ("must_pass", r"must[- ]?pass|muss[- ]?kriteri|必须通过|必过"),
@@ -79,7 +80,8 @@ _ROLES: list[tuple[Role, str]] = [  # the first that fits
     ),
     (
         "guidance",
-        r"(?:扣分|评分|得分|计分|打分)(?:标准|说明|规则|细则|依据|要点)|scoring (?:guid|note"
+        r"(?:扣分|评分|得分(?![项点])|计分|打分)(?:标准|说明|规则|细则|依据|要点)"
+        r"|scoring (?:guid|note"
         r"|crit)",
     ),
     ("weight", r"weight|gewicht|faktor|multiplier|anteil|权重|占比|比重|系数|^%$"),
@@ -93,7 +95,7 @@ _ROLES: list[tuple[Role, str]] = [  # the first that fits
     (
         "achieved",
         r"earned|achieved|awarded|actual|given|result|^score$|erreicht|\bist\b|vergeben|ergebnis"
-        r"|得分|结果",
+        r"|得分(?![项点])|结果",
     ),
     (
         "points",
@@ -138,7 +140,11 @@ NOT_APPLICABLE = re.compile(
 )
 YES, NO = re.compile(r"y|yes|true|j|ja|是"), re.compile(r"n|no|false|nein|否")
 _ANSWERS = [  # the first that fits
-    (0.5, r"part(?:ly|ial(?:ly)?)(?: \w+)?|somewhat|teil(?:s|weise)(?: \w+)?|zum teil|部分\w{0,2}"),
+    (
+        0.5,
+        r"part(?:ly|ial(?:ly)?)(?: \w+)?|somewhat|teil(?:s"
+        r"|weise)(?: \w+)?|zum teil|(?:部分|基本)\w{0,2}",
+    ),
     (
         0.0,
         rf"{NO.pattern}|fail(?:ed)?|not (?:at all|met|done|achieved)|missed|never|none|incorrect",
@@ -146,13 +152,13 @@ _ANSWERS = [  # the first that fits
     (
         0.0,
         r"(?:gar )?nicht(?: erfüllt| bestanden| ok)?|nie|n\.? ?i\.? ?o\.?"
-        r"|[不未没]有?(?:合格|通过|达标|符合|做到|完成|满足)",
+        r"|[不未没]有?(?:合格|通过|达标|符合|做到|完成|满足|正确)|错误",
     ),
     (1.0, rf"{YES.pattern}|pass(?:ed)?|full(?:y)?(?: met)?|met|done|achieved|always|correct|ok"),
     (
         1.0,
         r"voll(?:ständig)?(?: erfüllt)?|erfüllt|bestanden|i\.? ?o\.?"
-        r"|完全\w{0,2}|合格|通过|达标|符合|做到|完成|满足",
+        r"|完全\w{0,2}|合格|通过|达标|符合|做到|完成|满足|正确",
     ),
 ]
 BEST = re.compile(r"excel|outstanding|exceed|great|good|meets|sehr gut|\bgut|hervorragend|优|良|好")
@@ -193,12 +199,16 @@ FREE_TEXT = re.compile(
     r"(?:free[- ]?|frei|open )?text|comments?|kommentar|date|datum|文本|填空|日期"
 )
 BINARY = re.compile(r"binary|boolean|check ?box|yes.?no|binär|ja.?nein|是否|是非|判断")
+KIND = re.compile(r"\btype?\b|typ$|类型")
+POINTS_FOR = re.compile(r"\b(?:points?|pts|score|punkte|pkt|if|for|bei|für)\b\.?|得?分值?")
+SCHOOL_GRADES = re.compile(r"schulnote|^note|\b1 ?(?:=|is|ist) ?(?:best|sehr gut|excellent)")
 SUBTOTAL = re.compile(r"sub|section|zwischen|teil|小计")
 BONUS = re.compile(r"\bbonus|extra credit|zusatzpunkt|加分")
 DEDUCTIONS = re.compile(r"\bdeductions?\b|penalties|abzüge|punktabzug|扣分项|减分项")
 ONLY_IF = re.compile(r"\b(?:only|if|when|nur|wenn|falls)\b|仅|如有|如果|适用")
 FAULT = re.compile(
-    r"\b(?:rude|insult|abus|profan|swear|swore|disclos|breach|violat|mislead|misled|false"
+    r"\b(?:rude|insult|abus|profan|swear|swore|disclos(?:e"
+    r"|ing|ure of)|breach|violat|mislead|misled|false"
     r"|h[au]ng\w* up"
     r"|argu|interrupt|fail(?:ed|s|ure)|unhöflich|unfreundlich|beleidig|beschimpf"
     r"|weiterg(?:abe|egeben)"
