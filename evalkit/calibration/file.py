@@ -8,14 +8,14 @@ from typing import Literal, Self
 from pydantic import BaseModel, Field
 
 from evalkit.calibration.guarantee import Guarantee
-from evalkit.calibration.maps import Example, Maps
+from evalkit.calibration.maps import RIGHT_CHOICE, Example, Maps
 from evalkit.report import DimensionResult
 from evalkit.rubric.model import Dimension, Rubric
 from evalkit.support.digest import digest
 from evalkit.support.errors import SetupError
 from evalkit.support.json_files import FileKind
 
-KIND = FileKind("evalkit-calibration", 1, "calibration", "evalkit calibrate")
+KIND = FileKind("evalkit-calibration", 2, "calibration", "evalkit calibrate")
 
 
 class Calibrated(BaseModel):
@@ -97,9 +97,12 @@ class Calibration(BaseModel):
     ) -> DimensionResult:
         """`result` on the human scale, before any cap. A stand-in's score stays as it is."""
         entry = self.dimensions.get(dimension.name)
-        if entry is None or result.raw_score is None or result.fallback:
+        if entry is None or result.status != "scored" or result.fallback:
             return result
-        case = Example("", result.raw_score, 0, result.signals, rule_failed=rule_failed)
+        if dimension.choices:
+            right = entry.maps.apply(Example("", 1, 0, result.signals), RIGHT_CHOICE)
+            return result.model_copy(update={"confidence": right.confidence, "calibrated": True})
+        case = Example("", result.raw_score or 0, 0, result.signals, rule_failed=rule_failed)
         outcome = entry.maps.apply(case, dimension)
         return result.model_copy(
             update={

@@ -1,13 +1,15 @@
 """How well a judge agrees with people, before and after calibration."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
+from itertools import permutations
 from statistics import fmean, stdev
-from typing import Self
+from typing import Any, Self
 
 from pydantic import BaseModel
 
-from evalkit.calibration.maps import Example, Outcome
+from evalkit.calibration.maps import RIGHT_CHOICE, Example, Outcome
 from evalkit.labels.agreement import agreement, approval, constant_agreement
 from evalkit.labels.label import FEWEST
 from evalkit.rubric.model import Dimension
@@ -15,6 +17,7 @@ from evalkit.stats import agreement as stats
 from evalkit.stats.intervals import student_t
 
 _MOST_LEVELS = 11
+_MOST_MIX_UPS = 8
 
 
 class Agreement(BaseModel):
@@ -23,9 +26,9 @@ class Agreement(BaseModel):
     spearman: float | None
     """With the raters' mean score."""
     kappa: float | None
-    """Quadratic weights, with single raters, on whole scores."""
+    """Quadratic weights, with single raters, on whole scores. Of choices, without weights."""
     verdicts: float
-    """The chance that a rater agrees on pass or fail."""
+    """The chance that a rater agrees on pass or fail, or gives the same choice."""
     passes: float | None = None
     """The same, where this source passed the case."""
     fails: float | None = None
@@ -123,25 +126,56 @@ class Findings(BaseModel):
     """The best guess that ignores the transcript: always the commoner verdict."""
     before: Reliability
     after: Reliability
+    mix_ups: list[tuple[str, str, int]] | None = None
+    """Of choices, in place of the matrices: the judge's, a rater's other one, and how often."""
 
     @classmethod
     def of(
         cls, held_out: Sequence[Outcome], examples: Sequence[Example], dimension: Dimension
     ) -> Self:
         raw = [example.uncalibrated(dimension) for example in examples]
-        constant = constant_agreement(approval(each.ratings, dimension) for each in examples)
+        shared: dict[str, Any] = {
+            "transcripts": len(examples),
+            "labels": sum(len(example.ratings) for example in examples),
+            "random": all(example.random for example in examples),
+            "before": Reliability.of(raw, examples, dimension),
+            "after": Reliability.of(held_out, examples, dimension),
+        }
+        if dimension is RIGHT_CHOICE:
+            return cls(**shared, **_of_choices(examples))
+        constant = constant_agreement([each.ratings for each in examples], dimension)
         return cls(
-            transcripts=len(examples),
-            labels=sum(len(example.ratings) for example in examples),
-            random=all(example.random for example in examples),
+            **shared,
             levels=levels(dimension),
             raw=Agreement.of(raw, examples, dimension),
             calibrated=Agreement.of(held_out, examples, dimension),
             raters=Agreement.among_raters(examples, dimension),
             constant=Agreement(spearman=None, kappa=0, verdicts=constant),
-            before=Reliability.of(raw, examples, dimension),
-            after=Reliability.of(held_out, examples, dimension),
         )
+
+
+def _of_choices(examples: Sequence[Example]) -> dict[str, Any]:
+    pairs = [(str(example.choice), theirs) for example in examples for theirs in example.chosen]
+    same = fmean(fmean(example.ratings) for example in examples)
+    judge = Agreement(spearman=None, kappa=stats.kappa(pairs), verdicts=same)
+    panels = [list(permutations(each.chosen, 2)) for each in examples if len(each.chosen) > 1]
+    raters = None
+    if len(panels) >= FEWEST:
+        raters = Agreement(
+            spearman=None,
+            kappa=stats.kappa([pair for panel in panels for pair in panel]),
+            verdicts=fmean(fmean(one == other for one, other in panel) for panel in panels),
+        )
+    constant = constant_agreement([example.chosen for example in examples], RIGHT_CHOICE)
+    wrong = Counter(pair for pair in pairs if pair[0] != pair[1]).most_common(_MOST_MIX_UPS)
+    return {
+        "levels": [],
+        "raw": judge,
+        "calibrated": judge,
+        "raters": raters,
+        "constant": Agreement(spearman=None, kappa=0, verdicts=constant),
+        "mix_ups": [(*pair, count) for pair, count in wrong],
+    }
 
 
 def levels(dimension: Dimension) -> list[float]:

@@ -12,6 +12,8 @@ from evalkit.calibration.scale import ScoreMap, position
 from evalkit.labels.agreement import agreement, approval
 from evalkit.rubric.model import Dimension
 
+RIGHT_CHOICE = Dimension(name="choice", question="Is the judge's choice right?", scale="yes-no")
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -30,7 +32,10 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Example:
-    """One transcript on one dimension: what the judge said, and what people said."""
+    """One transcript on one dimension: what the judge said, and what people said.
+
+    A choice is calibrated as the question `RIGHT_CHOICE`, to which the judge always says yes.
+    """
 
     id: str
     raw_score: float
@@ -44,6 +49,9 @@ class Example:
     """A rule that names the dimension failed, which caps it at the middle of its scale."""
     doubted: bool = False
     """It goes to review whatever its confidence, as after a failed quote."""
+    choice: str | None = None
+    chosen: Sequence[str] = ()
+    """The raters' choices."""
 
     def agreement(self, passed: bool, dimension: Dimension) -> float:
         """The share of its raters who agree with `passed`."""
@@ -68,12 +76,17 @@ class Example:
 class Maps(BaseModel):
     """What turns a raw score and its signals into a calibrated score and confidence."""
 
-    score: ScoreMap
+    score: ScoreMap | None
+    """A choice stays as it is."""
     confidence: ConfidenceMap
 
     @classmethod
     def fit(cls, examples: Sequence[Example], dimension: Dimension) -> Self:
         """Fit to labelled examples."""
+        if dimension is RIGHT_CHOICE:
+            cues = [_cues(example, 1, dimension) for example in examples]
+            agreed = [fmean(example.ratings) for example in examples]
+            return cls(score=None, confidence=ConfidenceMap.fit(cues, agreed))
         # People mark a broken rule down, and so will its cap: the score map must not do it again.
         free = [example for example in examples if not example.rule_failed]
         free = free if 2 * len(free) >= len(examples) else list(examples)
@@ -89,7 +102,7 @@ class Maps(BaseModel):
 
     def apply(self, example: Example, dimension: Dimension) -> Outcome:
         """The calibrated result, before any cap."""
-        score = self.score(example.raw_score)
+        score = self.score(example.raw_score) if self.score else example.raw_score
         passed = score >= dimension.threshold
         cues = _cues(example, score, dimension)
         return Outcome(score, passed, self.confidence.confidence(cues, passed))
@@ -101,4 +114,5 @@ class Maps(BaseModel):
 
 def _cues(example: Example, score: float, dimension: Dimension) -> Cues:
     lean = 1 if example.raw_score >= dimension.threshold else -1
-    return Cues(position(score, dimension), lean, example.signals, example.rule_failed)
+    at = 0.5 if dimension is RIGHT_CHOICE else position(score, dimension)
+    return Cues(at, lean, example.signals, example.rule_failed)

@@ -18,7 +18,7 @@ from evalkit.words import counted
 def status(found: Comparisons) -> Status:
     if not all(gate.passed for gate in found.gates):
         return Status.GATE_FAILED
-    if all(each.primary is None for each in found.comparisons):
+    if all(each.primary is None and not each.categories for each in found.comparisons):
         return Status.NOTHING_DONE
     gaps = (c.primary is None or (c.pairwise and c.pairwise.errors) for c in found.comparisons)
     lost = any(run.lost for run in found.runs)
@@ -28,7 +28,7 @@ def status(found: Comparisons) -> Status:
 def show_comparisons(found: Comparisons, folder: Path) -> None:
     for each in found.comparisons:
         say(f"{each.summary}\n")
-        if each.metrics:
+        if each.shown:
             _table(ENGLISH.columns, map(ENGLISH.row, each.shown))
         lines = list(ENGLISH.notes(each))
         if each.pairs:

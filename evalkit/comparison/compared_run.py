@@ -39,6 +39,8 @@ class Trial:
     verdict: Verdict
     values: dict[Measure, float]
     failed: tuple[str, ...] = ()
+    choices: tuple[tuple[str, str], ...] = ()
+    """Each category that has an answer, with that answer."""
 
 
 class ComparedRun:
@@ -55,6 +57,10 @@ class ComparedRun:
             for each in self.setup.rubric.dimensions
             if not each.is_condition
         }
+        self.categories = {
+            each.name: each.kind.names for each in self.setup.rubric.dimensions if each.is_category
+        }
+        self._sections = {s.name: Measure("section", s.name, 100) for s in self.summary.sections}
         self._rules = {each.name: Measure("rule", each.name) for each in self.summary.rules}
         self.tasks: dict[str, list[Trial]] = defaultdict(list)
         if pair_by == "question":
@@ -76,6 +82,7 @@ class ComparedRun:
             SHOWN_TO_PASS,
             NOT_FAILED,
             SCORE,
+            *self._sections.values(),
             *self._dimensions.values(),
             *self._rules.values(),
         ]
@@ -97,6 +104,17 @@ class ComparedRun:
         )
         return {task: fmean(values) for task, values in found if values}
 
+    def shares(self, category: str, choice: str) -> dict[str, float]:
+        """For each task, the share of its answers to `category` that are `choice`."""
+        found = (
+            (
+                task,
+                [given == choice for t in trials for name, given in t.choices if name == category],
+            )
+            for task, trials in self.tasks.items()
+        )
+        return {task: fmean(answers) for task, answers in found if answers}
+
     def totals(self) -> RunTotals:
         verdicts = [trial.verdict for trials in self.tasks.values() for trial in trials]
         return RunTotals(
@@ -113,7 +131,10 @@ class ComparedRun:
 
     def _trial(self, report: Report) -> Trial:
         failed = (*report.risk_flags, *report.failed_dimensions)
-        return Trial(report.id, report.trial, report.verdict, dict(self._values(report)), failed)
+        answers = (each for each in report.dimensions if each.name in self.categories)
+        choices = tuple((each.name, each.choice) for each in answers if each.choice)
+        values = dict(self._values(report))
+        return Trial(report.id, report.trial, report.verdict, values, failed, choices)
 
     def _values(self, report: Report) -> Iterator[tuple[Measure, float]]:
         if report.verdict in ("pass", "fail"):
@@ -123,6 +144,9 @@ class ComparedRun:
             yield NOT_FAILED, float(report.verdict != "fail")
         if report.score is not None:
             yield SCORE, report.score
+        for section in report.sections:
+            if section.score is not None:
+                yield self._sections[section.name], section.score
         for result in report.dimensions:
             if result.score is not None and result.name in self._dimensions:
                 yield self._dimensions[result.name], result.score

@@ -13,12 +13,17 @@ Kind = Literal[
     "shown_to_pass",
     "not_failed",
     "score",
+    "section",
     "dimension",
+    "choice",
     "rule",
     "preference",
     "agreement",
 ]
-Conclusion = Literal["better", "worse", "unclear"]
+Conclusion = Literal["better", "worse", "unclear", "more", "less"]
+"""The last two are for the share of a category's choice."""
+
+_UNCLEAR_SHIFTS = 5
 
 
 class Metric(BaseModel):
@@ -109,22 +114,29 @@ class Comparison(BaseModel):
     left_out: dict[str, list[str]] = Field(default_factory=dict)
     """The first tasks of each of those three kinds."""
     metrics: list[Metric]
+    categories: list[Metric] = Field(default_factory=list)
+    """The share of each choice of each category, named `category: choice`. No gate reads them."""
     warnings: list[str] = Field(default_factory=list)
     regressions: list[Change] = Field(default_factory=list)
     improvements: list[Change] = Field(default_factory=list)
     pairwise: Pairwise | None = None
 
     def metric(self, name: str) -> Metric:
-        """The first metric of this name: `pass_rate`, `score`, a dimension or a rule."""
-        for metric in self.metrics:
+        """The first metric of this name: `pass_rate`, `score`, a section, dimension or rule."""
+        for metric in [*self.metrics, *self.categories]:
             if metric.name == name:
                 return metric
         raise KeyError(name)
 
     @property
     def shown(self) -> list[Metric]:
-        """The metrics that get a row. Rules that nobody broke share a note."""
-        return [metric for metric in self.metrics if not metric.unbroken]
+        """The metrics that get a row. Rules that nobody broke share a note.
+
+        Of the categories' choices, those that clearly shifted get one, and the largest others.
+        """
+        shifts = enumerate(self.categories)
+        notable = [m for n, m in shifts if n < _UNCLEAR_SHIFTS or m.conclusion != "unclear"]
+        return [metric for metric in self.metrics if not metric.unbroken] + notable
 
     @property
     def primary(self) -> Metric | None:

@@ -23,6 +23,7 @@ MOST_REGRESSIONS = 50
 MOST_IMPROVEMENTS = 20
 _ROW = 38
 _COLOURS = {"better": charts.PASS, "worse": charts.FAIL, "unclear": charts.MUTED}
+_COLOURS |= {"more": charts.ACCENT, "less": charts.ACCENT}
 
 
 @dataclass(frozen=True)

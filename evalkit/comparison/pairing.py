@@ -2,6 +2,7 @@
 
 from statistics import fmean
 
+from evalkit.comparison.categories import shifts
 from evalkit.comparison.compared_run import PASS_RATE, SCORE, ComparedRun, Trial
 from evalkit.comparison.gate import warnings
 from evalkit.comparison.metrics import Sample, sample
@@ -57,6 +58,7 @@ def set_against(
             if tasks and (paired or kind != "unpaired")
         },
         metrics=[each.metric for each in samples],
+        categories=shifts(baseline, candidate, trials, paired),
         warnings=list(warnings(baseline, candidate)),
         regressions=[c for c in notable if (c.passes or c.score) < 0],
         improvements=[c for c in notable if (c.passes or c.score) > 0],

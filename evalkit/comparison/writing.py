@@ -99,7 +99,7 @@ def _markdown(found: Comparisons) -> Iterator[str]:
         yield f"## evalkit: {escaped(each.candidate)} against {escaped(each.baseline)}"
         yield escaped(each.summary, 2000)
         yield "\n\n".join(f"> {escaped(warning, 500)}" for warning in each.warnings)
-        if each.metrics:
+        if each.shown:
             yield table(ENGLISH.columns, map(ENGLISH.row, each.shown))
         yield "\n".join(f"- {escaped(note, 500)}" for note in ENGLISH.notes(each))
         if each.regressions:

@@ -9,8 +9,8 @@ from evalkit.comparison.metrics import conclude, sample
 from evalkit.experiments.file import beside
 from evalkit.experiments.ranking import Place, Ranking, write_ranking
 from evalkit.experiments.settings import Settings
-from evalkit.labels.agreement import agreement, approval
-from evalkit.labels.label import usable
+from evalkit.labels.agreement import commonest_side, judged_side, score_of, support
+from evalkit.labels.label import Answer, usable
 from evalkit.labels.table import read_labels, warn_of
 from evalkit.llm.usage import Usage
 from evalkit.readers.read import read
@@ -23,7 +23,7 @@ from evalkit.transcript import Transcript
 
 AGREEMENT = Measure("agreement", "agreement")
 
-Ratings = Mapping[str, Mapping[str, Sequence[float]]]
+Ratings = Mapping[str, Mapping[str, Sequence[Answer]]]
 """People's scores, by transcript and dimension."""
 
 
@@ -84,10 +84,10 @@ def labelled(settings: Settings) -> tuple[list[Transcript], Ratings, int]:
         )
     finally:
         warn_of(unread, "records could not be read")
-    ratings: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    ratings: dict[str, dict[str, list[Answer]]] = defaultdict(lambda: defaultdict(list))
     for label in labels:
         if usable(label, dimensions):
-            ratings[label.id][label.dimension].append(label.score)
+            ratings[label.id][label.dimension].append(label.answer)
     if not ratings:
         raise SetupError(f"{experiment.labels}: no label fits these transcripts and this rubric")
     return [each for each in transcripts if each.id in ratings], dict(ratings), len(unread)
@@ -104,15 +104,17 @@ def _place(
         for result in report.dimensions:
             if not (given := ratings[report.id].get(result.name)):
                 continue
-            if result.score is None or result.fallback:
+            if result.status != "scored" or result.fallback:
                 # Counted against it, or a judge could win by passing over the hard cases.
                 missing += 1
                 agreed[report.task].append(0)
                 continue
             seen += result.trained_on
-            share = approval(given, dimensions[result.name])
-            agreed[report.task].append(agreement(bool(result.passed), share))
-            scores[result.name].append((result.score, fmean(given)))
+            dimension = dimensions[result.name]
+            agreed[report.task].append(support(judged_side(result), given, dimension))
+            if result.score is not None:
+                mean = fmean(score_of(answer, dimension) or 0 for answer in given)
+                scores[result.name].append((result.score, mean))
     by_task = {task: fmean(shares) for task, shares in agreed.items()}
     place = Place(
         name=name,
@@ -137,17 +139,12 @@ def _best_constant(
     transcripts: Sequence[Transcript], ratings: Ratings, dimensions: Mapping[str, Dimension]
 ) -> float:
     """The agreement of a judge that always gives each dimension its commoner verdict."""
-    passing = [
-        (each.task, name, approval(given, dimensions[name]))
-        for each in transcripts
-        for name, given in ratings[each.id].items()
-    ]
-    lean: dict[str, float] = defaultdict(float)
-    for _, name, share in passing:
-        lean[name] += share - 0.5
     agreed: dict[str, list[float]] = defaultdict(list)
-    for task, name, share in passing:
-        agreed[task].append(agreement(lean[name] >= 0, share))
+    for name, dimension in dimensions.items():
+        cases = [(t.task, ratings[t.id][name]) for t in transcripts if name in ratings[t.id]]
+        side = commonest_side([given for _, given in cases], dimension) if cases else True
+        for task, given in cases:
+            agreed[task].append(support(side, given, dimension))
     return fmean(map(fmean, agreed.values()))
 
 

@@ -4,8 +4,11 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection
+from contextlib import suppress
 from decimal import Decimal
+from difflib import get_close_matches
 
+from evalkit.labels.label import Answer
 from evalkit.rubric.model import Dimension
 from evalkit.rubric.scales import Range
 
@@ -28,8 +31,43 @@ _GROUPED = re.compile(r"\d{1,3}([.,' ])\d{3}(?:\1\d{3})*")
 _EXCEL_DIGITS = 15
 
 
+class NoScore(ValueError):
+    """Text that cannot be read as a score."""
+
+
 class OffScale(ValueError):
     """A score that can be read, but does not lie on the dimension's scale."""
+
+
+def answer_in(cell: str, dimension: Dimension | None) -> Answer | None:
+    """The choice or the score in `cell`, or None where it holds no label. Raises `ValueError`."""
+    if not dimension or not dimension.choices:
+        return score_in(cell, dimension)
+    kind = dimension.kind
+    choice = kind.meant(cell) or kind.meant(_plain(cell).removeprefix("'").rstrip(".。!"))
+    if choice is not None or "".join(_plain(cell).split()) in _NO_LABEL:
+        return choice
+    with suppress(ValueError):
+        choice = _choice_worth(cell, dimension)
+    if choice is None:
+        close = get_close_matches(cell, kind.names, 1, 0.7)
+        some = ", ".join(kind.names[:8]) + ", …" * (len(kind.names) > 8)
+        fix = f"did you mean {close[0]}?" if close else f"write one of {some}"
+        raise ValueError(f"{cell[:60]!r} is no choice of {dimension.name}; {fix}")
+    return choice
+
+
+def _choice_worth(cell: str, dimension: Dimension) -> str | None:
+    """The one choice that a number means, be that its name, its share or its points."""
+    number, kind = score_in(cell, None), dimension.kind
+    if number is None or not re.search(r"\d", cell):
+        return None
+    if "%" in cell:
+        return kind.meant(number / 100)
+    meant = {kind.meant(number)}
+    if dimension.weight and not any(map(str.isdigit, kind.names)):
+        meant.add(kind.meant(round(number / dimension.weight, 4)))
+    return (meant - {None}).pop() if len(meant - {None}) == 1 else None
 
 
 def score_in(cell: str, dimension: Dimension | None) -> float | None:
@@ -47,7 +85,7 @@ def score_in(cell: str, dimension: Dimension | None) -> float | None:
     found = _SCORE.fullmatch(text)
     if not found:
         wanted = dimension.kind.wanted if dimension else Range.wanted
-        raise ValueError(f"{cell[:60]!r} is not a score; write {wanted}")
+        raise NoScore(f"{cell[:60]!r} is not a score; write {wanted}")
     score = float(found["number"].replace(",", "."))
     top = "100" if found["percent"] else found["top"]
     if dimension and (

@@ -1,15 +1,19 @@
 """A person's score. Labels stand beside the judge's scores and never replace them."""
 
+import re
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from evalkit.report import DimensionResult
 from evalkit.rubric.model import Dimension
 
 Origin = Literal["random", "queue", "unknown"]
+
+Answer = float | str
+"""A score, or the name of a choice."""
 
 FEWEST = 10
 """Nothing is fitted or estimated from fewer labelled transcripts."""
@@ -30,6 +34,29 @@ class Label(BaseModel):
     time: datetime | None = None
     stale: bool = False
     """The transcript's text has changed since this was given."""
+
+    @property
+    def answer(self) -> Answer:
+        """The choice, or else the score."""
+        return self.choice if self.choice is not None else self.score or 0.0
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_choice_from_score(cls, given: Any) -> Any:
+        """As in a table, `score` may hold a choice's name."""
+        if not isinstance(given, dict) or given.get("choice") is not None:
+            return given
+        if (score := given.get("score")) is None:
+            raise ValueError("a label needs a score or a choice")
+        named = isinstance(score, str) and not re.fullmatch(r"\s*[-+]?\d+(\.\d*)?\s*", score)
+        return given | {"score": None, "choice": score} if named else given
+
+
+def answer_fields(answer: Answer, dimension: Dimension | None) -> dict[str, Answer | None]:
+    """The `score` and `choice` of a label or an overrule that gives `answer`."""
+    if isinstance(answer, str):
+        return {"score": dimension.kind.share(answer) if dimension else None, "choice": answer}
+    return {"score": answer}
 
 
 def usable(label: Label, dimensions: Mapping[str, Dimension]) -> bool:

@@ -8,9 +8,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from evalkit.labels.cells import Ids, OffScale, score_in
+from evalkit.labels.cells import Ids, NoScore, OffScale, answer_in, score_in
 from evalkit.labels.columns import FIELDS, ORIGINS, Layout, Names
-from evalkit.labels.label import Label
+from evalkit.labels.label import Label, answer_fields
 from evalkit.readers.hints import name_key
 from evalkit.readers.source import Source
 from evalkit.readers.tables import Row, Table, tables
@@ -32,19 +32,21 @@ def read_labels(
     dimensions: Sequence[Dimension] | None = None,
     label_as: Mapping[str, str] | None = None,
     on_error: Callable[[InputError], None] | None = None,
+    any_choice: bool = False,
 ) -> list[Label]:
     """The labels in a CSV, TSV or xlsx file, a DataFrame, or dicts.
 
     Given `ids` and `dimensions`, labels are matched to those and checked against their scales;
     the ones for other transcripts and dimensions are left out with a warning. `label_as` says
     what a name in the table stands for. A label that cannot be read goes to `on_error`, or raises.
+    With `any_choice`, text that is no score is taken as the name of a choice.
     """
     names = Names(dimensions, label_as or {})
     for name, meaning in (label_as or {}).items():
         if meaning not in FIELDS and not names.dimension(name):
             known = ", ".join([*(names.dimensions or ()), *FIELDS])
             raise SetupError(f"--label-as {name}={meaning}: {meaning} is none of {known}")
-    reading = _Reading(names, None if ids is None else Ids(ids))
+    reading = _Reading(names, None if ids is None else Ids(ids), any_choice)
     found = list(_tables(source, names))
     for table in [table for table in found if names.fits(table.columns)] or found[:1]:
         reading.add(table)
@@ -67,7 +69,8 @@ def warn_of(problems: Sequence[InputError], what: str) -> None:
 class _Reading:
     """The labels of one file, and what was wrong with the others."""
 
-    def __init__(self, names: Names, ids: Ids | None) -> None:
+    def __init__(self, names: Names, ids: Ids | None, any_choice: bool) -> None:
+        self._any_choice = any_choice
         self.errors: list[InputError] = []
         self._names, self._ids = names, ids
         self._labels: dict[tuple[str, str, str], Label] = {}
@@ -145,14 +148,18 @@ class _Reading:
             "stale": "stale" in cells and bool(score_in(cells["stale"], None)),
         }
         for name, cell in given.items():
+            dimension = (self._names.dimensions or {}).get(name)
             try:
-                score = score_in(cell, (self._names.dimensions or {}).get(name))
+                answer = answer_in(cell, dimension)
             except ValueError as error:
-                self._off_scale[name] += isinstance(error, OffScale)
-                self.errors.append(InputError(row.place, str(error)))
-                continue
-            if score is not None:
-                self._keep(Label.model_validate(known | {"dimension": name, "score": score}), row)
+                if not (self._any_choice and isinstance(error, NoScore)):
+                    self._off_scale[name] += isinstance(error, OffScale)
+                    self.errors.append(InputError(row.place, str(error)))
+                    continue
+                answer = cell
+            if answer is not None:
+                label = known | {"dimension": name} | answer_fields(answer, dimension)
+                self._keep(Label.model_validate(label), row)
 
     def _first_spelling(self, rater: str) -> str:
         """`Li` and `li.` are one person."""
@@ -165,8 +172,9 @@ class _Reading:
             if (number := self._unnamed[label.id, label.dimension]) > 1:
                 label.rater = f"#{number}"
         key = (label.id, label.dimension, label.rater)
-        if (earlier := self._labels.get(key)) and earlier.score != label.score:
-            cause = f"{label.rater} also gave {earlier.score:g} for {label.dimension} of {label.id}"
+        if (earlier := self._labels.get(key)) and earlier.answer != label.answer:
+            said = earlier.choice or f"{earlier.score:g}"
+            cause = f"{label.rater} also gave {said} for {label.dimension} of {label.id}"
             self._replaced.append(InputError(row.place, f"{cause}; the later score counts"))
         self._labels[key] = label
 

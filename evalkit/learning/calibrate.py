@@ -7,7 +7,8 @@ from pathlib import Path
 
 from evalkit.calibration.file import KIND, Calibrated, capping_rules
 from evalkit.calibration.guarantee import Promise, least_tests
-from evalkit.labels.label import FEWEST, Label
+from evalkit.calibration.maps import RIGHT_CHOICE
+from evalkit.labels.label import FEWEST, Answer, Label
 from evalkit.labels.table import Labels, read_labels, warn_of
 from evalkit.learning import calibration_maps
 from evalkit.learning.examples import Examples
@@ -131,8 +132,9 @@ def _calibrate(run: Run, labels: list[Label], promise: Promise) -> CalibrationRe
                 else f"{dimension.name} has no usable labels and stays uncalibrated."
             )
             continue
-        maps, guarantee = calibration_maps.fit(found, dimension, promise)
-        findings[dimension.name] = calibration_maps.assess(found, dimension)
+        asked = RIGHT_CHOICE if dimension.choices else dimension
+        maps, guarantee = calibration_maps.fit(found, asked, promise)
+        findings[dimension.name] = calibration_maps.assess(found, asked)
         entries[dimension.name] = Calibrated(
             question=dimension.question,
             scale=dimension.scale,
@@ -186,8 +188,8 @@ def _with_origin(labels: list[Label], ids: set[str], declared: bool) -> list[Lab
     ]
 
 
-def _key(label: Label) -> tuple[str, str, str, float]:
-    return label.id, label.dimension, label.rater, label.score
+def _key(label: Label) -> tuple[str, str, str, Answer]:
+    return label.id, label.dimension, label.rater, label.answer
 
 
 def _as_stored(given: list[Label], stored: list[Label]) -> list[Label]:

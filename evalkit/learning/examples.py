@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 from evalkit.calibration.maps import Example
 from evalkit.labels.label import Label, comparable, usable
@@ -42,21 +43,31 @@ class Examples:
 
 def _example(report: Report, result: DimensionResult, labels: list[Label]) -> Example:
     sample = [label for label in labels if label.origin == "random"]
-    broken = any(r.status == "failed" and r.dimension == result.name for r in report.rules)
-    return Example(
+    example = Example(
         id=report.id,
         raw_score=result.raw_score or 0,
         raw_confidence=result.raw_confidence or 0,
         signals=result.signals,
-        ratings=[label.score for label in sample or labels],
         random=bool(sample),
-        rule_failed=broken,
         doubted=not _DERIVED.issuperset(result.doubts),
     )
+    if result.choice is not None:
+        chosen = [str(label.choice) for label in sample or labels]
+        return replace(
+            example,
+            raw_score=1,
+            ratings=[float(choice == result.choice) for choice in chosen],
+            doubted=example.doubted or "at_odds_with_rule" in result.doubts,
+            choice=result.choice,
+            chosen=chosen,
+        )
+    broken = any(r.status == "failed" and r.dimension == result.name for r in report.rules)
+    scores = [label.score or 0 for label in sample or labels]
+    return replace(example, ratings=scores, rule_failed=broken)
 
 
 def _reason(result: DimensionResult) -> str:
-    if result.raw_score is None:
+    if result.status != "scored":
         return "the judge gave no score there"
     if result.fallback:
         return "a stand-in gave the score"

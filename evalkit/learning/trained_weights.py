@@ -59,7 +59,7 @@ class Fitter:
         weights = (by_row @ self._rows * self._scale).astype(np.float64).round(5)
         return Head(
             dimension=dimension,
-            held_out=_measure(dimension, unseen, targets, approval, folds, int(counts.sum())),
+            held_out=_measure(dimension, unseen, targets, approval, folds, given),
             confidence=_chances(unseen, approval),
             usual=round(usual, 6),
             offsets=[round(float(weights[b] @ self._mean[b]), 6) for b in self._blocks],
@@ -86,7 +86,7 @@ def _measure(
     targets: Floats,
     approval: Floats,
     folds: Sequence[np.ndarray],
-    labels: int,
+    given: Sequence[Sequence[float]],
 ) -> Agreement:
     confidence, agreed = np.zeros((2, len(unseen)))
     for held in folds:
@@ -101,14 +101,14 @@ def _measure(
         "error": span * np.sqrt(np.mean((positions - targets) ** 2)),
         "constant_error": span * targets.std(),
         "agreement": agreed.mean(),
-        "constant_agreement": people.constant_agreement(approval),
+        "constant_agreement": people.constant_agreement(given, dimension),
         "calibration_error": calibration_error(confidence, agreed),
         "brier": brier(confidence, agreed),
         "constant_brier": brier(np.full(len(agreed), agreed.mean()), agreed),
     }
     return Agreement(
         transcripts=len(unseen),
-        labels=labels,
+        labels=sum(map(len, given)),
         spearman=None if correlation is None else round(correlation, 4),
         **{name: round(float(value), 4) for name, value in figures.items()},
     )

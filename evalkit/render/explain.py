@@ -18,7 +18,7 @@ def reasons(report: Report) -> list[str]:
             lines.append(f"dimension {result.name} undecided: {result.reasoning}")
         elif result.name in report.failed_dimensions:
             judge = f"{result.judge} as a stand-in" if result.fallback else result.judge
-            score = Words().number(result.score)
+            score = repr(result.choice) if result.choice else Words().number(result.score)
             lines.append(f"dimension {result.name} scored {score} ({judge}): {result.reasoning}")
             lines += map(_quote, result.evidence)
     if report.final:

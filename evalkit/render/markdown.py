@@ -59,6 +59,9 @@ def _paragraphs(run: Results, words: Words) -> Iterator[str]:
     facts.append(("Cost", overview.cost_text(summary, words)))
     yield "\n".join(f"- {escaped(name)}: {escaped(text)}" for name, text in facts)
 
+    if summary.sections:
+        means = [(s.name, words.number(s.mean, 1), f"{s.scored:,}") for s in summary.sections]
+        yield table(["Section", "Mean score", "Transcripts"], means)
     if problems := overview.problems(summary)[:_MOST_ROWS]:
         yield "### What goes wrong most"
         rows = [(p.name, p.kind, f"{p.count:,} of {p.total:,}") for p in problems]

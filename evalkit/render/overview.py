@@ -1,11 +1,12 @@
 """A run's totals in words, for the page, the Markdown summary and a notebook."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from evalkit.judges.base import JudgeInfo
 from evalkit.stats.intervals import Rate
 from evalkit.summary.corrected import CorrectedRate
-from evalkit.summary.totals import Summary
+from evalkit.summary.totals import DimensionTotals, Summary
 from evalkit.words import Words
 
 
@@ -28,6 +29,12 @@ def problems(summary: Summary) -> list[Problem]:
         if not each.condition
     ]
     return sorted((problem for problem in found if problem.count), key=lambda p: -p.count)
+
+
+def choices_text(totals: DimensionTotals, words: Words, most: int = 5) -> str:
+    """The commonest choices, such as `billing 12, delivery 7`."""
+    given = [f"{name} {words.number(n)}" for name, n in Counter(totals.choices).most_common() if n]
+    return words.join(given[:most] + ["…"] * (len(given) > most))
 
 
 def rate_text(rate: Rate | CorrectedRate, words: Words) -> str:

@@ -12,7 +12,7 @@ from evalkit.labels.label import Label
 from evalkit.render import cases, overview
 from evalkit.render.results import Results
 from evalkit.report import Report
-from evalkit.summary.facets import day_of, facets, findings
+from evalkit.summary.facets import day_of, findings, judged_facets
 from evalkit.summary.groups import Tally, about_the_work
 from evalkit.support.pages import write_page
 from evalkit.transcript import Transcript
@@ -42,14 +42,15 @@ class ReportPage:
 
     def __init__(self, run: Results, view: View, spool: IO[bytes]) -> None:
         self._run, self._view = run, view
-        self._tally, self._cases = Tally(), cases.Cases(spool)
+        self._tally, self._cases = Tally(run.setup.rubric.dimensions), cases.Cases(spool)
         self._agreement = Agreement(run.setup.rubric)
         self._labels: defaultdict[str, list[Label]] = defaultdict(list)
         for label in run.labels():
             self._labels[label.id].append(label)
 
     def add(self, transcript: Transcript, report: Report) -> None:
-        about = facets(transcript), findings(report), day_of(transcript)
+        facets = judged_facets(transcript, report, self._run.setup.rubric)
+        about = facets, findings(report), day_of(transcript)
         labels = self._labels.get(report.id, [])
         self._tally.add(report, *about)
         self._agreement.add(report, labels)
@@ -82,7 +83,7 @@ class ReportPage:
 def rubric_data(setup: Setup) -> dict[str, Any]:
     """What `assets/chain.js` needs to explain a report."""
     fields = ("name", "question", "low", "high", "threshold", "levels")
-    parts = ("critical", "must_pass", "is_condition")
+    parts = ("critical", "must_pass", "is_condition", "is_category", "section")
     return {
         "pass_mark": setup.rubric.pass_mark,
         "policy": setup.rubric.policy_text,

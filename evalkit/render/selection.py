@@ -8,7 +8,8 @@ from evalkit.labels.label import Label
 from evalkit.render.report_page import Where
 from evalkit.render.results import Results
 from evalkit.report import Report
-from evalkit.summary.facets import Facets, composed, facets
+from evalkit.rubric.model import Rubric
+from evalkit.summary.facets import Facets, composed, judged_facets
 from evalkit.summary.totals import summarise
 from evalkit.support.digest import digest
 from evalkit.support.errors import SetupError
@@ -33,7 +34,7 @@ class Selection:
 
     def records(self) -> Iterator[tuple[Transcript, Report]]:
         for transcript, report in self._run.records():
-            has = _values(transcript, report)
+            has = _values(transcript, report, self.setup.rubric)
             if all(not wanted.isdisjoint(has.get(key, ())) for key, wanted in self._where):
                 yield transcript, report
 
@@ -44,7 +45,7 @@ class Selection:
     def _why_empty(self) -> str:
         known: dict[str, dict[str, None]] = {}
         for record in self._run.records():
-            for key, values in _values(*record).items():
+            for key, values in _values(*record, self.setup.rubric).items():
                 if len(known.setdefault(key, {})) <= _HINTS:
                     known[key].update(dict.fromkeys(values))
         for key, _ in self._where:
@@ -59,9 +60,10 @@ def _key(name: str) -> str:
     return composed(name).casefold()
 
 
-def _values(transcript: Transcript, report: Report) -> Facets:
+def _values(transcript: Transcript, report: Report, rubric: Rubric) -> Facets:
     own = {"id": [report.id], "task": [report.task], "verdict": [str(report.verdict)]}
-    return own | {_key(key): values for key, values in facets(transcript).items()}
+    found = judged_facets(transcript, report, rubric).items()
+    return own | {_key(key): list(map(composed, values)) for key, values in found}
 
 
 def _some(names: Collection[str]) -> str:

@@ -32,7 +32,7 @@ RESULT_COLUMNS = (
     "agent",
     "date",
 )
-"""Then come each dimension's columns, `rule.NAME` for each rule, and `metadata.KEY`."""
+"""Then come the columns of the sections and dimensions, `rule.NAME`, and `metadata.KEY`."""
 
 EVIDENCE_COLUMNS = (
     "id",
@@ -50,6 +50,7 @@ EVIDENCE_COLUMNS = (
     "judge",
     "fallback",
     "reason",
+    "choice",
 )
 
 GERMAN_TABLES = ("results-de.csv", "evidence-de.csv")
@@ -82,9 +83,17 @@ def result_row(transcript: Transcript, report: Report) -> Row:
         "agent": "; ".join(agents(transcript)),
         "date": day.isoformat() if (day := day_of(transcript)) else "",
     }
+    for section in report.sections:
+        row[f"section.{section.name}"] = section.score
+        row[f"section.{section.name}.points"] = section.points
+        row[f"section.{section.name}.possible"] = section.possible
     for result in report.dimensions:
         name = result.name
-        row[f"{name}.score" if name in RESULT_COLUMNS else name] = result.score
+        row[f"{name}.score" if name in RESULT_COLUMNS else name] = (
+            result.choice if result.score is None else result.score
+        )
+        if result.choice is not None:
+            row[f"{name}.choice"] = result.choice
         for field in _DIMENSION_FIELDS:
             row[f"{name}.{field}"] = getattr(result, field)
         row[f"{name}.reason"] = result.error or result.reasoning
@@ -113,7 +122,7 @@ def _evidence_row(report: Report, result: RuleResult | DimensionResult, evidence
         row.update(kind="rule", reason=result.message)
         return row
     row.update(kind="dimension", score=result.score, reason=result.reasoning)
-    row.update(judge=result.judge, fallback=result.fallback)
+    row.update(judge=result.judge, fallback=result.fallback, choice=result.choice)
     if result.passed is not None:
         row["result"] = "passed" if result.passed else "failed"
     return row

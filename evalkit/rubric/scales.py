@@ -95,8 +95,6 @@ class YesNo(Range):
 class Category(Range):
     """One of several names, of which none is better than another."""
 
-    wanted = "the name of a choice"
-
     def checked(self, score: float | bool) -> float:
         raise ValueError(f"one of {', '.join(self.names)}")
 

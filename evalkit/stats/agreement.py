@@ -3,6 +3,7 @@
 A measure that is undefined, such as a correlation with a constant, is None.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -33,6 +34,14 @@ def weighted_kappa(first: ArrayLike, second: ArrayLike) -> float | None:
     a, b = _floats(first), _floats(second)
     by_chance = a.var() + b.var() + (a.mean() - b.mean()) ** 2 if len(a) else 0
     return float(1 - np.mean((a - b) ** 2) / by_chance) if by_chance > 1e-12 else None
+
+
+def kappa(pairs: Sequence[tuple[str, str]]) -> float | None:
+    """Cohen's kappa, for answers that have no order."""
+    first, second = (Counter(side) for side in zip(*pairs, strict=True))
+    by_chance = sum(count * second[name] for name, count in first.items()) / len(pairs) ** 2
+    same = sum(one == other for one, other in pairs) / len(pairs)
+    return (same - by_chance) / (1 - by_chance) if by_chance < 1 else None
 
 
 def confusion(rows: ArrayLike, columns: ArrayLike, levels: Sequence[float]) -> list[list[int]]:

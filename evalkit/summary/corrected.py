@@ -8,6 +8,7 @@ from statistics import fmean
 
 from pydantic import BaseModel
 
+from evalkit.labels.agreement import score_of
 from evalkit.labels.label import FEWEST, Label, comparable, usable
 from evalkit.report import Overrule, Report
 from evalkit.rubric.model import Rubric
@@ -41,6 +42,7 @@ class Corrector:
             if label.origin == "random" and usable(label, self._dimensions):
                 self._labels[label.id].append(label)
         named = {label.dimension for given in self._labels.values() for label in given}
+        named -= {dimension.name for dimension in rubric.dimensions if dimension.is_category}
         self._samples = {name: _Sample() for name in self._dimensions if name in named}
         self._verdicts = _Sample()
         self._partly_labelled = 0
@@ -49,15 +51,15 @@ class Corrector:
         if not self._labels:
             return
         labels = self._labels.get(report.id, [])
-        scored = [result for result in report.dimensions if result.status == "scored"]
+        scored = [result for result in report.dimensions if result.score is not None]
         for result in scored:
             if result.name in self._samples and comparable(result):
                 dimension = self._dimensions[result.name]
                 # The raw score: a calibrated one may have been fitted to these very labels.
                 raw = dimension.low if result.capped_by else result.raw_score or 0
                 guess = dimension.points(raw) / 100 + (raw >= dimension.threshold) / 4
-                scores = [label.score for label in labels if label.dimension == result.name]
-                votes = [score >= dimension.threshold for score in scores]
+                answers = [label.answer for label in labels if label.dimension == result.name]
+                votes = [(score_of(a, dimension) or 0) >= dimension.threshold for a in answers]
                 self._samples[result.name].add(report.task, bool(result.passed), guess, votes)
         if scored and report.score is not None and all(map(comparable, scored)):
             passed = report.verdict == "pass"
@@ -76,17 +78,17 @@ class Corrector:
         """Whether it passes with each rater's scores, for the raters who gave all of them."""
         from evalkit.fusion import ScoreFusion
 
-        needed = {result.name for result in report.dimensions if result.status == "scored"}
-        raters: dict[str, dict[str, float]] = defaultdict(dict)
+        needed = {result.name for result in report.dimensions if result.score is not None}
+        raters: dict[str, dict[str, dict[str, object]]] = defaultdict(dict)
         for label in labels:
-            raters[label.rater][label.dimension] = label.score
+            raters[label.rater][label.dimension] = label.model_dump(include={"score", "choice"})
         votes = []
         for rater, scores in raters.items():
             if needed <= scores.keys():
                 who = {"id": report.id, "reviewer": rater, "reason": "", "time": datetime.now(UTC)}
                 changes = [
                     Overrule.model_validate(
-                        {**who, "kind": "dimension", "name": name, "score": scores[name]}
+                        {**who, "kind": "dimension", "name": name, **scores[name]}
                     )
                     for name in needed
                 ]

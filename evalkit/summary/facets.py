@@ -7,6 +7,7 @@ from datetime import date
 from typing import Any
 
 from evalkit.report import ADDRESSES_JUDGE, Report
+from evalkit.rubric.model import Rubric
 from evalkit.summary.totals import has_error
 from evalkit.transcript import Transcript
 
@@ -38,6 +39,17 @@ def facets(transcript: Transcript) -> Facets:
         if names:
             found["agent"] = [" + ".join(sorted(names))]
     return found
+
+
+def judged_facets(transcript: Transcript, report: Report, rubric: Rubric) -> Facets:
+    """`facets`, with the answer to each dimension that has choices under that dimension's name.
+
+    Metadata that has such a name too becomes `metadata.NAME`, as in the tables.
+    """
+    taken = {dimension.name.casefold() for dimension in rubric.dimensions if dimension.choices}
+    own = facets(transcript).items()
+    found = {f"metadata.{key}" if key.casefold() in taken else key: values for key, values in own}
+    return {d.name: [d.choice] for d in report.settled.dimensions if d.choice} | found
 
 
 def agents(transcript: Transcript) -> list[str]:

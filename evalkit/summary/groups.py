@@ -3,11 +3,12 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
 from evalkit.report import Report
+from evalkit.rubric.model import Dimension
 from evalkit.stats.intervals import Rate, clustered_rate
 from evalkit.summary.facets import Facets, as_day
 from evalkit.summary.totals import Verdicts
@@ -56,14 +57,16 @@ class Trend:
 class Tally:
     """Takes reports one at a time, and keeps none."""
 
-    def __init__(self) -> None:
+    def __init__(self, dimensions: Sequence[Dimension] = ()) -> None:
+        self._categories = {each.name for each in dimensions if each.is_category}
         self.findings: Counter[str] = Counter()
         self.scores: defaultdict[str, Counter[tuple[int, bool]]] = defaultdict(Counter)
         """For each dimension, how many scores round to each level, and whether they passed."""
         self.days: defaultdict[date, Verdicts] = defaultdict(Verdicts)
         self._passes: defaultdict[str, Verdicts] = defaultdict(Verdicts)
         self._groups: dict[str, defaultdict[str, Verdicts]] = {}
-        self._not_groups: set[str] = set()
+        # A scored choice is a part of the pass rate, so it explains nothing about it.
+        self._not_groups = {each.name for each in dimensions if each.choices} - self._categories
 
     def add(self, report: Report, facets: Facets, findings: list[str], day: date | None) -> None:
         self.findings.update(findings)
@@ -75,7 +78,8 @@ class Tally:
             self.days[day].add(report.task, report.verdict)
         for key, values in facets.items():
             if key not in self._groups:
-                if key in self._not_groups or len(self._groups) >= _MOST_KEYS:
+                full = len(self._groups) >= _MOST_KEYS and key not in self._categories
+                if key in self._not_groups or full:
                     continue
                 self._groups[key] = defaultdict(Verdicts)
             groups = self._groups[key]
@@ -92,12 +96,16 @@ class Tally:
         """For each key that sorts transcripts into groups, those groups, the weakest first."""
         found: dict[str, list[Group]] = {}
         room = 2 * _MOST_VALUES  # The page lists every group, and has a size to keep.
-        for key in sorted(filter(shown, self._groups), key=lambda key: not _PEOPLE.fullmatch(key)):
+        keys = [key for key in self._groups if key in self._categories or shown(key)]
+        for key in sorted(
+            keys, key=lambda k: (not _PEOPLE.fullmatch(k), k not in self._categories)
+        ):
             groups = [
                 Group(name, sum(verdicts.counts.values()), clustered_rate(verdicts.clusters()))
                 for name, verdicts in self._groups[key].items()
             ]
-            if 1 < len(groups) <= room and (_PEOPLE.fullmatch(key) or _are_categories(groups)):
+            known = key in self._categories or _PEOPLE.fullmatch(key)
+            if 1 < len(groups) <= room and (known or _are_categories(groups)):
                 groups.sort(key=_weakness)
                 # The speakers often repeat a column that names the agent.
                 if key != "agent" or groups not in found.values():

@@ -18,6 +18,7 @@ from evalkit.report import DimensionResult, Report, RuleResult, Verdict
 from evalkit.rubric.model import Dimension, Severity
 from evalkit.stats.intervals import Rate, clustered_rate, pass_k
 from evalkit.summary.corrected import CorrectedRate, Corrector
+from evalkit.summary.sections import SectionTotals
 
 _VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
@@ -55,6 +56,8 @@ class DimensionTotals(BaseModel):
     mean: float | None = None
     distribution: dict[int, int] = Field(default_factory=dict)
     """For each level of the scale, the scores that round to it."""
+    choices: dict[str, int] = Field(default_factory=dict)
+    """In place of `distribution`: how often each choice was given."""
     failed_quotes: int = 0
     """The scores whose `hallucination_check` failed."""
     calibrated: int = 0
@@ -63,12 +66,16 @@ class DimensionTotals(BaseModel):
 
     @classmethod
     def of(cls, dimension: Dimension) -> "DimensionTotals":
-        levels = range(dimension.low, dimension.high + 1)
-        distribution = dict.fromkeys(levels, 0)
-        return cls(name=dimension.name, condition=dimension.is_condition, distribution=distribution)
+        levels = () if dimension.choices else range(dimension.low, dimension.high + 1)
+        return cls(
+            name=dimension.name,
+            condition=dimension.is_condition,
+            distribution=dict.fromkeys(levels, 0),
+            choices=dict.fromkeys(dimension.choices, 0),
+        )
 
     def add(self, result: DimensionResult) -> None:
-        if result.status != "scored" or result.score is None:
+        if result.status != "scored":
             self.undecided += result.status == "undecided"
             self.not_applicable += result.status == "not_applicable"
             self.skipped += result.status == "skipped"
@@ -76,10 +83,14 @@ class DimensionTotals(BaseModel):
             return
         self.scored += 1
         self.passed += bool(result.passed)
-        mean = self.mean or 0.0
-        self.mean = mean + (result.score - mean) / self.scored
-        level = math.floor(result.score + 0.5)
-        self.distribution[level] = self.distribution.get(level, 0) + 1
+        if result.score is not None:
+            mean = self.mean or 0.0
+            self.mean = mean + (result.score - mean) / self.scored
+        if result.choice is not None:
+            self.choices[result.choice] += 1
+        elif result.score is not None:
+            level = math.floor(result.score + 0.5)
+            self.distribution[level] = self.distribution.get(level, 0) + 1
         self.failed_quotes += result.hallucination_check == "failed"
         self.calibrated += result.calibrated
         self.fallback += result.fallback
@@ -155,6 +166,7 @@ class Summary(BaseModel):
     mean_score: float | None = None
     rules: list[RuleTotals] = Field(default_factory=list)
     dimensions: list[DimensionTotals] = Field(default_factory=list)
+    sections: list[SectionTotals] = Field(default_factory=list)
     cascade: Cascade | None = None
     final: FinalTotals | None = None
     gates: list[Gate] = Field(default_factory=list)
@@ -210,6 +222,7 @@ def summarise(reports: Iterable[Report], setup: Setup, labels: Sequence[Label] =
     points = 0.0
     rules: dict[str, RuleTotals] = {}
     dimensions = {each.name: DimensionTotals.of(each) for each in setup.rubric.dimensions}
+    sections: dict[str, SectionTotals] = {}
     critical = {each.name for each in setup.rubric.dimensions if each.critical}
     for report in reports:
         machine.add(report.task, report.verdict)
@@ -232,6 +245,10 @@ def summarise(reports: Iterable[Report], setup: Setup, labels: Sequence[Label] =
             rules[rule.name].add(rule)
         for result in report.dimensions:
             dimensions[result.name].add(result)
+        for section in report.sections:
+            if section.name not in sections:
+                sections[section.name] = SectionTotals(name=section.name)
+            sections[section.name].add(section)
         if any(result.escalated for result in report.dimensions):
             cascade.escalated += 1
         elif any(result.status == "scored" for result in report.dimensions):
@@ -256,6 +273,7 @@ def summarise(reports: Iterable[Report], setup: Setup, labels: Sequence[Label] =
         mean_score=points / counts["with_score"] if counts["with_score"] else None,
         rules=list(rules.values()),
         dimensions=list(dimensions.values()),
+        sections=list(sections.values()),
         cascade=cascade if any(judge.part == "escalation" for judge in setup.judges) else None,
     )
     if machine.counts["error"]:

@@ -18,7 +18,8 @@ function roundedBeside(value, line, digits) {
 
 const beside = (value, line, digits) => number(roundedBeside(value, line, digits));
 
-function scoreText(dimension, score) {
+function scoreText(dimension, score, choice) {
+  if (choice != null) return choice;
   const word = dimension.words[score - dimension.low];
   if (word) return say(word);
   return `${beside(score, dimension.threshold, 2)} / ${dimension.high}`;
@@ -51,8 +52,8 @@ function arithmetic(report) {
   const counted = (report.dimensions ?? []).filter((result) => result.status === "scored" && result.weight !== 0);
   const weighted = counted.some((result) => (result.weight ?? 1) !== 1);
   return h("table.sum", { "aria-label": say("chain.sum") }, h("tbody",
-    counted.map(({ name, score, weight = 1 }) => line("", name,
-      scoreText(dimensionOf(name), score) + (weighted ? `, ${say("chain.weight", { weight })}` : ""),
+    counted.map(({ name, score, choice, weight = 1 }) => line("", name,
+      scoreText(dimensionOf(name), score, choice) + (weighted ? `, ${say("chain.weight", { weight })}` : ""),
       number(100 * shareOf(dimensionOf(name), score), 1))),
     report.base_score != null && line(counted.length ? "total" : "",
       say(!counted.length ? "chain.start" : weighted ? "chain.weighted_mean" : "chain.mean"), "", number(report.base_score, 1)),
@@ -60,6 +61,13 @@ function arithmetic(report) {
       line("", rule.name, say(`severity.${rule.severity}`), `−${number(rule.penalty)}`)),
     (report.critical ?? []).map((name) => line("", name, say("severity.critical"), "→ 0")),
     line("total", say("table.score"), report.score === 0 && !report.critical?.length && say("chain.floor"), beside(report.score, RUBRIC.pass_mark, 1))));
+}
+
+function subtotals(report) {
+  const points = ({ points = 0, possible }) => possible && say("sections.points", { points, possible });
+  return report.sections?.length && [h("h3.eyebrow", say("sections.title")), h("table.sum", h("tbody", report.sections.map((section) =>
+    h("tr", h("th", { scope: "row" }, section.name), h("td.number.muted", points(section)),
+      h("td.number", section.score == null ? "–" : number(section.score, 1))))))];
 }
 
 function reviewNotice(report) {
@@ -78,7 +86,7 @@ function verdictCard(report) {
   return h("section.card.stack.verdict",
     h("h2.eyebrow", say(report.final ? "chain.final" : "table.verdict")),
     h("div.row", large(settled.verdict), points(settled.score)),
-    h("p", whyVerdict(settled)), arithmetic(settled),
+    h("p", whyVerdict(settled)), arithmetic(settled), subtotals(settled),
     settled.needs_review && reviewNotice(settled),
     report.final && folded([say("chain.machine"), " ", badge(report.verdict), report.score != null && ` ${beside(report.score, RUBRIC.pass_mark, 1)} / 100`],
       h("p", whyVerdict(report)), arithmetic(report)));
@@ -88,7 +96,7 @@ const overruleOf = (report, kind, name) => report.final?.overrules.find((each) =
 
 function overruleNote(overrule) {
   if (!overrule) return null;
-  const to = overrule.kind === "rule" ? say(overrule.passed ? "state.passed" : "state.failed") : overrule.choice ?? scoreText(dimensionOf(overrule.name), overrule.score);
+  const to = overrule.kind === "rule" ? say(overrule.passed ? "state.passed" : "state.failed") : scoreText(dimensionOf(overrule.name), overrule.score, overrule.choice);
   return h("div.notice", h("b", say("chain.overruled", { to })), h("p.reasoning", overrule.reason),
     h("p.small.muted", `${overrule.reviewer} · ${moment(overrule.time)}`));
 }
@@ -115,8 +123,8 @@ function judgeLine(result) {
 function adjustments(result) {
   const score = result.uncapped_score ?? result.score;
   const notes = [
-    number(result.raw_score ?? score) !== number(score) && say("chain.rescaled", { score: result.raw_score }),
-    result.capped_by?.length && say("chain.capped", { score, names: result.capped_by.join(", ") }),
+    !result.choice && number(result.raw_score ?? score) !== number(score) && say("chain.rescaled", { score: result.raw_score }),
+    result.capped_by?.length && say(result.choice ? "choices.capped" : "chain.capped", { score, choice: result.raw_choice, names: result.capped_by.join(", ") }),
     result.hallucination_check === "failed" && say("chain.halved"),
   ];
   return notes.filter(Boolean).map((note) => h("p.notice.warn", note));
@@ -124,7 +132,7 @@ function adjustments(result) {
 
 function opinionOf(opinion, dimension, show) {
   const turns = opinion.turns.length ? ` · #${[...new Set([opinion.turns[0], opinion.turns.at(-1)])].join("–")}` : "";
-  const score = opinion.score == null ? say("state.not_applicable") : scoreText(dimension, opinion.score);
+  const score = (opinion.choice ?? opinion.score) == null ? say("state.not_applicable") : scoreText(dimension, opinion.score, opinion.choice);
   return [
     h("p", h("b", score), h("span.muted.small", ` · ${opinion.judge}${turns} · ${say("chain.confidence", { rate: percent(opinion.confidence) })}`)),
     opinion.reasoning && h("p.reasoning", opinion.reasoning),
@@ -133,7 +141,7 @@ function opinionOf(opinion, dimension, show) {
 }
 
 function labelLine(label, dimension) {
-  return h("p.small", h("b", label.choice ?? scoreText(dimension, label.score)), " ",
+  return h("p.small", h("b", scoreText(dimension, label.score, label.choice)), " ",
     h("span.muted", `${label.rater || say("chain.a_person")} · ${say(`origin.${label.origin}`)}`),
     label.stale && [" ", h("span.tag.warn", say("chain.stale"))], label.note && [" ", h("q", label.note)]);
 }
@@ -144,9 +152,10 @@ function dimensionCard(result, report, labels, { show, action }) {
   const given = labels.filter((label) => label.dimension === result.name);
   return h("section.card.stack",
     h("div.row", h("h3", result.name), dimension.critical && h("span.tag", say("severity.critical")),
+      dimension.section && h("span.tag", dimension.section),
       dimension.must_pass && h("span.tag", say("chain.must_pass")),
-      h("span.push", scored && h("b", result.choice ?? scoreText(dimension, result.score))),
-      !scored ? badge(result.status) : dimension.is_condition ? h("span.tag", say("chain.condition")) : badge(result.passed ? "passed" : "failed")),
+      h("span.push", scored && h("b", scoreText(dimension, result.score, result.choice))),
+      !scored ? badge(result.status) : dimension.is_condition ? h("span.tag", say(dimension.is_category ? "choices.category" : "chain.condition")) : badge(result.passed ? "passed" : "failed")),
     scored && !dimension.is_condition && h(`div.meter${result.passed ? ".passed" : ""}`, {
       style: `--at:${shareOf(dimension, result.score)};--line-at:${shareOf(dimension, dimension.threshold)}`,
       title: say("chart.passes_from", { mark: dimension.threshold }),

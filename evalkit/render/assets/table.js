@@ -12,7 +12,7 @@ function findingName(finding) {
 }
 
 function scoreCell([score, passed] = [], dimension) {
-  const text = score == null ? "–" : dimension.words.length ? say(dimension.words[Number(passed)])
+  const text = score == null ? "–" : dimension.choices.length ? score : dimension.words.length ? say(dimension.words[Number(passed)])
     : ONE_DECIMAL.format(roundedBeside(score, dimension.threshold, 1));
   const failed = passed === false && !dimension.is_condition;
   return h(`td.number${failed ? ".under" : ""}`, { "data-name": dimension.name },
@@ -31,8 +31,10 @@ function foundCell(row, shownDimensions) {
 
 /** Each column has a heading, a cell for a row and, if it sorts, a key and a value for a row. */
 function tableColumns(rows) {
+  const subtotal = (row, name) => row.sections.find(([each]) => each === name)?.[1];
+  const sections = [...new Set(rows.flatMap((row) => row.sections.filter(([, score]) => score != null).map(([name]) => name)))].slice(0, 6);
   const judged = RUBRIC.dimensions.map((dimension, index) => ({ ...dimension, index }))
-    .filter(({ index }) => rows.some((row) => row.scores[index]?.[0] != null)).slice(0, 5);
+    .filter(({ index }) => rows.some((row) => row.scores[index]?.[0] != null)).slice(0, sections.length ? 0 : 5);
   return [
     { key: "id", name: say("table.transcript"), value: (row) => row.id, cell: (row, href) =>
       h("th", { scope: "row" }, h("a", { href }, row.id), h("span.gist.small.muted", row.gist)) },
@@ -40,10 +42,12 @@ function tableColumns(rows) {
       h("td", badge(row.verdict), row.final && row.final[0] !== row.verdict && [" → ", badge(row.final[0])]) },
     { key: "score", name: say("table.score"), kind: "number", value: (row) => row.score, cell: (row) =>
       h("td.number", { "data-name": say("table.score") }, h("b", row.score == null ? "–" : beside(row.score, RUBRIC.pass_mark, 0))) },
+    ...sections.map((name) => ({ key: `s.${name}`, name, kind: "number", value: (row) => subtotal(row, name), cell: (row) =>
+      h("td.number", { "data-name": name }, h("span", subtotal(row, name) == null ? "–" : number(subtotal(row, name), 0))) })),
     ...judged.map((dimension) => ({ key: `d.${dimension.name}`, name: dimension.name, kind: "number",
       value: (row) => row.scores[dimension.index]?.[0], cell: (row) => scoreCell(row.scores[dimension.index], dimension) })),
     { name: say("table.findings"), kind: "found", cell: (row) => foundCell(row, judged) },
-    ...KEYS.slice(0, 1).map((key) => ({ key: `m.${key}`, name: key, value: (row) => facetOf(row, key)[0],
+    ...KEYS.filter((key) => !judged.some(({ name, choices }) => name === key && choices.length)).slice(0, 1).map((key) => ({ key: `m.${key}`, name: key, value: (row) => facetOf(row, key)[0],
       cell: (row) => h("td.group", facetOf(row, key).join(", ")) })),
     ...(rows.some((row) => row.day) ? [{ key: "day", name: say("table.day"), kind: "number", value: (row) => row.day,
       cell: (row) => h("td.number.muted.small", row.day) }] : []),

@@ -66,6 +66,7 @@ def _reliability(name: str, findings: Findings) -> Markup:
 
 
 def _score_map(name: str, entry: Calibrated) -> Markup:
+    assert entry.maps.score is not None
     raw, human = zip(*entry.maps.score.points, strict=True)
 
     def draw(figure: "Figure") -> None:

@@ -21,10 +21,12 @@ def _lines(report: Found) -> Iterator[str]:
         yield textwrap.fill(f"Verdicts: {rates[None]}", _WIDTH)
     for name, findings in report.findings.items():
         yield f"\n{name}: {wording.basis(findings)}"
-        sentences = wording.promise(report.dimensions[name].guarantee)
+        choices = findings.mix_ups is not None
+        sentences = wording.promise(report.dimensions[name].guarantee, choices)
         for sentence in filter(None, [wording.caution(findings), *sentences, rates.get(name)]):
             yield textwrap.fill(sentence, _WIDTH, initial_indent="  ", subsequent_indent="  ")
-        for table in (wording.agreement_table, wording.confidence_table, _confusion):
+        confusion = wording.mix_up_table if choices else _confusion
+        for table in (wording.agreement_table, wording.confidence_table, confusion):
             yield ""
             yield from _aligned(table(findings))
     if report.notes:

@@ -18,19 +18,20 @@ _NOTICEABLE = 0.005
 """A smaller gain in agreement does not show in whole percent."""
 
 
-def promise(guarantee: Guarantee) -> list[str]:
+def promise(guarantee: Guarantee, choices: bool = False) -> list[str]:
     """The guarantee in a sentence, or its absence; then what follows from it."""
     words = Words()
     agreement, confidence = f"{100 * guarantee.agreement:g}%", f"{100 * guarantee.confidence:g}%"
     if guarantee.review_below is not None:
+        passes = _share(guarantee.passes)
+        agreed = f"Passes that a human agreed with: {passes}. Fails: {_share(guarantee.fails)}."
         return [
             f"What is not sent to review agrees with a human at least {agreement} of the time, at "
             f"{confidence} confidence, and that is {words.percent(guarantee.kept.value)} of the "
             "cases.",
             f"Review what has a confidence under {guarantee.review_below:.2f}, or another doubt.",
             f"Of {guarantee.tested:,} test transcripts, {guarantee.kept.count:,} were kept. "
-            f"Passes that a human agreed with: {_share(guarantee.passes)}. "
-            f"Fails: {_share(guarantee.fails)}.",
+            + (f"A human made the same choice in {passes}." if choices else agreed),
         ]
     if guarantee.more_labels is not None:
         advice = (
@@ -68,11 +69,11 @@ def _reversed(findings: Findings) -> str | None:
 
 def _no_skill(findings: Findings) -> str | None:
     guess, before, after = findings.constant.verdicts, findings.before.brier, findings.after.brier
+    common = "commoner verdict" if findings.mix_ups is None else "commonest choice"
     constant = (
-        f"always giving the commoner verdict agrees with a human {Words().percent(guess)} "
-        "of the time."
+        f"always giving the {common} agrees with a human {Words().percent(guess)} of the time."
     )
-    if min(before, after) >= _USELESS * guess * (1 - guess):
+    if findings.mix_ups is None and min(before, after) >= _USELESS * guess * (1 - guess):
         return f"These labels do not show that the judge tells passes from fails: {constant}"
     if max(findings.raw.verdicts, findings.calibrated.verdicts) < guess + _NOTICEABLE:
         return f"The judge's verdicts are no better than a constant guess: {constant}"
@@ -118,6 +119,10 @@ def agreement_table(findings: Findings) -> Table:
         "raters with each other": findings.raters,
         "constant guess": findings.constant,
     }
+    if findings.mix_ups is not None:
+        del sources["judge, calibrated"]
+        rows = [[name, *_agreement(found)[1:3]] for name, found in sources.items() if found]
+        return [["agreement", "kappa", "same choice"], *rows]
     head = ["agreement", "Spearman", "kappa", "verdicts", "passes", "fails", "bias"]
     return [head, *([name, *_agreement(found)] for name, found in sources.items() if found)]
 
@@ -129,6 +134,11 @@ def confidence_table(findings: Findings) -> Table:
         scores = (found.error, found.brier, found.constant_brier)
         rows.append([name, Words().percent(found.confidence), *(f"{x:.3f}" for x in scores)])
     return rows
+
+
+def mix_up_table(findings: Findings) -> Table:
+    rows = [[ours, theirs, f"{count:,}"] for ours, theirs, count in findings.mix_ups or ()]
+    return [["mix-ups: the judge chose", "a rater chose", "labels"], *(rows or [["none", "", ""]])]
 
 
 def _agreement(found: Agreement) -> list[str]:
