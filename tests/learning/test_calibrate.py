@@ -195,7 +195,7 @@ def test_a_file_of_the_first_release_still_applies(tmp_path):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer evalkit"),
+        (lambda text: text.replace('"version": 1', '"version": 99'), "newer evalkit"),
         (lambda text: text[:200], "not a whole calibration"),
         (lambda text: '{"turns": []}', "not a whole calibration"),
         (lambda text: text.replace('"points"', '"dots"'), "damaged .dimensions.tone.maps"),

@@ -208,7 +208,7 @@ def test_what_cannot_be_trained_is_refused(here, arguments, message):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda data: json.dumps(data | {"version": 2}), "newer evalkit"),
+        (lambda data: json.dumps(data | {"version": 99}), "newer evalkit"),
         (lambda data: json.dumps(data | {"encoder": "other"}), "another encoder"),
         (lambda data: json.dumps(data | {"hints": []}), "weights of gesture are missing"),
         (lambda data: json.dumps(data | {"heads": []}), "damaged"),
