@@ -276,6 +276,17 @@ Ton?       | 5           | Schulnote 1-3
         "质检要点 | 分值 | 评分选项\n解答是否准确 | 10 | A.完全正确 B.部分正确 C.错误",
         [(None, 10, {"完全正确": 1, "部分正确": 0.5, "错误": 0})],
     ),
+    "sums by any name, and a question that only looks like one": (
+        """
+No. | Item             | Points
+1   | Greets           | 5
+2   | Gives their name | 5
+3   | Solves the issue | 10
+    | All in all       | 20
+    | Points possible
+""",
+        [(None, 5, YES_NO), (None, 5, YES_NO), (None, 10, YES_NO)],
+    ),
     "no header": ("Greeted? | 2\nSolved? | 8", [(None, 2, YES_NO), (None, 8, YES_NO)]),
     "questions alone": ("Question\nGreets\nSolves", [(None, 1, YES_NO), (None, 1, YES_NO)]),
 }

@@ -158,7 +158,12 @@ def _read_guidance(item: Item, question: Question) -> None:
     item.guidance = [
         cell
         for cell in question.cells("guidance")
-        if not (cell in used or (_says_nothing(cell) and len(cell) < 20) or _is_only_a_mark(cell))
+        if not (
+            cell in used
+            or (item.options and options(cell) == item.options)
+            or (_says_nothing(cell) and len(cell) < 20)
+            or _is_only_a_mark(cell)
+        )
     ]
     if not item.options and not item.range:
         if any(_PARTIAL.search(folded(cell)) for cell in item.guidance) and (item.points or 0) > 0:

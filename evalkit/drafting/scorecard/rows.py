@@ -104,20 +104,42 @@ class Contents:
         texts = [cell for cell in row.filled if not amount(cell)]
         if not texts:
             return bool(_amounts(row, table)) and not _is_plainly_a_question(row, table)
-        if (rest := _beside_sum(row)) is None:
+        rest = _beside_sum(row)
+        if rest is not None:
+            own = words.SUM_FILLER.sub("", folded(section.name)) if section else ""
+            if rest in own or not row.at(table.question) or words.SUBTOTAL.match(folded(texts[0])):
+                return True
+        if _asks(row, table) or texts[1:] or not row.at(table.question):
             return False
-        if rest in (words.SUM_FILLER.sub("", folded(section.name)) if section else ""):
-            return True
-        # "Total for the call" is a sum, and "Total hold time under 2 minutes" a question.
-        above = [amount(each.row.at(table.points)) for each in self.questions]
-        totals = [sum(each.value for each in above[n:] if each) for n in range(len(above) - 1)]
-        adds_up = len(texts) == 1 and any(value in totals for value in _amounts(row, table))
-        return adds_up or not row.at(table.question) or bool(words.SUBTOTAL.match(folded(texts[0])))
+        # Whatever it is called, a sum has the points of the questions above, and little else.
+        since = self.sums[-1].after if self.sums else 0
+        in_section = [each for each in self.questions if each.section is section]
+        return any(
+            _is_sum_of(
+                row,
+                table,
+                [q.row for q in run if q.row.sheet == row.sheet],
+                is_named=rest is not None,
+            )
+            for run in (self.questions, self.questions[since:], in_section)
+        )
+
+
+def _is_sum_of(row: Row, table: Table, above: list[Row], is_named: bool) -> bool:
+    for column in (table.points, *table.columns("weight"), *table.answers):
+        stated, parts = amount(row.at(column)), [amount(each.at(column)) for each in above]
+        values = [each.value for each in parts if each and each.value]
+        if stated and values[1:] and math.isclose(stated.value, sum(values)):
+            empty = [column for column, cell in enumerate(row.cells) if not cell]
+            return is_named or any(all(each.at(column) for each in above) for column in empty)
+    return False
 
 
 def _beside_sum(row: Row) -> str | None:
     """What a row says beside "total" and its like. None if it has no such word."""
     texts = [folded(cell) for cell in row.filled if not amount(cell)]
+    if texts and words.role_of(texts[0]) == "most" and not words.SUM_FILLER.sub("", texts[0]):
+        return ""  # "Points possible"
     label = re.sub(r"\(.*\)", "", next((t for t in texts[:2] if words.SUM.search(t)), ""))
     if not 0 < len(label) < 60 or label.endswith("?") or words.PASS_MARK.search(label):
         return None

@@ -185,7 +185,8 @@ SUM = re.compile(
 )
 SUM_FILLER = re.compile(
     r"\b(?:grand|overall|final|section|category|possible|available|points?|pts|score|weight|for|of"
-    r"|max\w*|punkt\w*|abschnitt|bereich|block|\w)\b|本?(?:部分|模块|项)|分值?|[\W\d_]"
+    r"|max\w*|punkt\w*|abschnitt|bereich|block|\w"
+    r"|erreichbar\w*|möglich\w*|höchst\w*)\b|本?(?:部分|模块|项)|分值?|[\W\d_]"
 )
 PASS_MARK = re.compile(
     r"pass(?:ing)?\b|target|threshold|bestanden|bestehen|mindest|\bziel|schwelle"
