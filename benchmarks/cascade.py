@@ -26,7 +26,7 @@ from evalkit import QualityInspector
 from evalkit.llm import stored
 from evalkit.llm.address import Address
 from evalkit.llm.messages import Reply, Token
-from evalkit.llm.route import ALTERNATIVES
+from evalkit.llm.parameters import ALTERNATIVES
 from evalkit.store.replies import Replies, open_cache
 
 

@@ -121,6 +121,15 @@ class Connection(Declared):
     price: Annotated[
         Price | None, Flag("IN,OUT", "US dollars for a million input and output tokens: 0.15,0.6.")
     ] = None
+    reasoning: Annotated[
+        Literal["none", "minimal", "low", "medium", "high", "xhigh", "max", "default"] | None,
+        Flag(
+            "EFFORT",
+            "How hard a reasoning model thinks: none, minimal, low (unless given), medium, high, "
+            "xhigh, max, or the provider's default.",
+            "model",
+        ),
+    ] = None
 
 
 class Options(Connection):

@@ -28,6 +28,9 @@ class Call:
     path: str = ""
     time: float = 0.0
     in_flight: int = 1
+    method: str = "POST"
+    upload: bytes = b""
+    """A body that is not JSON."""
 
     @property
     def messages(self):
@@ -230,8 +233,10 @@ class FakeLLM:
         first, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().strip().split("\r\n")
         headers = {k.lower(): v.strip() for k, _, v in (line.partition(":") for line in lines)}
         body = await reader.readexactly(int(headers.get("content-length", 0)))
-        path = first.split()[1]
-        return Call(json.loads(body or "{}"), headers, path, time.monotonic(), self.in_flight + 1)
+        method, path, _ = first.split()
+        upload = body if headers.get("content-type", "").startswith("multipart") else b""
+        given = {} if upload else json.loads(body or "{}")
+        return Call(given, headers, path, time.monotonic(), self.in_flight + 1, method, upload)
 
     async def _respond(self, call):
         self.count += 1

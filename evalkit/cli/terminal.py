@@ -55,8 +55,14 @@ def describe_estimate(estimate: Estimate, options: RunOptions) -> str:
     ]
     if usage.calls:
         lines.append(("Tokens", f"about {usage.input_tokens:,} in and {usage.output_tokens:,} out"))
+        if usage.thinking_tokens:
+            basis = "a guess until a run has measured it" if estimate.guessed else "as measured"
+            lines.append(("Of those", f"{usage.thinking_tokens:,} tokens of thinking, {basis}"))
         lines.append(("Cost", cost))
-        lines.append(("Not counted", "retries, and calls that depend on another call's reply"))
+        gaps = "retries, and calls that depend on another call's reply"
+        if estimate.guessed and not usage.thinking_tokens:
+            gaps += "; thinking, since this model is not listed and has shown none"
+        lines.append(("Not counted", gaps))
     if options.sample:
         lines += _margins(estimate)
     limits = [usd for usd in (options.budget, options.daily_budget) if isinstance(usd, float)]

@@ -38,10 +38,13 @@ class Address:
 
     @property
     def api_base(self) -> str | None:
-        """For litellm, which refuses a password in the URL: that goes into `headers`."""
-        if self._url is None or not (self.given or self.headers or self.query):
-            return None
-        return self._url._replace(netloc=self._host).geturl()
+        """The URL for litellm. None where it finds the server itself."""
+        return self.url if self.given or self.headers or self.query else None
+
+    @property
+    def url(self) -> str | None:
+        """Without a password, which goes into `headers`. None for the provider's default."""
+        return self._url._replace(netloc=self._host).geturl() if self._url else None
 
     @property
     def query(self) -> str:

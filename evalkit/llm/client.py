@@ -3,18 +3,21 @@
 import asyncio
 import copy
 import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self, TypeVar
 
 from evalkit.llm import stored
 from evalkit.llm.address import Address
+from evalkit.llm.answer import Answer
 from evalkit.llm.endpoint import Account, Endpoint
 from evalkit.llm.messages import InvalidReply, Reply, Request
+from evalkit.llm.model import Model
 from evalkit.llm.pacing import Limits
 from evalkit.llm.protocols import Budget, ReplyCache
 from evalkit.llm.reservations import Reservations
-from evalkit.llm.route import Answer
+from evalkit.llm.thinking import GROWTH as GROWTH
 from evalkit.llm.too_long import TooLongPrompts
 from evalkit.llm.usage import Usage
 from evalkit.options import Connection
@@ -25,8 +28,9 @@ T = TypeVar("T")
 
 ASKS = 4
 """How often a model is asked before its replies count as an error."""
-GROWTH = 4
-"""A reply that was cut off gets this many times the room."""
+_FEW_QUESTIONS = 8  # a judge asks more than these in two halves, if they are too long
+Send = Callable[[Request, int], Awaitable[Answer]]
+"""Gets an answer to a request, with a token limit of at least the number given."""
 
 
 class Client:
@@ -45,6 +49,7 @@ class Client:
         self._account = Account(None if budget is None else Reservations(budget, self._bills))
         self._limits = Limits(self.connection)
         self._addresses: dict[str, Address] = {}
+        self._models: dict[str, Model] = {}
         self._endpoints: dict[str, Endpoint] = {}
         self._too_long = TooLongPrompts()
         self._pending: dict[str, asyncio.Future[str | None]] = {}
@@ -83,9 +88,9 @@ class Client:
 
     async def _recall(self, model: str, request: Request) -> dict[str, Reply]:
         assert self._cache is not None
-        address, found = self._address(model), dict[str, Reply]()
-        own, replies = stored.key_of(address, request), self._cache.about(request.subjects)
-        marks = stored.marks(address, request.questions) if replies else []
+        found: dict[str, Reply] = {}
+        own, replies = self._key(model, request), self._cache.about(request.subjects)
+        marks = self._marks(model, request) if replies else []
         questions = dict(zip(marks, request.questions, strict=False))
         for key in sorted(replies, key=lambda key: (key != own, key)):
             text = replies[key]
@@ -96,11 +101,11 @@ class Client:
                 if new := {questions[m] for m in held if m in questions} - found.keys():
                     found |= dict.fromkeys(new, reply)
                     self._cache.get(key, request.subjects)  # notes that it was used
-                    self._account.usage.cached += 1
+                    self._count_stored(key, request)
         return found
 
     async def _ask(self, model: str, request: Request, parse: Callable[[Reply], T]) -> T:
-        key = stored.key_of(self._address(model), request)
+        key = self._key(model, request)
         shared = None
         while key in self._pending and shared is None:
             shared = await asyncio.shield(self._pending[key])
@@ -113,19 +118,21 @@ class Client:
             except InvalidReply:
                 pass  # it was stored under a laxer parser
             else:
-                self._account.usage.cached += 1
+                self._count_stored(key, request)
                 return value
 
         done = self._pending[key] = asyncio.get_running_loop().create_future()
         text = None
         try:
             value, answer = await self._buy(model, request, parse)
-            marks = stored.marks(self._address(model), request.questions)
-            text = stored.encode(answer.reply, answer.sent, marks)
+            marks = self._marks(model, request)
+            text = stored.encode(answer.reply, answer.sent.parameters, marks, answer.served)
             if self._cache is not None:
                 self._cache.put(key, text, request.subjects)
                 for longer in self._too_long.longer_than(model, request):
                     self._cache.put(longer, stored.TOO_LONG, request.subjects)
+                if (thinking := self.model(model).thinking).tokens or thinking.effort:
+                    self._cache.put(self._thinking_key(model), thinking.measured(), ())
             return value
         except TooLong:
             if self._cache is not None:
@@ -138,43 +145,63 @@ class Client:
     async def _buy(
         self, model: str, request: Request, parse: Callable[[Reply], T]
     ) -> tuple[T, Answer]:
-        endpoint = self._endpoint(model)
-        asked, room, problem = request, endpoint.room, ""
+        send, thinking = self._sender(model, request), self.model(model).thinking
+        asked, cut_at, problem = request, 0, ""
         for _ in range(ASKS):
-            limit = min(request.max_tokens * room, endpoint.route.most_output)
             try:
-                answer = await endpoint.call(replace(asked, max_tokens=limit), self._account)
+                answer = await send(asked, GROWTH * cut_at)
             except TooLong:
-                if room > endpoint.room:
-                    break  # the prompt did fit: it is the reply that has no end
-                raise
+                if not cut_at:
+                    raise
+                thinking.too_much(request.max_tokens, cut_at)
+                break  # the prompt did fit: it is the reply that has no end
+            if answer.refusal:  # it would be the same each time, and be billed each time
+                raise JudgeError(f"no valid reply from {model}: it refused: {answer.refusal}")
             if answer.cut_off:
-                problem = f"it was cut off at {limit} tokens"
-                if limit == endpoint.route.most_output:
+                cut_at = answer.sent.limit
+                problem = f"it was cut off at {cut_at} tokens"
+                if cut_at >= self.model(model).route.listing.most_output:
+                    if len(request.questions) > _FEW_QUESTIONS:
+                        raise TooLong(f"the reply is too long for {model}: {problem}")
                     break
-                room *= GROWTH
-            elif answer.refusal:
-                problem = f"the model refused: {answer.refusal}"
-            else:
-                try:
-                    value = parse(_not_empty(answer.reply))
-                except InvalidReply as invalid:
-                    problem = str(invalid)
-                    asked = _with_reason(request, problem)
-                else:
-                    endpoint.room = max(endpoint.room, min(room, GROWTH**2))
-                    return value, answer
+                continue
+            try:
+                return parse(_not_empty(answer.reply)), answer
+            except InvalidReply as invalid:
+                problem = str(invalid)
+                asked = _with_reason(request, problem)
         raise JudgeError(f"no valid reply from {model}: {problem}")
+
+    def _sender(self, model: str, request: Request) -> Send:
+        """What gets the answers to `request`, and to its repeats with a reason or more room."""
+        if model not in self._endpoints:
+            self._endpoints[model] = Endpoint(self.model(model), self.connection, self._limits)
+        return partial(self._endpoints[model].call, account=self._account)
+
+    def model(self, name: str) -> Model:
+        """What is known of a model. The first use warns of one that is retired or retiring."""
+        if name not in self._models:
+            self._models[name] = Model(self._address(name), self.connection)
+            if self._cache is not None and (kept := self._cache.get(self._thinking_key(name), ())):
+                self._models[name].thinking.recall(kept)
+        return self._models[name]
+
+    def _count_stored(self, key: str, request: Request) -> None:
+        self._account.usage.cached += 1
+
+    def _key(self, model: str, request: Request) -> str:
+        return stored.key_of(self._address(model), request, self.connection.reasoning)
+
+    def _marks(self, model: str, request: Request) -> list[str]:
+        return stored.marks(self._address(model), request.questions, self.connection.reasoning)
+
+    def _thinking_key(self, model: str) -> str:
+        return stored.thinking_key(self._address(model), self.connection.reasoning)
 
     def _address(self, model: str) -> Address:
         if model not in self._addresses:
             self._addresses[model] = Address(model, self.connection.api_base)
         return self._addresses[model]
-
-    def _endpoint(self, model: str) -> Endpoint:
-        if model not in self._endpoints:
-            self._endpoints[model] = Endpoint(self._address(model), self.connection, self._limits)
-        return self._endpoints[model]
 
 
 async def _on_own_loop(work: Coroutine[Any, Any, T]) -> T:

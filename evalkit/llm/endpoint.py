@@ -1,28 +1,24 @@
-"""One model's calls: paced, paid for, and sent again when they fail."""
+"""One model's direct calls: paced, paid for, and sent again when they fail."""
 
 import asyncio
-import logging
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NoReturn
 
-from evalkit.llm.address import Address
+from evalkit.llm.answer import Answer
 from evalkit.llm.faults import LOAD, PASSING, Fault, Kind
 from evalkit.llm.health import Health
 from evalkit.llm.messages import Request
+from evalkit.llm.model import Model
 from evalkit.llm.pacing import Gate, Limits
-from evalkit.llm.reservations import Reservations
+from evalkit.llm.parameters import Call
+from evalkit.llm.reservations import MARGIN, Reservations
 from evalkit.llm.retries import retrying
-from evalkit.llm.route import Answer, Route
-from evalkit.llm.tokens import prompt_tokens
 from evalkit.llm.truncation import CutWatch
 from evalkit.llm.usage import Usage
 from evalkit.options import Connection, Options
 from evalkit.support.errors import JudgeError, SetupError, TooLong
 
-log = logging.getLogger("evalkit")
-
-MARGIN = 2
-"""A reservation allows for this many times the estimated prompt: tokenizers differ."""
 LONGEST_RETRY_AFTER = 600
 
 
@@ -35,85 +31,92 @@ class Account:
 
 
 class Endpoint:
-    """A model at its address, and what has been learnt about it."""
+    """Sends a model's calls one by one."""
 
-    def __init__(self, address: Address, connection: Connection, limits: Limits) -> None:
-        self.route = Route(address, connection)
-        self.room = 1
-        """How many times the asked-for tokens this model has needed, as for its thinking."""
-        self._address = address
+    def __init__(self, model: Model, connection: Connection, limits: Limits) -> None:
+        self._model = model
+        self._name = model.address.shown
         self._limits = limits
-        self._gate = Gate(connection.concurrency)
-        self._health = Health(address.shown)
+        # Only an answer shows whether a model that is not listed needs room to think.
+        unknown = not (model.route.listing.entry or model.thinking.effort)
+        self._gate = Gate(connection.concurrency, first_alone=unknown)
+        self._health = Health(self._name)
         self._watch = CutWatch()
-        self._refused: set[str] = set()
         self._has_stand_in = isinstance(connection, Options) and connection.fallback is not None
 
-    async def call(self, request: Request, account: Account) -> Answer:
-        """The model's answer to the whole prompt."""
-        answer = await self._retried(request, account)
+    async def call(self, request: Request, least: int, account: Account) -> Answer:
+        """The model's answer to the whole prompt, with a token limit of at least `least`."""
+        thinking = self._model.thinking
+        answer = await self._retried(
+            request, lambda: thinking.limit(request.max_tokens, least), account
+        )
+        thinking.note(request.max_tokens, answer)
 
         async def count(probe: Request) -> int | None:
             try:
-                return (await self._retried(probe, account)).counted
+                return (await self._retried(probe, lambda: 1, account)).counted
             except JudgeError:
                 return None
 
         if await self._watch.was_cut(request, answer.counted, count):
-            raise TooLong(f"{self._address.shown} cut the prompt to {answer.counted} tokens")
+            raise TooLong(f"{self._name} cut the prompt to {answer.counted} tokens")
         return answer
 
-    async def _retried(self, request: Request, account: Account) -> Answer:
+    async def _retried(
+        self, request: Request, limit: Callable[[], int], account: Account
+    ) -> Answer:
         without: set[str] = set()
         try:
             async for attempt in retrying(self._health):
                 with attempt:
                     first = attempt.retry_state.attempt_number == 1
-                    answer = await self._try(request, without, account, first)
+                    answer = await self._try(request, limit, without, account, first)
         except Fault as fault:
             if self._has_stand_in and not self._health.answered:
                 self._health.give_up(str(fault))  # no need to wait for more witnesses
             tries = attempt.retry_state.attempt_number
-            raise JudgeError(f"{self._address.shown} failed {tries} times: {fault}") from None
-        # Remembered only now: an error may name a parameter that was not its cause.
-        for name in sorted(without - self._refused):
-            self._refused.add(name)
-            if name != "max_tokens":
-                log.warning("%s refuses %s, so calls go without it", self._address.model, name)
-        if refused := self._refused - {"max_tokens"}:
-            account.usage.refused[self._address.model] = sorted(refused)
+            raise JudgeError(f"{self._name} failed {tries} times: {fault}") from None
+        self._model.answered(request, answer, without, account.usage)
         return answer
 
     async def _try(
-        self, request: Request, without: set[str], account: Account, first: bool
+        self,
+        request: Request,
+        limit: Callable[[], int],
+        without: set[str],
+        account: Account,
+        first: bool,
     ) -> Answer:
         """One try, and one more for each parameter that is refused and so added to `without`."""
-        while True:
-            self._health.check()
-            async with self._gate.slot(), self._limits.slots:
+        self._health.check()
+        async with self._gate.slot(), self._limits.slots:
+            while True:
+                # Shaped only now, so that it has all that was learnt while it stood in the queue.
+                call = self._model.prepare(request, limit(), without)
                 try:
-                    answer = await self._paid(request, without, account)
+                    answer = await self._paid(call, account)
                 except Fault as fault:
                     if fault.kind is Kind.PARAMETER:
                         without.add(fault.parameter)
                         account.usage.calls -= not fault.sent
                         continue
+                    self._gate.open()
                     self._fail(fault, first)
+                if not answer.cut_off:
+                    self._gate.open()
                 self._gate.succeeded()
                 self._health.succeeded()
                 return answer
 
-    async def _paid(self, request: Request, without: set[str], account: Account) -> Answer:
-        self._check_setup(account)
-        model, reservations = self._address.model, account.reservations
-        if reservations is None:
-            return await self._paced(request, without, account.usage)
-        most = self.route.cost(MARGIN * prompt_tokens(request), request.max_tokens)
-        if not most:
-            return await self._paced(request, without, account.usage)
+    async def _paid(self, call: Call, account: Account) -> Answer:
+        model, reservations = self._model.address.model, account.reservations
+        self._model.check_setup(reservations is not None, self._health.answered)
+        most = self._model.route.prices.of(MARGIN * call.sent.prompt_tokens, call.sent.limit)
+        if reservations is None or not most:
+            return await self._paced(call, account.usage)
         reserved, spent = await reservations.reserve(model, most), 0.0
         try:
-            answer = await self._paced(request, without, account.usage)
+            answer = await self._paced(call, account.usage)
             spent = answer.cost or 0
             return answer
         except (Fault, asyncio.CancelledError) as error:
@@ -124,39 +127,30 @@ class Endpoint:
         finally:
             reservations.settle(model, reserved, spent)
 
-    async def _paced(self, request: Request, without: set[str], usage: Usage) -> Answer:
+    async def _paced(self, call: Call, usage: Usage) -> Answer:
         requests, tokens = self._limits.requests, self._limits.tokens
+        expected = call.sent.prompt_tokens + call.sent.limit
         self._health.check()
         if tokens:
-            expected = prompt_tokens(request) + request.max_tokens
             await tokens.take(expected)
         if requests:
             await requests.take(1)
         self._health.check()
         usage.calls += 1
-        usage.add_cost(self.route.cost(0, 0))
-        answer = await self.route.send(request, without | self._refused)
-        usage.input_tokens += answer.input_tokens
-        usage.output_tokens += answer.output_tokens
-        usage.add_cost(answer.cost)
+        try:
+            answer = await self._model.route.send(call)
+        except Fault as fault:
+            if fault.kind is Kind.TIMEOUT:
+                usage.add_cost(self._model.route.prices.of(0, 0))  # unknown, if the price is
+            raise
+        self._model.count(answer, usage)
         if tokens:
             tokens.refund(expected - answer.input_tokens - answer.output_tokens)
         return answer
 
-    def _check_setup(self, account: Account) -> None:
-        model = self._address.model
-        if account.reservations and self.route.cost(0, 0) is None:
-            raise SetupError(
-                f"the price of {model} is unknown, so a budget cannot be kept: give it with"
-                " --price, in US dollars for a million input and output tokens"
-            )
-        unproven = not (self._address.custom or self._health.answered)
-        if unproven and (missing := self.route.key.missing()):
-            raise SetupError(f"no API key for {model}: set {' or '.join(missing)}")
-
     def _fail(self, fault: Fault, first: bool) -> NoReturn:
         """Raise what `fault` means for the caller; the fault itself if it may pass."""
-        name, health = self._address.shown, self._health
+        health = self._health
         if fault.kind in PASSING:
             if fault.wait > LONGEST_RETRY_AFTER:
                 health.give_up(f"it asks for a pause of {fault.wait / 60:.0f} minutes; {fault}")
@@ -164,21 +158,7 @@ class Endpoint:
                 self._gate.strained(fault.started, fault.wait)
             health.failed(fault, first)
             raise fault
-        if fault.kind is Kind.TOO_LONG:
-            raise TooLong(f"the prompt is too long for {name} ({fault})") from None
-        # Once other calls have passed, a 403 is a firewall's view of this one's text.
-        if fault.kind is Kind.REJECTED or (fault.kind is Kind.FORBIDDEN and health.answered):
-            raise JudgeError(f"{name} rejected the request ({fault})") from None
-        health.misconfigured(self._advice(fault))
-
-    def _advice(self, fault: Fault) -> str:
-        name = self._address.shown
-        if fault.kind is Kind.QUOTA:
-            return (
-                f"the quota for {name} is spent ({fault}). Add credit or raise the limit with the"
-                " provider, then run the same command again: it resumes"
-            )
-        if fault.kind is Kind.MODEL:
-            base = ", and that --api-base has the right path, often /v1" * self._address.custom
-            return f"the model {name} was not found ({fault}). Check its name{base}"
-        return self.route.key.advice(str(fault))
+        error = self._model.error_for(fault, health.answered)
+        if isinstance(error, SetupError):
+            health.misconfigured(str(error))
+        raise error from None

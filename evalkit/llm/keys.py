@@ -25,6 +25,7 @@ _HOSTS = {
     "bedrock": r"([\w-]+\.)?bedrock-runtime(-fips)?\.[a-z]+(-[a-z]+)+-\d(\.vpce)?\.amazonaws\.com",
     "vertex_ai": r"([\w-]+-)?aiplatform\.googleapis\.com",
 }
+_KEY_OPTIONAL = ("hosted_vllm", "lm_studio", "llamafile")
 _SIGN_IN_THEMSELVES = ("bedrock", "sagemaker", "vertex", "watsonx", "github_copilot", "chatgpt")
 """litellm's routes that send the machine's login, or trade the key for a token elsewhere."""
 
@@ -42,9 +43,18 @@ class Key:
                 f"{address.shown} is not that provider's own server, and would get your login to"
                 " the provider. If it speaks OpenAI's format, name the model openai/NAME"
             )
-        own = self._foreign or (address.custom and bool(self.missing()))
+        lacking = self.missing() or provider in _KEY_OPTIONAL
+        own = self._foreign or (
+            address.custom and lacking and not os.environ.get(self._providers_variable)
+        )
         self.value = (os.environ.get(OWN_KEY) or NO_KEY) if own else None
         """What is sent. None leaves it to the client library, which reads the provider's."""
+
+    @property
+    def secret(self) -> str:
+        """The key itself, where no client library looks it up. Empty for none."""
+        found = self.value or os.environ.get(self._providers_variable, "")
+        return "" if found == NO_KEY else found
 
     def missing(self) -> list[str]:
         """The variables that the provider wants and that are not set."""

@@ -1,4 +1,4 @@
-"""litellm, loaded late and quiet."""
+"""litellm, imported only when a model is needed."""
 
 import os
 import warnings

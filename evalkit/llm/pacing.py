@@ -13,6 +13,8 @@ CROWDED = 7
 """Refusals among the last `WINDOW` calls that count as load. A random tenth seldom gets here."""
 STREAK = 5
 """Refusals in a row after which `Retry-After` holds back all calls, not only its own."""
+ALONE = 15.0
+"""The most seconds for which the others wait on a call that goes alone."""
 
 
 class Meter:
@@ -45,7 +47,8 @@ class Limits:
 class Gate:
     """How many calls one model takes at a time. It narrows under load and widens on success."""
 
-    def __init__(self, ceiling: int) -> None:
+    def __init__(self, ceiling: int, first_alone: bool = False) -> None:
+        self._alone = first_alone
         self.limit = float(ceiling)
         self._ceiling = ceiling
         self._inside = 0
@@ -65,6 +68,8 @@ class Gate:
             while True:
                 if (delay := self._closed_until - monotonic()) > 0:
                     await asyncio.sleep(delay)
+                elif self._alone and self._inside:
+                    await self._wait_for_first()
                 elif self._inside >= int(self.limit):
                     self._room.clear()
                     await self._room.wait()
@@ -76,6 +81,17 @@ class Gate:
         finally:
             self._inside -= 1
             self._room.set()
+
+    def open(self) -> None:
+        """Let calls go side by side from now on."""
+        self._alone = False
+
+    async def _wait_for_first(self) -> None:
+        self._room.clear()
+        try:
+            await asyncio.wait_for(self._room.wait(), ALONE)
+        except TimeoutError:
+            self.open()
 
     def succeeded(self) -> None:
         self._recent.append(False)

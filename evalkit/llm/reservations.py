@@ -5,6 +5,9 @@ import asyncio
 from evalkit.llm.protocols import Budget
 from evalkit.support.errors import BudgetSpent
 
+MARGIN = 2
+"""A reservation allows for this many times the estimated prompt: tokenizers differ."""
+
 
 class Reservations:
     """Reserves the most that each call can cost before it is sent."""

@@ -14,26 +14,36 @@ TOO_LONG = '{"format":1,"too_long":true}'
 """Stands in place of the reply to a prompt that had to be split."""
 
 
-def key_of(address: Address, request: Request) -> str:
+def key_of(address: Address, request: Request, reasoning: str | None = None) -> str:
     """A hash of all that shapes the reply. Stored runs hold it, so the recipe must not change."""
     # The schema goes in as text: the order of its keys is the order in which the model writes.
     shapes = json.dumps([request.schema, request.tools])
-    parameters = [request.max_tokens, request.temperature, request.logprobs]
+    parameters: list[object] = [request.max_tokens, request.temperature, request.logprobs]
+    if reasoning:
+        parameters.append(reasoning)
     return digest(
         address.identity, address.model, request.messages, shapes, parameters, request.sample
     )
 
 
-def marks(address: Address, questions: Sequence[str]) -> list[str]:
+def thinking_key(address: Address, reasoning: str | None) -> str:
+    """The key under which a store holds how much this model was measured to think."""
+    return digest("thinking", address.identity, address.model, reasoning)
+
+
+def marks(address: Address, questions: Sequence[str], reasoning: str | None) -> list[str]:
     """What a stored reply holds to say that it is this model's answer to `questions`."""
-    return [digest(address.identity, address.model, question)[:20] for question in questions]
+    model = f"{address.model} {reasoning}" if reasoning else address.model
+    return [digest(address.identity, model, question)[:20] for question in questions]
 
 
 def marks_in(stored: str) -> list[str]:
     return list(json.loads(stored).get("answers", ()))
 
 
-def encode(reply: Reply, sent: Mapping[str, Any], answers: Sequence[str] = ()) -> str:
+def encode(
+    reply: Reply, sent: Mapping[str, Any], answers: Sequence[str] = (), served: str = ""
+) -> str:
     """`reply`, with the parameters that were sent for it, which may be fewer than were asked."""
     record = {
         "format": FORMAT,
@@ -42,6 +52,7 @@ def encode(reply: Reply, sent: Mapping[str, Any], answers: Sequence[str] = ()) -
         "tool_calls": [[call.id, call.name, call.arguments] for call in reply.tool_calls],
         "sent": sent,
         "answers": answers,
+        **({"served": served} if served else {}),
     }
     # Left readable, so that a search for a customer's words finds them until they are erased.
     return json.dumps(record, ensure_ascii=False, separators=(",", ":"))

@@ -28,6 +28,8 @@ class Estimate:
     usage: Usage = field(default_factory=Usage)
     most_usd: float | None = 0.0
     """The cost if every reply filled its room."""
+    guessed: bool = False
+    """The thinking in `usage` is a guess, since no run has measured it."""
 
 
 def estimate(plan: Plan) -> Estimate:
@@ -59,6 +61,7 @@ def estimate(plan: Plan) -> Estimate:
         for _ in InProcess(inspector).run(unknown()):
             pass
     found.sampled_from = state.sampled_from
+    found.guessed = client.guessed
     return replace(found, unread=state.unread, usage=client.usage, most_usd=client.most_usd)
 
 

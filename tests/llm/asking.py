@@ -48,14 +48,14 @@ def ask_all(client, requests, model=FakeLLM.model):
     return asyncio.run(together())
 
 
-def claude(text, **usage):
+def claude(text, model="claude-sonnet-4-5", **usage):
     """A reply in Anthropic's form."""
     return Response(
         {
             "id": "m1",
             "type": "message",
             "role": "assistant",
-            "model": "claude-sonnet-4-5",
+            "model": model,
             "content": [{"type": "text", "text": text}],
             "stop_reason": "end_turn",
             "usage": {"input_tokens": 10, "output_tokens": 5, **usage},

@@ -17,7 +17,7 @@ BILLED = completion("7", usage=tokens(400, 50))
     ("model", "reply", "price", "cost"),
     [
         ("openai/fake", BILLED, None, None),
-        ("anthropic/claude-of-next-year", claude("7"), None, None),
+        ("anthropic/claude-of-next-year", claude("7", "claude-of-next-year"), None, None),
         ("openai/fake", BILLED, (2, 10), 0.0013),
         ("openai/fake", BILLED, (0, 0), 0),
         ("gpt-4o-mini", BILLED, None, 0.00009),

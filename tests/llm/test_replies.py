@@ -35,9 +35,6 @@ def test_an_invalid_reply_is_asked_for_again_with_the_reason():
         ("Seven.", "that is no number"),
         (CUT, "cut off at 6400 tokens"),
         (completion("", "length"), "cut off"),
-        (completion(None, "content_filter"), "content filter"),
-        (completion("7", "content_filter"), "content filter"),
-        (completion("", choices=[REFUSAL]), "refused: Never"),
         (completion(" "), "empty"),
     ],
 )
@@ -48,6 +45,20 @@ def test_an_unusable_reply_is_an_error_that_is_paid_for_but_not_stored(reply, ca
             ask(client)
     assert (client.usage.calls, cache.replies) == (4, {})
     assert client.usage.cost_usd > 0
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (completion(None, "content_filter"), "content filter"),
+        (completion("7", "content_filter"), "content filter"),
+        (completion("", choices=[REFUSAL]), "refused: Never"),
+    ],
+)
+def test_a_refusal_is_paid_for_once(reply, cause):
+    with FakeLLM(script(reply)) as server, pytest.raises(JudgeError, match=cause):
+        ask(client_for(server, cache := MemoryCache()))
+    assert (server.count, cache.replies) == (1, {})
 
 
 def test_a_cut_off_reply_gets_more_room_and_so_do_later_calls():
@@ -91,7 +102,7 @@ def test_a_refused_parameter_is_tried_once_and_recorded(name, refusal, caplog):
         assert {"temperature", "logprobs", "response_format"} - set(sent) == {name}
 
 
-def test_a_parameter_that_litellm_refuses_costs_no_call():
+def test_a_parameter_that_is_known_to_be_refused_costs_no_call():
     with FakeLLM(script("7")) as server:
         client = client_for(server)
         assert ask(client, request(temperature=0.3), "o3-mini") == 7
