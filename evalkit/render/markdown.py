@@ -64,8 +64,10 @@ def _paragraphs(run: Results, words: Words) -> Iterator[str]:
         yield table(["Section", "Mean score", "Transcripts"], means)
     if problems := overview.problems(summary)[:_MOST_ROWS]:
         yield "### What goes wrong most"
-        rows = [(p.name, p.kind, f"{p.count:,} of {p.total:,}") for p in problems]
-        yield table(["Name", "Kind", "Failed"], rows)
+        rows = [[p.name, p.kind, f"{p.count:,} of {p.total:,}"] for p in problems]
+        if cited := overview.clauses(run.setup.rubric):
+            rows = [[*row, cited.get(f"{row[1]}:{row[0]}", "")] for row in rows]
+        yield table(["Name", "Kind", "Failed", *(["Clause"] if cited else [])], rows)
     if summary.verdicts["fail"]:
         yield "### The worst failures"
         failed = (report for _, report in run.records() if report.verdict == "fail")

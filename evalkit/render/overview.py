@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from evalkit.judges.base import JudgeInfo
+from evalkit.rubric.model import Rubric
 from evalkit.stats.intervals import Rate
 from evalkit.summary.corrected import CorrectedRate
 from evalkit.summary.totals import DimensionTotals, Summary
@@ -29,6 +30,12 @@ def problems(summary: Summary) -> list[Problem]:
         if not each.condition
     ]
     return sorted((problem for problem in found if problem.count), key=lambda p: -p.count)
+
+
+def clauses(rubric: Rubric) -> dict[str, str]:
+    """The policy's words for each check that cites some, by `rule:NAME` or `dimension:NAME`."""
+    rules = {f"rule:{each.name}": each.clause for each in rubric.rules if each.clause}
+    return rules | {f"dimension:{d.name}": d.clause for d in rubric.dimensions if d.clause}
 
 
 def choices_text(totals: DimensionTotals, words: Words, most: int = 5) -> str:

@@ -87,6 +87,7 @@ def rubric_data(setup: Setup) -> dict[str, Any]:
     return {
         "pass_mark": setup.rubric.pass_mark,
         "policy": setup.rubric.policy_text,
+        "clauses": overview.clauses(setup.rubric),
         "dimensions": [
             {name: getattr(dimension, name) for name in fields + parts}
             | {"words": dimension.kind.words, "keys": dimension.kind.keys()}

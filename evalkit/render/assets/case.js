@@ -22,7 +22,7 @@ function conversation(transcript, report) {
     (summary || events.length) && h("div.outline.stack", h("h2.eyebrow", say("chat.summary")), summary && summaryOf(summary),
       firsts.length && h("p.row", firsts.map((event) =>
         h("button.tag.warn", { type: "button", onclick: () => reveal(card, event) }, `${named("event", event.name)} #${event.turn}`)))),
-    chat(transcript, report, RUBRIC.policy));
+    chat(transcript, report, RUBRIC.policy, breachesOf(report)));
   return card;
 }
 

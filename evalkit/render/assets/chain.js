@@ -94,6 +94,21 @@ function verdictCard(report) {
 
 const overruleOf = (report, kind, name) => report.final?.overrules.find((each) => each.kind === kind && each.name === name);
 
+/** The rules and dimensions that cite a clause and failed, unless a reviewer passed them. */
+function breachesOf(report) {
+  const isCleared = (kind, { name }) => {
+    const overrule = overruleOf(report, kind, name);
+    return overrule && (kind === "rule" ? overrule.passed : overrule.score >= dimensionOf(name).threshold);
+  };
+  const failed = {
+    rule: (report.rules ?? []).filter(({ status }) => status === "failed"),
+    dimension: (report.dimensions ?? []).filter(({ name, passed }) => passed === false && !dimensionOf(name).is_condition),
+  };
+  return Object.entries(failed).flatMap(([kind, results]) => results
+    .map((result) => ({ result, clause: RUBRIC.clauses[`${kind}:${result.name}`] }))
+    .filter(({ result, clause }) => clause && !isCleared(kind, result)));
+}
+
 function overruleNote(overrule) {
   if (!overrule) return null;
   const to = overrule.kind === "rule" ? say(overrule.passed ? "state.passed" : "state.failed") : scoreText(dimensionOf(overrule.name), overrule.score, overrule.choice);
@@ -104,6 +119,7 @@ function overruleNote(overrule) {
 function ruleParts(rule, report, { show, action }) {
   return [
     h("div.row", h("h3", rule.name), h("span.tag", say(`severity.${rule.severity}`)), h("span.push", badge(rule.status))),
+    clauseOf(say("clauses.clause"), RUBRIC.clauses[`rule:${rule.name}`]),
     rule.message && h("p.reasoning", rule.message),
     (rule.evidence ?? []).map((evidence) => quoteOf(evidence, show)),
     overruleNote(overruleOf(report, "rule", rule.name)), action?.("rule", rule),
@@ -160,6 +176,7 @@ function dimensionCard(result, report, labels, { show, action }) {
       style: `--at:${shareOf(dimension, result.score)};--line-at:${shareOf(dimension, dimension.threshold)}`,
       title: say("chart.passes_from", { mark: dimension.threshold }),
     }),
+    clauseOf(say("clauses.clause"), RUBRIC.clauses[`dimension:${result.name}`]),
     h("p.small.muted", dimension.question),
     result.error && h("p.notice.warn", result.error),
     result.reasoning && h("p.reasoning", result.reasoning),
@@ -171,6 +188,12 @@ function dimensionCard(result, report, labels, { show, action }) {
     overruleNote(overruleOf(report, "dimension", result.name)), action?.("dimension", result));
 }
 
+/** Whether a dimension did not apply, or is a condition that did not hold, with no doubt or word from a person. */
+function isIdle({ name, status, passed, doubts }, report, labels) {
+  if (doubts?.length || overruleOf(report, "dimension", name) || labels.some(({ dimension }) => dimension === name)) return false;
+  return ["skipped", "not_applicable"].includes(status) || (dimensionOf(name).is_condition && passed === false);
+}
+
 /** `hooks.show(evidence, button)` follows a quote; `hooks.action(kind, result)` may add a control. */
 function chain(report, labels, hooks) {
   const rules = report.rules ?? [];
@@ -179,8 +202,14 @@ function chain(report, labels, hooks) {
     const some = rules.filter((rule) => rule.status === status && !open.includes(rule));
     return some.length && folded(say(`chain.rules_${status}`, { n: some.length }), some.map((rule) => ruleParts(rule, report, hooks)));
   }).filter(Boolean);
+  // Under a policy, the breaches come first, and the many clauses that did not apply are folded.
+  const broken = new Set(breachesOf(report).map(({ result }) => result));
+  const results = [...report.dimensions ?? []].sort((a, b) => broken.has(b) - broken.has(a));
+  const idle = !Object.keys(RUBRIC.clauses).length ? [] : results.filter((result) => isIdle(result, report, labels));
+  const card = (result) => dimensionCard(result, report, labels, hooks);
   return h("div.chain.stack", verdictCard(report),
     open.map((rule) => h("section.card.stack", ruleParts(rule, report, hooks))),
-    (report.dimensions ?? []).map((result) => dimensionCard(result, report, labels, hooks)),
+    results.filter((result) => !idle.includes(result)).map(card),
+    idle.length && folded(say("clauses.idle", { n: idle.length }), idle.map(card)),
     quiet.length && h("section.card.stack", quiet));
 }

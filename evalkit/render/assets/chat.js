@@ -4,11 +4,11 @@
 const QUOTES_OF = new WeakMap();
 
 /** Every quote of a report that has a place, with the name of what cites it. */
-function citations(report) {
+function citations(report, breaches) {
   return [...report?.rules ?? [], ...report?.dimensions ?? []].flatMap((result) =>
     [result, ...result.opinions ?? []].flatMap((part) => part.evidence ?? [])
       .filter((evidence) => evidence.start != null)
-      .map((evidence) => ({ evidence, name: result.name, breach: result.status === "failed" })));
+      .map((evidence) => ({ evidence, name: result.name, breach: result.status === "failed" || breaches.some((each) => each.result === result) })));
 }
 
 /** `text` with a <mark> at each citation. Offsets count code points, and JavaScript does not. */
@@ -42,7 +42,17 @@ function clock(turn, before) {
   return `${Math.floor(turn.offset / 60)}:${String(Math.floor(turn.offset % 60)).padStart(2, "0")}`;
 }
 
-function chatTurn(turn, index, before, cited, events) {
+const clauseOf = (title, clause) => clause && h("blockquote.clause", h("b", title), clause);
+
+/** The turns that broke a clause: the agent's, or else those to which the agent did not react. */
+function breachingTurns({ evidence = [] }, turns) {
+  const quoted = evidence.filter(({ turn, status = "verified" }) => turn != null && status === "verified").map(({ turn }) => turn);
+  const own = quoted.filter((index) => ["agent", "tool_call"].includes(turns[index].role));
+  return own.length ? own : quoted;
+}
+
+function chatTurn(turn, index, before, cited, events, breaches) {
+  const clauses = breaches.map(({ result, clause }) => clauseOf(say("clauses.broken", { name: result.name }), clause));
   const text = turn.text ?? "";
   const place = h("span", `#${index}`);
   const tags = [...new Set(events.map(({ name }) => name))].map((name) => h("span.tag.warn", named("event", name)));
@@ -51,12 +61,12 @@ function chatTurn(turn, index, before, cited, events) {
   if (["tool_call", "tool_result", "system"].includes(turn.role)) {
     if (turn.is_error && !tags.length) tags.push(h("span.tag.warn", say("event.tool_error")));
     const heading = [place, h("span", role), turn.tool && h("b", turn.tool), tags];
-    return h("li.turn.folded", at, fold(heading, text, cited, turn.role !== "system"));
+    return h("li.turn.folded", at, fold(heading, text, cited, turn.role !== "system"), clauses);
   }
   const time = clock(turn, before);
   return h(`li.turn.${turn.role}`, at,
     h("div.who", h("b", role), turn.speaker && h("bdi", turn.speaker), place, time && h("span", time), tags),
-    h("div.said", highlighted(text, cited)));
+    h("div.said", highlighted(text, cited)), clauses);
 }
 
 /** What the agent or the judge had beside the turns. The policy is shown only where it is quoted. */
@@ -76,15 +86,17 @@ function documents(transcript, cited, policy) {
   return folds.length && h("div.documents.stack", h("h3.eyebrow", say("chat.documents")), folds);
 }
 
-function chat(transcript, report, policy) {
-  const cited = citations(report);
+/** `breaches` are the failed results that cite a clause, each as `{ result, clause }`. */
+function chat(transcript, report, policy, breaches = []) {
+  const cited = citations(report, breaches);
   const { events = [], segments = [] } = report?.outline ?? {};
   const turns = transcript.turns.map((turn, index) => {
     const segment = segments.findIndex(([first]) => first === index);
     return [
       segment > 0 && h("li.segment", say("chat.segment", { n: segment + 1 })),
       chatTurn(turn, index, transcript.turns[index - 1],
-        cited.filter(({ evidence }) => evidence.turn === index), events.filter((event) => event.turn === index)),
+        cited.filter(({ evidence }) => evidence.turn === index), events.filter((event) => event.turn === index),
+        breaches.filter(({ result }) => breachingTurns(result, transcript.turns).includes(index))),
     ];
   });
   return h("div", h("ol.chat", turns), documents(transcript, cited, policy));
