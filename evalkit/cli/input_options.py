@@ -18,7 +18,7 @@ Map = Annotated[
     typer.Option(
         "--map",
         metavar="FIELD=NAME",
-        help="Name a column (text=Nachricht) or a speaker (customer=Gast). Repeatable.",
+        help="Name a column (text=Nachricht, text=4) or a speaker (customer=Gast). Repeatable.",
     ),
 ]
 Metadata = Annotated[

@@ -2,7 +2,6 @@
 
 import re
 import sys
-from collections import Counter
 
 import typer
 
@@ -15,26 +14,29 @@ _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 
 def read(inputs: Inputs, map: Map = None, metadata: Metadata = None, agent: Agent = None) -> None:
-    """Print the transcripts as understood, as JSON Lines."""
+    """Print the transcripts as understood, as JSON Lines, and on a terminal an account of them."""
+    from evalkit.readers.account import Account
     from evalkit.readers.read import read as read_inputs
 
-    counts: Counter[str] = Counter()
+    account, unread = Account(), False
 
     def report(error: InputError) -> None:
-        counts["unread"] += 1
+        nonlocal unread
+        unread = True
         say(f"error: {error}", err=True)
 
     for transcript in read_inputs(
-        *inputs, map=map, metadata=metadata, agent=agent, on_error=report
+        *inputs, map=map, metadata=metadata, agent=agent, on_error=report, account=account
     ):
-        counts["read"] += 1
         line = transcript.model_dump_json(exclude_none=True)
         sys.stdout.buffer.write(f"{_UNSAFE.sub(_escape, line)}\n".encode())
     sys.stdout.buffer.flush()
-    if not counts["read"]:
+    if not account.transcripts:
         say("error: no transcript could be read", err=True)
         raise typer.Exit(Status.NOTHING_DONE)
-    if counts["unread"]:
+    if sys.stderr.isatty() or sys.stdout.isatty():
+        say(f"\n{account}", err=True)
+    if unread:
         raise typer.Exit(Status.INCOMPLETE)
 
 

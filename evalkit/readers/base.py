@@ -1,9 +1,9 @@
-"""The `Reader` protocol, and the record that the built-in formats work on."""
+"""The `Reader` protocol, and what the built-in formats take and give."""
 
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, ParamSpec, Protocol
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from evalkit.readers.source import Origin, Source
 from evalkit.support.errors import InputError
@@ -29,6 +29,44 @@ class Reader(Protocol):
 
 class Unrecognised(InputError):
     """Not a broken conversation, but something else. In a folder it is passed over."""
+
+    def __init__(self, place: str, cause: str, advice: dict[str, str] | None = None) -> None:
+        super().__init__(place, cause)
+        self.advice = advice or {}
+        """A `--map` that may read it. It is tried before the user is told of it."""
+
+
+class Doubtful(Transcript):
+    """A transcript that may be misread or incomplete. It is shown, and never scored."""
+
+    place: str = Field(exclude=True)
+    cause: str = Field(exclude=True)
+
+
+def doubted(transcript: Transcript, place: str, cause: str) -> Doubtful:
+    fields: Json = dict(transcript) | {"place": place, "cause": cause}
+    return Doubtful.model_construct(**fields)
+
+
+class Format:
+    """The names of the formats, as the account of a reading gives them."""
+
+    OWN = "evalkit's own"
+    CUSTOM = "a reader of your own"
+    TRUSTED = (OWN, CUSTOM)
+    """These are taken at their word."""
+    MESSAGES = "lists of messages"
+    ROWS = "a row a turn"
+    EXCHANGES = "a row a question with its answer"
+    ANSWERS = "single answers"
+    CHAT = "plain chat"
+    SPEECH = "transcribed speech"
+    TRACES = "traces"
+    TAU = "tau-bench"
+    ZENDESK = "Zendesk"
+    INTERCOM = "Intercom"
+    CONNECT = "Amazon Connect"
+    HELPDESKS = (ZENDESK, INTERCOM, CONNECT)
 
 
 class Record(NamedTuple):

@@ -97,8 +97,9 @@ _TRANSLATION = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
-    """Without a remark in brackets, as in `Zeit (UTC)`, or a translation, as in `Role / 角色`."""
+    """A column's name without a remark in brackets (`Zeit (UTC)`) or a translation."""
     name = name if name.isascii() else _TRANSLATION.sub(r"\1\2", name)
     return name_key(re.sub(r"(?<=\S)\s*[(（\[][^()（）\[\]]*[)）\]]\s*$", "", name))
 
@@ -121,10 +122,12 @@ def column(field: str, names: tuple[str, ...], hints: Hints) -> str | None:
 
 
 def named(wanted: str, names: tuple[str, ...]) -> str | None:
-    """The column that the user means, whatever its case and spacing."""
+    """The column that the user means, whatever its case and spacing, or by its position."""
     if wanted in names:
         return wanted
-    return next((name for name in names if name_key(name) == name_key(wanted)), None)
+    found = next((name for name in names if name_key(name) == name_key(wanted)), None)
+    by_position = wanted.isdecimal() and 0 < int(wanted) <= len(names)
+    return found or (names[int(wanted) - 1] if by_position else None)
 
 
 def names_a_conversation(name: str) -> bool:

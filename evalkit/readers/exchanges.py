@@ -53,6 +53,8 @@ def answered(response: Any) -> list[Any]:
         return response if any(map(is_message, response)) else []
     for path in _REPLIES if isinstance(response, dict) else ():
         inner = first(response, path)
+        if path.startswith("candidates") and isinstance(inner, dict):
+            inner = {"role": "model", **inner}
         if isinstance(inner, dict | list) and (messages := answered(inner)):
             return messages
     text = first(response, "choices.0.text", "output_text")

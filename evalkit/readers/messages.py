@@ -5,28 +5,32 @@ Bedrock, ShareGPT, LangChain and the Vercel AI SDK.
 """
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import ValidationError
 
 from evalkit.readers import parts
 from evalkit.readers.base import Json, broken
+from evalkit.readers.cleaning import clean
 from evalkit.readers.columns import column
 from evalkit.readers.hints import Hints
 from evalkit.readers.parsing.times import carry_past_midnight, clock, timestamp, when
-from evalkit.readers.senders import ROLE_KEYS, sender_of
-from evalkit.readers.shapes import dig, first, listed
+from evalkit.readers.senders import ROLE_KEYS, NoRole, UnknownRole, sender_of
+from evalkit.readers.shapes import dig, first, listed, objects
 from evalkit.readers.source import Origin
 from evalkit.readers.speakers import is_role_word, settle_roles
+from evalkit.readers.structure import prose_by_column
 from evalkit.text.plain import as_text, decoded
 from evalkit.transcript import Role, Turn, tool_results
 
 _TEXT_KEYS = ("content", "text", "value", "parts", "message", "body", "utterance", "msg")
 _CALLED_BEFORE = ("tools_called", "toolsCalled", "toolInvocations")
 """These list the tools that led to an answer; the other keys, what follows the text."""
-_CALL_KEYS = ("tool_calls", "toolCalls", "function_call", *_CALLED_BEFORE)
+CALL_KEYS = ("tool_calls", "toolCalls", "function_call", *_CALLED_BEFORE)
+_RESULT_KEYS = ("observation.results", "observation", "tool_results", "toolResults")
+"""Where a message keeps the results of its own calls."""
 _TIME_KEYS = ("time", "timestamp", "created_at", "createdAt", "create_time", "created", "ts")
-_SAYS_SOMETHING = frozenset((*_TEXT_KEYS, *_CALL_KEYS, "refusal", "audio", "arguments", "tool"))
+_SAYS_SOMETHING = frozenset((*_TEXT_KEYS, *CALL_KEYS, "refusal", "audio", "arguments", "tool"))
 MESSAGE_KEYS = _SAYS_SOMETHING | {"role", "tool_call_id", "call_id", "is_error", "type", "output"}
 """Keys that belong to a message, and so are no metadata of its conversation."""
 
@@ -36,22 +40,36 @@ _OPENAI: dict[str, Role] = {"user": "customer", "assistant": "agent", "system": 
 _TEXT_ROLES = ("customer", "agent", "system", "note", "unknown")
 
 
-def to_turns(messages: Iterable[Any], origin: Origin | None = None) -> list[Turn]:
-    """The turns of one conversation. A broken message raises a `ValueError` that names it."""
+def to_turns(
+    messages: Iterable[Any], origin: Origin | None = None, *, own: bool = False
+) -> list[Turn]:
+    """The turns of one conversation. A broken message raises a `ValueError` that names it.
+
+    Messages in evalkit's `own` format keep their order, and a role that is not known is a fault.
+    """
     origin = origin or Origin("<messages>")
+    messages = list(messages) if own else _oldest_first(list(messages))
     turns: list[Turn] = []
     for index, message in enumerate(messages):
         try:
-            turns.extend(message_turns(message, origin))
+            try:
+                turns.extend(message_turns(message, origin))
+            except UnknownRole:
+                if own or not any(is_role_word(str(dig(other, "role"))) for other in messages):
+                    raise
+                label = as_text(unwrapped(message)["role"])
+                named = unwrapped(message) | {"role": "unknown", "speaker": label}
+                turns.extend(message_turns(named, origin))
         except ValueError as error:
             cause = broken("", error).cause if isinstance(error, ValidationError) else error
             raise ValueError(f"turn {index}: {cause}") from None
-    return finished(turns, origin)
+    return finished(turns, origin, own=own)
 
 
-def finished(turns: list[Turn], origin: Origin) -> list[Turn]:
+def finished(turns: list[Turn], origin: Origin, *, own: bool = False) -> list[Turn]:
     """`turns` with their roles and clocks settled, and each call and result naming the other."""
     settle_roles(turns, origin)
+    turns = clean(turns, origin.account, own=own)
     carry_past_midnight(turns)
     for call_index, result_index in tool_results(turns).items():
         call, result = turns[call_index], turns[result_index]
@@ -60,22 +78,40 @@ def finished(turns: list[Turn], origin: Origin) -> list[Turn]:
     return turns
 
 
-def oldest_first(messages: list[Any]) -> list[Any]:
+def time_of(message: Any) -> float | None:
+    """A number to sort messages by."""
+    if not isinstance(message, dict) or message.keys().isdisjoint(_TIME_KEYS):
+        return None
+    return timestamp(first(message, *_TIME_KEYS))
+
+
+def _oldest_first(messages: list[Any]) -> list[Any]:
     """An API may list the newest message first, which only the times tell."""
-    times = []
-    for message in messages:
-        if (time := timestamp(first(message, *_TIME_KEYS))) is None:
-            return messages
-        times.append(time)
-    falling = len(set(times)) > 1 and times == sorted(times, reverse=True)
-    return messages[::-1] if falling else messages
+    start = int(bool(messages) and time_of(messages[0]) is None)  # a system prompt has no time
+    if len(messages) < start + 2 or (newest := time_of(messages[start])) is None:
+        return messages
+    if newest <= (time_of(messages[-1]) or newest):
+        return messages
+    times = [time_of(message) or 0 for message in messages[start:]]
+    falling = times == sorted(times, reverse=True)
+    return messages[:start] + messages[start:][::-1] if falling else messages
+
+
+def says_something(message: Json) -> bool:
+    """Whether a key with a usual name holds the message's text or calls."""
+    if _is_item(message) or first(message, *CALL_KEYS, "refusal", "audio", "arguments", "tool"):
+        return True
+    content = first(message, *_TEXT_KEYS)
+    if isinstance(content, dict) and "role" not in message:
+        return bool(content.keys() & {"type", "text", "parts"})
+    return content is not None
 
 
 def is_message(value: Any) -> bool:
     """Whether `value` is one message, and not a conversation or something else."""
     if not isinstance(value, dict):
         return False
-    value = _unwrapped(value)
+    value = unwrapped(value)
     if _is_item(value):
         return True
     label = first(value, *ROLE_KEYS[:-1])
@@ -92,11 +128,12 @@ def message_turns(message: Any, origin: Origin) -> Iterator[Turn]:
     if not origin.hints.roles and (turn := _simple_turn(message)):
         yield turn
         return
+    settled = message.get("role") in get_args(Role)
     mapped = {field: dig(message, path) for field, path in origin.hints.columns.items()}
-    message = _unwrapped(message) | {
+    message = unwrapped(message) | {
         "content" if field == "text" else field: value
         for field, value in mapped.items()
-        if field in _OWN_KEYS and value is not None
+        if field in _OWN_KEYS and value is not None and (field != "role" or not settled)
     }
     stamp = when(first(message, *_TIME_KEYS), origin)
     if (offset := first(message, "offset", "start")) is not None:
@@ -132,22 +169,29 @@ def _is_item(message: Json) -> bool:
     kind = message.get("type")
     if "role" in message or not isinstance(kind, str):
         return False
-    return kind.endswith(("_call", "_call_output")) or kind in ("reasoning", "mcp_list_tools")
+    endings = ("_call", "_call_output", "_search_output", "_approval_request")
+    return kind.endswith(endings) or kind in ("reasoning", "mcp_list_tools", "tool_use")
 
 
-def _unwrapped(message: Json) -> Json:
+def unwrapped(message: Json) -> Json:
     """The message itself, out of LangChain's two serialisations or a session log's envelope."""
     if "lc" in message and isinstance(message.get("kwargs"), dict):
         kind = str((listed(message.get("id")) or [""])[-1])
         return {"type": kind.removesuffix("Chunk").removesuffix("Message"), **message["kwargs"]}
+    if message.keys() == {"parts"}:  # Gemini's default
+        return message | {"role": "user"}
     if "role" not in message and _SAYS_SOMETHING.isdisjoint(message):  # keys named as columns are
         names = tuple(map(str, message))
         fields = {f: column(f, names, _NO_HINTS) for f in ("role", "speaker", "text", "time")}
         if fields["text"]:
             return message | {field: message[key] for field, key in fields.items() if key}
-    for key in ("data", "message"):
-        inner = message.get(key)
-        if isinstance(inner, dict) and ("content" in inner or "role" in inner):
+    for key, inner in message.items():
+        if not isinstance(inner, dict):
+            continue
+        whole = (
+            "role" not in message and "role" in inner and not inner.keys().isdisjoint(_TEXT_KEYS)
+        )
+        if whole or (key in ("data", "message") and ("content" in inner or "role" in inner)):
             outer = {name: value for name, value in message.items() if name != key}
             return (
                 outer
@@ -161,9 +205,19 @@ def _fields(message: Json, origin: Origin) -> Iterator[Json]:
     if _is_item(message):
         yield from (part for part in parts.parts([message]) if isinstance(part, dict))
         return
-    role, speaker = sender_of(message, origin.hints)
-    if _SAYS_SOMETHING.isdisjoint(message) and (odd := sorted(message.keys() - _OWN_KEYS)):
-        raise ValueError(f"it has no text; if that is in {odd[0]!r}, say --map text={odd[0]}")
+    try:
+        role, speaker = sender_of(message, origin.hints)
+    except NoRole:
+        if not isinstance(kind := message.get("type"), str) or kind in ("text", "message"):
+            raise
+        yield from _unknown_item(message, kind, origin)
+        return
+    if _SAYS_SOMETHING.isdisjoint(message) and message.keys() - _OWN_KEYS:
+        sizes = prose_by_column([message], (*_OWN_KEYS, *ROLE_KEYS))
+        key = max(filter(sizes.get, sizes), key=sizes.__getitem__, default="")
+        raise ValueError(
+            "it has no text" + f"; if that is in {key!r}, say --map text={key}" * bool(key)
+        )
     content = first(message, "content.parts", *_TEXT_KEYS, "refusal", "audio.transcript")
     if role == "tool_call":
         yield from _calls(message, content)
@@ -174,14 +228,35 @@ def _fields(message: Json, origin: Origin) -> Iterator[Json]:
             yield {"role": "note", "text": parts.flattened(thought)}
         if isinstance(content, dict) and not content.keys() & {"type", "text"}:
             content = as_text(content)  # a structured answer
+        if isinstance(content, str) and content.startswith("[{") and _is_parts(decoded(content)):
+            content = decoded(content)
         if role == "agent" and isinstance(content, str) and "<tool_call>" in content:
             content = parts.tagged_calls(content)
         found = list(parts.parts(content))
         seen = {part.get("call_id") for part in found if isinstance(part, dict)} - {None}
-        made = first(message, *_CALL_KEYS, *(f"additional_kwargs.{key}" for key in _CALL_KEYS))
+        made = first(message, *CALL_KEYS, *(f"additional_kwargs.{key}" for key in CALL_KEYS))
         called = [call for call in parts.calls(made) if call["call_id"] not in seen]
         before = any(message.get(key) for key in _CALLED_BEFORE)
         yield from _joined(called + found if before else found + called, role, speaker)
+        for result in listed(first(message, *_RESULT_KEYS)) if called else ():
+            fields = result if isinstance(result, dict) else {}
+            yield parts.result(fields, first(fields, "content", "output", "result") or result)
+
+
+def _is_parts(value: Any) -> bool:
+    """Blocks of content, which a database or a log has kept as JSON text."""
+    blocks = objects(value)
+    return any(b.get("type") == "text" and "text" in b for b in blocks) and all(
+        "type" in b for b in blocks
+    )
+
+
+def _unknown_item(item: Json, kind: str, origin: Origin) -> Iterator[Json]:
+    """Something between the messages that has no sender. Its text, if it has any, is a note."""
+    if text := parts.flattened(first(item, *_TEXT_KEYS, "summary")):
+        yield {"role": "note", "text": text}
+    else:
+        origin.account.left_out[f"an item of the type {kind[:40]!r}"] += 1
 
 
 def _calls(message: Json, content: Any) -> Iterator[Json]:

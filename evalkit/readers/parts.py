@@ -1,5 +1,6 @@
 """The parts of one message, in any provider's spelling: text, tool calls, results, thoughts."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
@@ -13,12 +14,17 @@ from evalkit.text.plain import as_text, decoded
 _TEXT = {"text", "inputtext", "outputtext", "summarytext", "refusal", "reasoningtext"}
 _THOUGHT = {"thinking", "reasoning", "redactedthinking", "reasoningcontent"}
 _CALL = {"tooluse", "toolcall", "functioncall", "servertooluse", "mcptooluse", "customtoolcall"}
-_RESULT = ("toolresult", "toolcallresponse", "functionresponse", "calloutput")
-_UNSPOKEN = {"stepstart", "cachepoint", "itemreference", "mcplisttools"}
+_RESULT = ("toolresult", "toolcallresponse", "functionresponse", "calloutput", "searchoutput")
+_UNSPOKEN = {"stepstart", "cachepoint", "itemreference", "mcplisttools", "compaction"}
+_FOR_THE_PAGE = ("data-", "source")
+"""The Vercel AI SDK's parts that an application shows beside the message."""
 # Gemini and Bedrock have no `type`: the one key says what a part is.
 _KEYED = (
     *("functionCall", "function_call", "functionResponse", "function_response"),
     *("toolUse", "toolResult", "reasoningContent"),
+)
+_TOOL_NAMES = (
+    *("function.name", "name", "toolName", "tool", "custom.name", "function_name", "tool_name"),
 )
 _MEDIA = {"image": "image", "audio": "audio", "video": "video", "file": "file", "document": "file"}
 
@@ -38,16 +44,34 @@ def parts(content: Any) -> Iterator[str | Json]:
                 yield {"role": "note", "text": text}
         elif kind in _TEXT or (not kind and part.get("text") is not None):
             yield as_text(first(part, "text.value", "text", "content", "refusal"))
+        elif not kind and (text := _wrapped_text(part)):
+            yield text
+        elif kind == "mcpapprovalrequest":  # the call itself follows, if it was approved
+            asked = f"{part.get('name')}({as_text(part.get('arguments'))})"
+            yield {"role": "note", "text": f"Asked for approval to call {asked}"}
         elif kind in _CALL:
             yield call(part)
         elif kind.endswith(_RESULT):
-            yield result(part, first(part, "content", "output", "response", "result"))
+            keys = ("content", "output", "response", "result", "tools", str(part.get("type")))
+            yield result(part, first(part, *keys))
         elif kind in ("toolinvocation", "dynamictool") or (kind[:4] == "tool" and "state" in part):
             yield from _ui_calls(part.get("toolInvocation") or part)
         elif kind.endswith("call"):  # a tool that the provider ran: the call holds its result
             yield from calls({"name": part["type"].removesuffix("_call"), **part})
-        elif kind not in _UNSPOKEN:
+        elif kind not in _UNSPOKEN and not str(part.get("type")).startswith(_FOR_THE_PAGE):
             yield placeholder(part)
+
+
+def _wrapped_text(value: Any, depth: int = 0) -> str:
+    """The text in a part whose one key names its kind, such as Bedrock's `guardContent`."""
+    if isinstance(value, list):
+        return "".join(_wrapped_text(item, depth) for item in value)
+    if not isinstance(value, dict) or depth > 4:
+        return value if isinstance(value, str) and depth > 1 else ""
+    if not depth:
+        kind = next(iter(value), "")
+        return _wrapped_text(value[kind], 1) if len(value) == 1 and kind not in _MEDIA else ""
+    return _wrapped_text(first(value, "text", "content"), depth + 1)
 
 
 def _with_citations_joined(blocks: list[Any]) -> list[Any]:
@@ -64,7 +88,10 @@ def _with_citations_joined(blocks: list[Any]) -> list[Any]:
 def _ui_calls(part: Json) -> Iterator[Json]:
     """The Vercel AI SDK's stored messages keep a call and its result in a part `tool-NAME`."""
     name = part.get("toolName") or str(part.get("type")).removeprefix("tool-")
-    return calls({"name": name, "error": part.get("errorText"), **part})
+    error = part.get("errorText")
+    if part.get("state") == "output-denied":
+        error = f"The call was denied. {dig(part, 'approval.reason') or ''}".strip()
+    return calls({"name": name, "error": error, **part})
 
 
 def tagged_calls(text: str) -> list[Any]:
@@ -84,10 +111,11 @@ def call(part: Json) -> Json:
         part,
         *("function.arguments", "arguments", "args", "input", "input_parameters"),
         *("inputParameters", "parameters", "kwargs", "action", "queries", "code"),
+        str(part.get("type")),
     )
     return {
         "role": "tool_call",
-        "tool": first(part, "function.name", "name", "toolName", "tool", "custom.name"),
+        "tool": first(part, *_TOOL_NAMES),
         "call_id": first(part, "call_id", "toolCallId", "toolUseId", "tool_call_id", "id"),
         "arguments": first(part, "custom.input") or arguments or {},
     }
@@ -95,7 +123,10 @@ def call(part: Json) -> Json:
 
 def calls(value: Any) -> Iterator[Json]:
     """A message's tool calls, each followed by its result where it holds one."""
-    for part in listed(decoded(value)):
+    value = decoded(value)
+    if isinstance(value, str) and re.fullmatch(r"[\w.-]+(\s*[;,|\n]\s*[\w.-]*)+", value):
+        value = re.findall(r"[\w.-]+", value)  # a table's cell lists their names
+    for part in listed(value):
         if isinstance(part, str):
             part = {"name": part}
         yield (made := call(part))
@@ -109,12 +140,12 @@ def result(part: Json, content: Any) -> Json:
         part = {"is_error": str(content["type"]).startswith("error"), **part}
         content = content["value"]
     text = flattened(content)
-    ids = ("call_id", "tool_call_id", "tool_use_id", "toolCallId", "toolUseId", "id")
+    ids = ("call_id", "tool_call_id", "tool_use_id", "toolCallId", "toolUseId")
     return {
         "role": "tool_result",
         "text": text,
         "tool": first(part, "tool", "name", "toolName", "tool_name"),
-        "call_id": first(part, *ids),
+        "call_id": first(part, *ids, "source_call_id", "id"),
         "is_error": _failed(part, text),
     }
 

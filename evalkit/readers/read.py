@@ -1,13 +1,18 @@
 """`read`: any input, as a stream of transcripts."""
 
 import logging
+import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from evalkit.readers import limits
-from evalkit.readers.base import MALFORMED, Item, Reader, Record, Unrecognised, broken
+from evalkit.readers.account import Account
+from evalkit.readers.base import MALFORMED, Doubtful, Format, Reader, Record, Unrecognised, broken
+from evalkit.readers.checks import Read, checked
 from evalkit.readers.files import File, find, opened
 from evalkit.readers.formats.chats import ChatReader
 from evalkit.readers.formats.layouts import TableReader
@@ -20,12 +25,13 @@ from evalkit.readers.scratch import Tally
 from evalkit.readers.source import Origin, Source
 from evalkit.readers.tables import Row, Table
 from evalkit.support.errors import InputError
+from evalkit.support.quiet import quietly
 from evalkit.text.plain import plain, plain_text
 from evalkit.transcript import Transcript
 
 log = logging.getLogger("evalkit")
 
-_REPEATS_SHOWN = 5
+_REPEATS_SHOWN = _DOUBTS_SHOWN = 5
 _NOT_TEXT = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"ID3", b"PAR1", b"SQLite")
 
 
@@ -36,12 +42,18 @@ def read(
     agent: str | Iterable[str] | None = None,
     on_error: Callable[[InputError], object] | None = None,
     readers: Sequence[Reader] = (),
+    doubtful: Literal["warn", "error", "keep"] = "warn",
+    account: Account | None = None,
 ) -> Iterator[Transcript]:
     """The transcripts in files, folders, globs, `-`, DataFrames, or iterables of dicts.
 
     `map` names columns and speakers, `metadata` is a table to join by id, and `agent` names the
     speakers who are agents. A broken record goes to `on_error`, and raises without one. A path that
     is not there raises at once. `readers` are asked before the built-in ones.
+
+    A transcript that may be misread is `doubtful`. It comes with a warning, and `score` refuses it;
+    or it is an error like a broken record; or it is kept as if it were sound. An `account` is
+    filled in as the reading goes on.
     """
     hints = Hints.of(map, agent)
     metadata_table = MetadataTable(metadata, hints) if metadata is not None else None
@@ -51,7 +63,9 @@ def read(
         found = [
             f for f in found if not isinstance(f, File) or f.named or f.path.resolve() != table
         ]
-    return _deliver(_items(found, hints, readers), metadata_table, on_error)
+    account = account or Account()
+    stream = checked(_items(found, hints, readers, account))
+    return _deliver(_doubts(stream, doubtful, account), metadata_table, on_error, account)
 
 
 def _expand(given: Any) -> list[Any]:
@@ -70,26 +84,86 @@ def _expand(given: Any) -> list[Any]:
     return [given]
 
 
-def _items(found: list[Any], hints: Hints, own: Sequence[Reader]) -> Iterator[Item]:
+def _items(
+    found: list[Any], hints: Hints, own: Sequence[Reader], account: Account
+) -> Iterator[Read]:
     records = RecordReader()
     for given in found:
+        origin = Origin("<records>", hints, account)
         try:
             if isinstance(given, File):
                 with opened(given.path, hints) as source:
-                    yield from _reader(source, own, records).read(source)
+                    source.account = account
+                    yield from _file(source, own, records, advise=given.named)
             elif hasattr(given, "columns") and hasattr(given, "itertuples"):
-                yield from TableReader(records).transcripts(
-                    _frame(given), Origin("<DataFrame>", hints)
-                )
+                origin = Origin("<DataFrame>", hints, account)
+                for item in TableReader(records).transcripts(_frame(given), origin):
+                    yield item, origin, origin.format
             else:
-                origin = Origin("<records>", hints)
-                yield from records.convert(_records(given, origin), origin)
+                for item in records.convert(_records(given, origin), origin):
+                    yield item, origin, origin.format
         except InputError as error:
             if isinstance(error, Unrecognised) and isinstance(given, File) and not given.named:
                 log.warning("passed over %s", error)
+                account.left_out["a file without conversations"] += 1
             elif isinstance(given, File) or error.cause != "holds no records":
-                yield error
-    yield from records.rest()
+                yield error, origin, ""
+    for item, origin in records.rest():
+        yield item, origin, origin.format
+
+
+def _file(
+    source: Source, own: Sequence[Reader], records: RecordReader, *, advise: bool = False
+) -> Iterator[Read]:
+    source.format = Format.CUSTOM
+    try:
+        for item in _reader(source, own, records).read(source):
+            yield item, source, source.format
+    except Unrecognised as error:
+        if advise and error.advice and (fix := _tried(source, error.advice)):
+            raise Unrecognised(error.place, f"{error.cause.rpartition('; ')[0]}; {fix}") from None
+        raise
+
+
+def _tried(source: Source, advice: dict[str, str]) -> str:
+    """The flags to suggest, if the file is a conversation with them."""
+    hints = replace(source.hints, columns=source.hints.columns | advice)
+    try:
+        with quietly():
+            items = list(islice(_file(Source(source.path, hints), (), RecordReader()), 5))
+    except InputError:
+        return ""
+    turns = [turn for item, *_ in items if isinstance(item, Transcript) for turn in item.turns]
+    speakers = list(dict.fromkeys(turn.speaker for turn in turns if turn.speaker))
+    if len(speakers) < 2 or len(turns) < 2 * len(items):
+        return ""
+    names = {field: name.removeprefix("column ") for field, name in advice.items()}
+    flags = " ".join(f"--map {shlex.quote(f'{field}={name}')}" for field, name in names.items())
+    among = ", ".join(map(repr, speakers[:6]))
+    return f"it reads as a conversation with {flags}, and --agent with one of {among}"
+
+
+def _doubts(stream: Iterator[Read], doubtful: str, account: Account) -> Iterator[Read]:
+    """One warning or error for each doubt, which may be about a whole file."""
+    last: tuple[str, str] | None = None
+    told = 0
+    for item, origin, format in stream:
+        if not isinstance(item, Doubtful):
+            yield item, origin, format
+            continue
+        new, last = last != (item.place, item.cause), (item.place, item.cause)
+        if doubtful == "keep":
+            fields = {name: getattr(item, name) for name in Transcript.model_fields}
+            yield Transcript.model_construct(**fields), origin, format
+        elif doubtful == "error":
+            yield from [(InputError(*last), origin, format)] * new
+        else:
+            account.doubtful += 1
+            if new and (told := told + 1) <= _DOUBTS_SHOWN:
+                log.warning("%s: %s", *map(plain_text, last))
+            yield item, origin, format
+    if told > _DOUBTS_SHOWN:
+        log.warning("%d transcripts in all are doubtful, and will not be scored", account.doubtful)
 
 
 def _reader(source: Source, own: Sequence[Reader], records: RecordReader) -> Reader:
@@ -153,19 +227,21 @@ def _frame(frame: Any) -> Table:
 
 
 def _deliver(
-    items: Iterator[Item],
+    items: Iterator[Read],
     metadata_table: MetadataTable | None,
     on_error: Callable[[InputError], object] | None,
+    account: Account,
 ) -> Iterator[Transcript]:
     ids = Tally()
     repeats = 0
-    for item in items:
+    for item, _, format in items:
         if isinstance(item, Transcript) and sum(len(t.text) for t in item.turns) > limits.RECORD:
             item = InputError(f"transcript {item.id}", limits.too_large("its text", limits.RECORD))
         if isinstance(item, InputError):
             item = InputError(plain_text(item.place), plain_text(item.cause))
             if on_error is None:
                 raise item
+            account.left_out["a record that could not be read"] += 1
             on_error(item)
             continue
         item = metadata_table.join(item) if metadata_table else item
@@ -178,6 +254,7 @@ def _deliver(
                 log.warning("the id %r is repeated; this one is now %r", item.id, name)
             task = name if item.task == item.id else item.task
             item = item.model_copy(update={"id": name, "task": task})
+        account.count(item, format)
         yield item
     if repeats > _REPEATS_SHOWN:
         log.warning("%d repeated ids in all were numbered", repeats)

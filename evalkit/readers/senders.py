@@ -18,13 +18,23 @@ _MODELS = ("claude", "bing", "bard", "Ai")
 _NO_HINTS = Hints()
 
 
+class NoRole(ValueError):
+    """A message says nothing of who sent it."""
+
+
+class UnknownRole(ValueError):
+    """A message's `role` is a word that is not known."""
+
+
 def sender_of(message: Json, hints: Hints) -> tuple[Role, str | None]:
-    """Raises a `ValueError` if the message has neither, or a role that is not known."""
+    """The role and the name. Raises `NoRole` or `UnknownRole`."""
     flagged = flagged_roles(message, [key for key in message if name_key(str(key)) in FLAGS])
     role, name = _stated(message, flagged, hints)
     hidden = role in ("agent", "customer", "unknown") and (
         "note" in flagged or is_note(message, None, _NO_HINTS)
     )
+    if "system" in flagged and role != "tool_result":
+        return "system", None
     return "note" if hidden else role, name
 
 
@@ -48,9 +58,9 @@ def _stated(message: Json, flagged: list[str], hints: Hints) -> tuple[Role, str 
     if (role or ("value" in message and message.get("from"))) in _MODELS:
         return "agent", None
     if is_empty(role) and not name and "role" not in message:
-        raise ValueError("it has no role; say which field has it with --map role=FIELD")
+        raise NoRole("it has no role; say which field has it with --map role=FIELD")
     if not is_empty(role) and not is_role_word(str(role)) and not hints.roles:
-        raise ValueError(
+        raise UnknownRole(
             f"the role {as_text(role):.40} is not known; use customer, agent, tool_call, "
             "tool_result, system, note or unknown, or name it with --agent or --map customer=NAME"
         )

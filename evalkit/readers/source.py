@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Self
 
 from evalkit.readers import limits
+from evalkit.readers.account import Account
 from evalkit.readers.hints import Hints
 from evalkit.support.errors import InputError
 from evalkit.text.decoding import encoding_of
@@ -27,12 +28,19 @@ _HEAD = 64 * 1024
 class Origin:
     """Where records come from, and what the user said about them."""
 
-    def __init__(self, name: str, hints: Hints | None = None) -> None:
+    def __init__(
+        self, name: str, hints: Hints | None = None, account: Account | None = None
+    ) -> None:
         self.name = plain_text(name)
         self.hints = hints or Hints()
+        self.account = account or Account()
+        self.format = ""
+        """That of the record which was read last."""
+        self.keys_by_shape: dict[tuple[str, ...], dict[str, str]] = {}
+        """What the keys of its messages were found to mean, so that all are read alike."""
         self._warned: set[str] = set()
 
-    @property
+    @cached_property
     def stem(self) -> str:
         """The id of a conversation that is a whole file; empty where there is no file name."""
         return "" if self.name.startswith("<") else Path(self.name.removesuffix(".gz")).stem

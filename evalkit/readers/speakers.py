@@ -29,7 +29,7 @@ _WORDS: dict[Role, str] = {
         呼入 接收""",
     "agent": """ai gpt chatgpt model admin teammate service employee ki outbound outbound-api
         outbound-reply outgoing ausgehend ausgang 人工 店员 员工 呼出 发送""",
-    "system": "system developer system-message systemnachricht 系统 系统消息 系统提示 系統",
+    "system": "system sys developer system-message systemnachricht 系统 系统消息 系统提示 系統",
     "note": """note internal internal-note private-note notiz intern interne-notiz
         备注 内部备注 内部""",
     "tool_call": "tool-call function-call tool-use werkzeugaufruf 工具调用",
@@ -62,7 +62,7 @@ def role_of(label: str, hints: Hints) -> Role | None:
         if "*" in name:
             if fnmatchcase(label.casefold(), name.casefold()):
                 return role
-        elif name_key(name) in (name_key(label), name_key(re.sub(r"[(（].*", "", label))):
+        elif name_key(name) in map(name_key, (label, *re.split(r"[(（]", label, maxsplit=1))):
             return role
     return _stated(label) if len(label) <= 80 else None
 
@@ -83,6 +83,12 @@ def _stated(label: str) -> Role | None:
     found |= {role for title, role in _CHINESE if title in text}
     found.discard(None)
     return found.pop() if len(found) == 1 else None
+
+
+def words_in(name: str) -> list[str]:
+    """The words of a column's name, also in `userText` and `客户留言`."""
+    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
+    return [*words, *(title for title, _ in _CHINESE if title in name)]
 
 
 def looks_like_name(text: str) -> bool:
@@ -114,19 +120,8 @@ def named_in(record: Mapping[str, object], hints: Hints) -> dict[str, Role]:
     return roles
 
 
-def _unknown_speakers(names: list[str], has_agent: bool, hints: Hints) -> str:
-    agents = [repr(name) for name, role in hints.roles.items() if role == "agent"]
-    unmatched = f"; none of them is {' or '.join(agents[:6])}" if agents and not has_agent else ""
-    return (
-        f"the role of {', '.join(map(repr, names[:6]))} is not known; name the agent with --agent "
-        "NAME (once for each agent, or the column of their names), and others with "
-        f"--map customer=NAME{unmatched}. "
-        "Later conversations may have more such speakers"
-    )
-
-
 def settle_roles(turns: list[Turn], origin: Origin) -> None:
-    """Give a role to the speakers whom the others leave no doubt about, and warn of the rest."""
+    """Give a role to the speakers whom the others leave no doubt about."""
     unknown = [turn for turn in turns if turn.role == "unknown"]
     if not unknown:
         return
@@ -140,10 +135,3 @@ def settle_roles(turns: list[Turn], origin: Origin) -> None:
         rest = "agent"
     for turn in unknown:
         turn.role = rest if turn.speaker else origin.hints.roles.get("*", "unknown")
-    if names and rest == "unknown":
-        origin.warn("speakers", _unknown_speakers(names, "agent" in present, origin.hints))
-    elif not names and all(turn.role not in ("agent", "customer") for turn in turns):
-        fix = (
-            "export it with speakers and name one with --agent, or say --agent '*' if all is theirs"
-        )
-        origin.warn("speakers", f"no speakers are named, so the agent is not known; {fix}")

@@ -16,6 +16,9 @@ from evalkit.text.plain import plain_text
 
 _TITLE_ROWS = 30
 _NUMBER = re.compile(r"\s*-?\d[\d.,]*\s*")
+_RULE = re.compile(r":?-{3,}:?|")
+PARAGRAPH = "paragraph no."
+"""An extra column of a table without a header, which counts the empty lines above a row."""
 Fits = Callable[[tuple[str, ...]], bool]
 
 
@@ -48,8 +51,11 @@ def read_table(path: str | PathLike[str], fits: Fits | None = None) -> Iterator[
             yield row
 
 
-def tables(source: Source, fits: Fits | None = None) -> Iterator[Table]:
-    """Each sheet that holds anything. Its header is the first row that `fits`, if one does."""
+def tables(source: Source, fits: Fits | None = None, *, headless: bool = False) -> Iterator[Table]:
+    """Each sheet that holds anything. Its header is the first row that `fits`, if one does.
+
+    With `headless`, a first row that looks like those below it is data, and columns are numbered.
+    """
     if is_workbook(source):
         delimiter = ""
         found = ((f"{source.name}, sheet {name}", rows) for name, rows in sheets(source))
@@ -60,11 +66,38 @@ def tables(source: Source, fits: Fits | None = None) -> Iterator[Table]:
         delimiter = separator(source)
         found = (pair for pair in [(source.name, delimited_rows(source, delimiter))])
     for place, lines in found:
-        lines = (line for line in lines if any(map(str.strip, line.values)))
-        if start := list(islice(lines, _TITLE_ROWS)):
-            at = _header(start, fits)
+        lines = _filled(lines)
+        if not (start := list(islice(lines, _TITLE_ROWS))):
+            continue
+        at = _header(start, fits)
+        if headless and not (fits and fits(_names(start[at].values))) and _has_no_header(start, at):
+            header = Cells(place, [""] * max(len(line.values) for line in start))
+            rows = _rows(chain(start, lines), header, delimiter, paragraphs=True)
+            yield Table(place, (*_names(header.values), PARAGRAPH), rows)
+        else:
             rows = _rows(chain(start[at + 1 :], lines), start[at], delimiter)
             yield Table(place, _names(start[at].values), rows)
+
+
+def _filled(lines: Iterator[Cells]) -> Iterator[Cells]:
+    paragraph, gap = 1, False
+    for line in lines:
+        if any(map(str.strip, line.values)):
+            paragraph, gap = paragraph + gap, False
+            yield line._replace(paragraph=paragraph) if paragraph > 1 else line
+        else:
+            gap = True
+
+
+def _has_no_header(start: list[Cells], at: int) -> bool:
+    """Whether the row that is most like a header shares a value with its column, or is speech."""
+    row = start[at]
+    others = [line for line in start if line.values != row.values]
+    for index, value in enumerate(row.values):
+        below = [line.values[index] for line in others if index < len(line.values)]
+        if value.strip() and (value in below or (index and _NUMBER.fullmatch(value))):
+            return True
+    return any(len(value) > 15 and value.endswith((".", "!", "。", "？")) for value in row.values)
 
 
 def _header(start: list[Cells], fits: Fits | None) -> int:
@@ -109,12 +142,19 @@ def _names(values: list[str]) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _rows(lines: Iterator[Cells], header: Cells, delimiter: str) -> Iterator[Row]:
+def _rows(
+    lines: Iterator[Cells], header: Cells, delimiter: str, *, paragraphs: bool = False
+) -> Iterator[Row]:
     names = _names(header.values)
     heading = [value.strip() for value in header.values]
-    for place, values, fault, line in lines:
+    cut: Cells | None = None
+    for row in lines:
+        place, values, fault, line, paragraph = row
+        if cut and not _is_whole(row, cut, header, delimiter):
+            continue
+        cut = row if fault else None
         cells = [_cell(value) for value in values]
-        if cells == heading or all(re.fullmatch(r":?-{3,}:?|", cell) for cell in cells):
+        if cells == heading or all(map(_RULE.fullmatch, cells)):
             continue
         overflow = ""
         if any(cells[len(names) :]) and not fault:
@@ -127,7 +167,24 @@ def _rows(lines: Iterator[Cells], header: Cells, delimiter: str) -> Iterator[Row
                 else "the row has more cells than the header"
             )
         cells += [""] * (len(names) - len(cells))
-        yield Row(place, dict(zip(names, cells, strict=False)), fault, overflow)
+        named = dict(zip(names, cells, strict=False))
+        if paragraphs:
+            named[PARAGRAPH] = str(paragraph)
+        yield Row(place, named, fault, overflow)
+
+
+def _is_whole(row: Cells, cut: Cells, header: Cells, delimiter: str) -> bool:
+    """Whether a line below a cell that was never closed is a row again, and no more of its text."""
+    if any(map(str.isdigit, key := cut.values[0])) and len(cut.values) > 1:
+        shapes = {re.sub(r"[^\W_]+", "a", value.strip()) for value in (key, row.values[0])}
+        return len(row.values) > 1 and len(shapes) == 1 and any(map(str.isdigit, row.values[0]))
+    spaced = f"{delimiter} "
+    prose = row.line.count(spaced) == row.line.count(delimiter) and spaced not in header.line
+    return (
+        len(row.values) >= len(header.values)
+        and not prose
+        and not (row.fault and row.values[-1].endswith('"'))
+    )
 
 
 def _cell(value: str) -> str:

@@ -345,7 +345,7 @@ def test_an_agent_who_is_not_among_the_speakers_is_called_out(caplog):
 
 
 def test_a_warning_names_its_file_once(caplog):
-    load("id,role,text\n1,user,Hi\n2,,\n", "sums.csv")
+    load("id,role,text\n1,user,Hi\n2,,\n1,agent,Hello\n", "sums.csv")
     assert caplog.messages == ["sums.csv:3 has no speaker and no text, and was passed over"]
 
 

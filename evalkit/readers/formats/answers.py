@@ -32,6 +32,12 @@ def answer_keys(names: tuple[str, ...], hints: Hints) -> tuple[tuple[str, ...], 
     )
 
 
+def is_plain_answer(record: Json, hints: Hints) -> bool:
+    """`input` and `output` hold text in a test case, but messages in a model's log."""
+    sides = [first(record, *keys) for keys in answer_keys(tuple(record), hints)]
+    return all(isinstance(side, str) and not asked(side) + answered(side) for side in sides)
+
+
 def _speaking(spoken: list[tuple[str, Any]], role: str) -> tuple[str, ...]:
     other_things = ("model", "service", "contact", "lead")
     return tuple(n for n, found in spoken if found == role and column_key(n) not in other_things)[

@@ -39,7 +39,8 @@ _COLON = re.compile(
     rf"(?:：|(?<!\d):(?!//)|:(?!\d\d\b|//))(?:(?:\*\*|__|\*)(?=\s|$)|\*\*)?"
 )
 _BRACKETED = re.compile(
-    rf"{_LEAD}[\[【<]{_NAME}(?:[\]】]|(?<![- ])>){_MARK}(?:\s?{_AFTER})?\s?[:：]?(?!\()"
+    rf"{_LEAD}[\[【<]{_NAME}(?:[ ,|@-]{{1,3}}(?P<inside>{_TIME}))?"
+    rf"(?:[\]】]|(?<![- ])>){_MARK}(?:\s?{_AFTER})?\s?[:：]?(?!\()"
 )
 _DASH = re.compile(
     rf"{_LEAD}{_MARK}(?P<name>[^\W\d]{{2,30}})(?:\s{_AFTER})?{_MARK}(?: [-–—] |\t|> )"
@@ -98,5 +99,6 @@ def _is_prompt(dash: re.Match[str]) -> bool:
 def _time(found: re.Match[str]) -> str | None:
     groups = found.groupdict()
     return next(
-        filter(None, map(groups.get, ("before", "before_bare", "after", "after_bare"))), None
+        filter(None, map(groups.get, ("before", "before_bare", "after", "after_bare", "inside"))),
+        None,
     )

@@ -25,7 +25,7 @@ _SENTENCE_ENDS = (*".?!。？！",)
 
 def labels_of(lines: list[str]) -> list[Label | None]:
     """A word alone, or before a dash, names a speaker only in a chat that is written so."""
-    labels = _without_quoted([label_of(line) for line in lines], lines)
+    labels = _in_full(_without_quoted([label_of(line) for line in lines], lines))
     bare = [bool(label and label.style in ("alone", "dash") and not label.time) for label in labels]
     votes = Counter(
         b for label, b in zip(labels, bare, strict=True) if label and is_role_word(label.name)
@@ -33,6 +33,15 @@ def labels_of(lines: list[str]) -> list[Label | None]:
     if votes[True] > votes[False]:
         return labels
     return [None if b else label for label, b in zip(labels, bare, strict=True)]
+
+
+def _in_full(labels: list[Label | None]) -> list[Label | None]:
+    """After `Ana (A):`, the label `A` is the same speaker."""
+    forms = (_SHORT_FORM.fullmatch(name) for name in {label.name for label in labels if label})
+    full = {form[2]: form[0] for form in forms if form and not role_of(form[0], Hints())}
+    if not full:
+        return labels
+    return [label and label._replace(name=full.get(label.name, label.name)) for label in labels]
 
 
 def _without_quoted(labels: list[Label | None], lines: list[str]) -> list[Label | None]:
@@ -106,6 +115,8 @@ def speakers_among(
             speakers[name_key(label.name)] = role
             if short := _SHORT_FORM.fullmatch(label.name):  # "Kunde (K)", and "K" from there on
                 speakers[name_key(short[2])] = role
+    for name in _answering(found, speakers):
+        speakers[name_key(name)] = role_of(name, hints)
     styles = {label.style for label in found if name_key(label.name) in speakers}
     others = [
         label
@@ -137,6 +148,25 @@ def speakers_among(
             fix = f"if that is a speaker, say --agent {label.name!r} or --map customer=NAME"
             origin.warn("label", f"lines that start with {label.name!r} were read as text; {fix}")
     return speakers
+
+
+def _answering(labels: list[Label], speakers: dict[str, Role | None]) -> set[str]:
+    """Labels such as `Repair and Service team`, under which someone answers the customer."""
+    if "customer" not in speakers.values():
+        return set()
+    counts = Counter(label.name for label in labels)
+    roles = [speakers.get(name_key(label.name)) for label in labels]
+    return {
+        label.name
+        for before, label, after in zip(roles, labels[1:], [*roles[2:], None], strict=False)
+        if before == "customer"
+        and (after == "customer" or (after is None and counts[label.name] > 1))
+        and name_key(label.name) not in speakers
+        and label.text.endswith(_SENTENCE_ENDS)
+        and (counts[label.name] > 1 or (" " in label.name and label.name.istitle()))
+        and len(label.name.split()) <= 5
+        and not is_field(label.name)
+    }
 
 
 def _may_speak(label: Label) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from evalkit.readers.base import Item, Json, attempt
+from evalkit.readers.base import Format, Item, Json, attempt
 from evalkit.readers.formats.chat_lines import Label, event_of, label_of
 from evalkit.readers.formats.chat_speakers import (
     is_field,
@@ -17,7 +17,7 @@ from evalkit.readers.hints import Hints, name_key
 from evalkit.readers.messages import to_turns
 from evalkit.readers.parsing.times import day_comes_first, is_recording, when
 from evalkit.readers.source import Origin, Source
-from evalkit.readers.speakers import is_role_word, looks_like_name, named_in
+from evalkit.readers.speakers import is_role_word, looks_like_name, named_in, role_of
 from evalkit.text.plain import uncoloured
 from evalkit.transcript import Transcript
 
@@ -27,6 +27,10 @@ _NEW_CHAT = re.compile(
     r"|fall|skript)(?![a-z])|对话|会话|工单)\s?(?:id|nr\.?|no\.?|编号)?[\s:：#]{0,3}(?P<id>[\w-]*\d[\w-]*)"
     r"(?P<rest>.*)",
     re.IGNORECASE,
+)
+_INLINE = re.compile(r"(?:(?<=[.?!] )|(?<=[。？！]))([^\W\d_]{1,30})[:：]")
+_GREETING = re.compile(
+    r"(?i)\W*(?:(?:hi|hello|hey|good (?:morning|afternoon|evening)|hallo|guten \w+)\b|[你您]好)"
 )
 _NO_CHATS = (".yaml", ".yml", ".toml", ".ini", ".py", ".js", ".css", ".html")
 _QUOTES = {'"': '"', "“": "”", "„": "“", "「": "」"}
@@ -49,6 +53,7 @@ class ChatReader:
         return {"agent", "customer"} <= roles or alternating or (dense and spoken[0] == 0)
 
     def read(self, source: Source) -> Iterator[Item]:
+        source.format = Format.CHAT
         chats = _split(source.text().split("\n"), source.hints)
         for number, (start, lines) in enumerate(chats, 1):
             name = source.stem if len(chats) == 1 else source.stem and f"{source.stem}-{number}"
@@ -65,6 +70,7 @@ def chat_messages(text: str, origin: Origin) -> tuple[list[Json], Json]:
     """The messages in `text`, and as metadata the lines before the first."""
     metadata, lines = _heading(_lines(text, origin.hints))
     origin = origin.knowing(named_in(metadata, origin.hints))
+    lines = _one_speaker_a_line(lines, origin.hints)
     labels = labels_of(lines)
     speakers = speakers_among(labels, origin.hints, origin)
     day_first = day_comes_first(label.time for label in labels if label)
@@ -104,6 +110,19 @@ def chat_messages(text: str, origin: Origin) -> tuple[list[Json], Json]:
         }
         for label, body in said
     ], metadata
+
+
+def _one_speaker_a_line(lines: list[str], hints: Hints) -> list[str]:
+    """A line break may be lost before a label: `Agent: Hello. Customer: Hi.`"""
+    if not any(_INLINE.search(line) for line in lines):
+        return lines
+    labels = labels_of(lines)
+    names = {label.name for label in labels if label and speaking_role(label.name, hints)}
+    parted = []
+    for line, label in zip(lines, labels, strict=True):
+        cuts = [m.start() for m in _INLINE.finditer(line) if label and m[1] in names]
+        parted += [line[start:end] for start, end in pairwise([0, *cuts, len(line)])]
+    return parted
 
 
 def _heading(lines: list[str]) -> tuple[Json, list[str]]:
@@ -149,7 +168,7 @@ def _unquoted(text: str) -> str:
 
 
 def _split(lines: list[str], hints: Hints) -> list[tuple[int, list[str]]]:
-    """Several chats in a file are parted by numbered headings, or else by horizontal rules."""
+    """Several chats in a file are parted by numbered headings, horizontal rules or empty lines."""
     labels = labels_of(lines)
     speakers = speakers_among(labels, hints)
     headings = [i for i, line in enumerate(lines) if _is_heading(line, first=i == 0)]
@@ -165,7 +184,23 @@ def _split(lines: list[str], hints: Hints) -> list[tuple[int, list[str]]]:
         if len(starts) > 1 and (cuts is headings or all(len(voices[s]) > 1 for s in starts)):
             bounds = [starts[0] if cuts is headings else 0, *starts[1:], len(lines)]
             return [(start, lines[start:end]) for start, end in pairwise(bounds)]
-    return [(0, lines)]
+    starts = _paragraphs(
+        lines, [label if is_speaker(label, speakers) else None for label in labels]
+    )
+    return [(start, lines[start:end]) for start, end in pairwise([0, *starts[1:], len(lines)])]
+
+
+def _paragraphs(lines: list[str], labels: list[Label | None]) -> list[int]:
+    """Where each chat starts, if empty lines part whole chats that the same side opens."""
+    starts = [i for i, label in enumerate(labels) if label and (not i or not lines[i - 1].strip())]
+    if len(starts) < 2 or any(label and label.time for label in labels):
+        return []
+    blocks = [[*filter(None, labels[a:b])] for a, b in pairwise([*starts, len(lines)])]
+    alike = len({role_of(block[0].name, Hints()) for block in blocks}) == 1
+    long = 2 * sum(len(block) > 3 for block in blocks) >= len(blocks)
+    greeted = all(_GREETING.match(block[0].text) for block in blocks)
+    both = all(len({label.name for label in block}) > 1 for block in blocks)
+    return starts if alike and both and (greeted or (long and len(blocks) > 2)) else []
 
 
 def _is_heading(line: str, *, first: bool) -> bool:

@@ -1,21 +1,26 @@
 """A record that is a whole conversation: a list of messages, a chat as text, or a single answer."""
 
+from collections.abc import Iterator
 from typing import Any, TypeGuard, get_args
 
-from evalkit.readers.base import Json
-from evalkit.readers.columns import candidates, column_key
+from evalkit.readers.base import Format, Json
+from evalkit.readers.columns import candidates, column_key, names_a_conversation
 from evalkit.readers.exchanges import answered, asked, system_of
-from evalkit.readers.formats.answers import answer_keys, single_answer
+from evalkit.readers.formats.answers import answer_keys, is_plain_answer, single_answer
 from evalkit.readers.formats.chats import chat_messages, is_chat
+from evalkit.readers.formats.message_lists import as_messages, items_of
+from evalkit.readers.formats.pieces import Piece, more_pages
 from evalkit.readers.hints import Hints
-from evalkit.readers.messages import is_message, oldest_first, to_turns
+from evalkit.readers.messages import is_message, message_turns, to_turns
+from evalkit.readers.parsing.markup import html_text, is_html
 from evalkit.readers.shapes import dig, first, listed
 from evalkit.readers.source import Origin
 from evalkit.readers.speakers import is_role_word, named_in
-from evalkit.readers.surroundings import structured, surroundings
+from evalkit.readers.surroundings import id_text, structured, surroundings
 from evalkit.text.plain import as_text
 from evalkit.transcript import Role, Transcript
 
+_ROLES = get_args(Role)
 _OWN_KEYS = frozenset(Transcript.model_fields)
 # A request's tool definitions and prompt are long, and the same in every record.
 _NO_METADATA = frozenset({"tools", "functions", "system", "instructions", "choices", "candidates"})
@@ -26,7 +31,7 @@ _RESPONSES = ("response", "output", "outputs", "completion", "result")
 def is_own(value: Json) -> bool:
     """evalkit's own format with nothing to translate: the hot path."""
     return (
-        isinstance(value.get("turns"), list)
+        _has_own_roles(value.get("turns"))
         and _OWN_KEYS.issuperset(value)
         and isinstance(value.get("context", []), list)
         and all(isinstance(item, str) for item in value.get("context", ()))
@@ -36,7 +41,8 @@ def is_own(value: Json) -> bool:
 
 def own_transcript(value: Json, origin: Origin) -> Transcript:
     fields = {key: item for key, item in value.items() if item is not None}
-    return Transcript(**fields | {"turns": to_turns(value["turns"], origin)})
+    origin.format = Format.OWN
+    return Transcript(**fields | {"turns": to_turns(value["turns"], origin, own=True)})
 
 
 def is_conversation(value: Json, hints: Hints) -> bool:
@@ -49,33 +55,69 @@ def is_conversation(value: Json, hints: Hints) -> bool:
     )
 
 
+def read_conversation(
+    record: Json, origin: Origin, key: str | None = None
+) -> Iterator[Transcript | Piece]:
+    """The transcript in `record`; or the pieces of some, if it is a page or half of a batch."""
+    messages, fields = _taken_apart(record, origin, key)
+    if "custom_id" in record and origin.format == Format.MESSAGES:
+        is_request = bool(asked(record))
+        if is_request != _is_response(record):
+            name = id_text(record["custom_id"])
+            yield Piece("request" if is_request else "reply", name, messages, fields)
+            return
+    if origin.format == Format.MESSAGES and (more := more_pages(record)) is not None:
+        pages: dict[str, list[Any]] = {}
+        for message in messages:
+            name = next(
+                filter(names_a_conversation, message if isinstance(message, dict) else ()), ""
+            )
+            pages.setdefault(id_text(dig(message, name)) or fields["id"], []).append(message)
+        for name, page in pages.items():
+            yield Piece("page", name, page, fields, more if len(pages) == 1 else None)
+        return
+    yield Transcript(turns=to_turns(messages, origin, own=origin.format == Format.OWN), **fields)
+
+
 def to_transcript(record: Json, origin: Origin, key: str | None = None) -> Transcript:
     """`record` is a JSON object or a table's row; `key` holds its chat, if that is known."""
+    messages, fields = _taken_apart(record, origin, key)
+    return Transcript(turns=to_turns(messages, origin, own=origin.format == Format.OWN), **fields)
+
+
+def _taken_apart(record: Json, origin: Origin, key: str | None) -> tuple[list[Any], Json]:
+    """The messages of `record`, and the other fields of its transcript."""
     hints = origin.hints
     metadata: Json = {}
     key = key or chat_key(record, hints)
     single = not key or column_key(key).endswith("history")
     chat = structured(dig(record, key)) if key else None
     if isinstance(chat, dict):
-        chat = first(chat, "messages", "turns")
+        chat = items_of(chat, record)
     if _is_lines(chat) and is_chat("\n".join(chat), hints, expected=True):
         chat = "\n".join(chat)
-    if not key and _is_plain_answer(record, hints):
+    elif _is_lines(chat) and len(chat) > 1:
+        chat = [{"speaker": "AB"[index % 2], "text": line} for index, line in enumerate(chat)]
+    origin.format = Format.MESSAGES
+    if not key and is_plain_answer(record, hints):
+        origin.format = Format.ANSWERS
         messages, used = single_answer(record, hints)
     elif key and isinstance(chat, str):
-        used = {key}
+        origin.format, used = Format.CHAT, {key}
         messages, metadata = chat_messages(chat, origin.knowing(named_in(record, hints)))
     elif key == "turns" and _has_own_roles(chat):  # the other keys are the user's, not an API's
+        origin.format = Format.OWN
         messages, used = listed(chat), {key}
     elif key:
-        messages, used = _continued(
-            system_of(record) + oldest_first(_paired(chat, hints)), record, hints, single
-        )
-        used |= {key, *_NO_METADATA}
+        said = as_messages(listed(chat), origin)
+        opening, opened_in = _opening(record, said)
+        messages, used = _continued(system_of(record) + opening + said, record, hints, single)
+        used |= {key.split(".")[0], key, *opened_in, *_NO_METADATA}
     elif messages := asked(record) or (answered(record) if _is_response(record) else []):
         messages, used = _continued(messages if asked(record) else [], record, hints, False)
         used |= {*_REQUESTS, "prompt", *_NO_METADATA}
     else:
+        origin.format = Format.ANSWERS
         messages, used = single_answer(record, hints)
     if not messages and key != "turns":
         raise ValueError(
@@ -86,10 +128,31 @@ def to_transcript(record: Json, origin: Origin, key: str | None = None) -> Trans
     fields["context"] += [
         as_text(document)
         for message in messages
+        if isinstance(message, dict) and len(message) > 2
         for document in listed(first(message, "retrieval_context", "retrievalContext"))
     ]
     fields["context"] = fields["context"] or listed(structured(dig(record, "vars.context")))
-    return Transcript(turns=to_turns(messages, origin), **fields)
+    return messages, fields
+
+
+def _opening(record: Json, replies: list[Any]) -> tuple[list[Json], tuple[str, ...]]:
+    """A ticket or a post keeps its first message beside the replies. Also gives its keys."""
+    keys = ("description_text", "description", "body", "text", "content", "message")
+    if record.keys().isdisjoint(keys) or not isinstance(text := first(record, *keys), str):
+        return [], ()
+    text = html_text(text) if is_html(text) else text
+    if any(as_text(first(reply, *keys))[:80] == text[:80] for reply in replies[:1]):
+        return [], ()
+    if is_message(record) and record.keys() & {"author", "sender", "from", "role"}:
+        own = {
+            k: v
+            for k, v in record.items()
+            if k in ("author", "sender", "from", "role", "created_at")
+        }
+        return ([own | {"content": text}], keys) if "description" not in record else ([], ())
+    if "subject" in record and any("requester" in key for key in record):
+        return [{"role": "customer", "content": text, "time": record.get("created_at")}], keys
+    return [], ()
 
 
 def chat_key(record: Json, hints: Hints) -> str | None:
@@ -121,14 +184,16 @@ def chat_key(record: Json, hints: Hints) -> str | None:
     return None
 
 
-def _is_plain_answer(record: Json, hints: Hints) -> bool:
-    """`input` and `output` hold text in a test case, but messages in a model's log."""
-    sides = [first(record, *keys) for keys in answer_keys(tuple(record), hints)]
-    return all(isinstance(side, str) and not asked(side) + answered(side) for side in sides)
-
-
 def _has_own_roles(chat: Any) -> bool:
-    return bool(chat) and all(dig(turn, "role") in get_args(Role) for turn in listed(chat))
+    """Whether these are evalkit's turns, but for a broken one among them."""
+    if not isinstance(chat, list):
+        return False
+    for turn in chat:
+        role = turn.get("role") if isinstance(turn, dict) else None
+        if role not in _ROLES:
+            known = isinstance(role, str) and is_role_word(role)
+            return not known and dig(chat[0], "role") in _ROLES[:2] and "text" in chat[0]
+    return not chat or any("text" in turn or "tool" in turn or "content" in turn for turn in chat)
 
 
 def _is_turn(value: Any) -> bool:
@@ -150,20 +215,11 @@ def _is_exchange(value: Any, hints: Hints) -> bool:
     """One round of a chat, such as `{"human": …, "assistant": …}`."""
     if not isinstance(value, dict) or is_message(value):
         return False
-    return all(answer_keys(tuple(value), hints)) and _is_plain_answer(value, hints)
+    return all(answer_keys(tuple(value), hints)) and is_plain_answer(value, hints)
 
 
-def _paired(chat: Any, hints: Hints) -> list[Any]:
-    """Alpaca and Gradio keep a history as pairs of a question and its answer."""
-    messages: list[Any] = []
-    for item in listed(chat):
-        if isinstance(item, list | tuple) and len(item) == 2 and not is_role_word(str(item[0])):
-            messages += [("user", item[0]), ("assistant", item[1])]
-        elif _is_exchange(item, hints):
-            messages += single_answer(item, hints)[0]
-        else:
-            messages.append(item)
-    return messages
+def _gist(message: Any) -> list[tuple[str, str]]:
+    return [(turn.role, turn.text) for turn in message_turns(message, Origin(""))]
 
 
 def _continued(
@@ -175,7 +231,8 @@ def _continued(
     """
     for key in _RESPONSES:
         if reply := answered(record.get(key)):
-            repeats = reply[: len(messages)] == messages  # LangGraph returns the history too
+            # LangGraph returns the history too, in its own spelling.
+            repeats = len(reply) > 1 and messages and _gist(messages[-1]) in map(_gist, reply)
             return reply if repeats else messages + reply, {key}
     if _is_response(record):
         return messages + answered(record), set()

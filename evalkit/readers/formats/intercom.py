@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from evalkit.readers.base import Item, Json, Record
+from evalkit.readers.base import Item, Json, Record, doubted
+from evalkit.readers.doubts import AS_IT_IS
 from evalkit.readers.messages import to_turns
 from evalkit.readers.parsing.markup import html_text, with_attachments
 from evalkit.readers.shapes import dig, filled, first, objects
@@ -27,14 +28,24 @@ def is_intercom(value: Json) -> bool:
 
 
 def read_intercom(record: Record) -> Iterator[Item]:
-    _, conversation, origin = record
+    place, conversation, origin = record
     parts = objects(first(conversation, *_PARTS))
+    total = first(conversation, "conversation_parts.total_count", "ticket_parts.total_count") or 0
+    doubt = ""
     if "conversation_parts" not in conversation and "ticket_parts" not in conversation:
         fix = "Intercom's lists leave the replies out, so retrieve each conversation by its id"
-        origin.warn("parts", f"only the first message of a conversation is there; {fix}")
-    elif (dig(conversation, "conversation_parts.total_count") or 0) > len(parts):
-        origin.warn("cut", f"conversation {conversation.get('id')} lacks some of its parts")
-    opening = first(conversation, *_OPENING) or {}
+        place, doubt = origin.name, f"only the first message of a conversation is there; {fix}"
+    elif total > len(parts):
+        doubt = f"conversation {conversation.get('id')} lacks some of its {total} parts; {AS_IT_IS}"
+    custom = dict(first(conversation, "custom_attributes", "ticket_attributes") or {})
+    request = {
+        "subject": custom.pop("_default_title_", None),
+        "body": custom.pop("_default_description_", None),
+        "author": {"type": "contact"},
+    }
+    opening = first(conversation, *_OPENING) or request
+    if parts and opening is request and parts[0].get("body") == request["body"]:
+        request["body"] = None
     parts = [{"created_at": conversation.get("created_at"), **opening}, *parts]
     turns = to_turns((message for part in parts for message in _messages(part)), origin)
     if not turns:
@@ -45,14 +56,14 @@ def read_intercom(record: Record) -> Iterator[Item]:
     admins = [p["author"] for p in replies if dig(p, "author.type") == "admin"]
     metadata = filled(
         subject=conversation.get("title") or html_text(as_text(opening.get("subject"))),
-        status=conversation.get("state"),
+        status=first(conversation, "state", "ticket_state.category", "ticket_state"),
         agent=first(admins[-1], "name", "id") if admins else None,
-        team=conversation.get("team_assignee_id"),
+        team=None if (team := conversation.get("team_assignee_id")) in (0, "0") else team,
         tags=[tag.get("name") for tag in objects(dig(conversation, "tags.tags"))],
         rating=dig(conversation, "conversation_rating.rating"),
     )
-    custom = first(conversation, "custom_attributes", "ticket_attributes") or {}
-    yield Transcript(id=as_text(conversation.get("id")), turns=turns, metadata=custom | metadata)
+    found = Transcript(id=as_text(conversation.get("id")), turns=turns, metadata=custom | metadata)
+    yield doubted(found, place, doubt) if doubt else found
 
 
 def _messages(part: Json) -> Iterator[Json]:

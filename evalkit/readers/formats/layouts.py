@@ -2,25 +2,28 @@
 
 import re
 from collections.abc import Iterator
+from copy import copy
+from dataclasses import replace
 from itertools import chain, islice
 
+from evalkit.readers import structure
 from evalkit.readers.base import Item, Json, Record, Unrecognised, attempt
-from evalkit.readers.columns import candidates, column, named, names_a_conversation
+from evalkit.readers.columns import column, named
 from evalkit.readers.formats.answers import answer_keys
+from evalkit.readers.formats.chat_speakers import labels_of, speakers_among
 from evalkit.readers.formats.chats import is_chat
 from evalkit.readers.formats.conversations import chat_key, to_transcript
 from evalkit.readers.formats.records import RecordReader
-from evalkit.readers.formats.row_layout import Layout, layout_of
+from evalkit.readers.formats.row_layout import Layout, advice, are_exchanges, layout_of
 from evalkit.readers.formats.turn_rows import TurnRows
 from evalkit.readers.hints import Hints
 from evalkit.readers.messages import is_message
-from evalkit.readers.parsing.times import timestamp
 from evalkit.readers.parsing.web_tables import is_web_table
 from evalkit.readers.parsing.workbooks import is_workbook
 from evalkit.readers.shapes import is_empty
 from evalkit.readers.source import Origin, Source
 from evalkit.readers.speakers import is_role_word, looks_like_name
-from evalkit.readers.tables import Row, Table, tables
+from evalkit.readers.tables import PARAGRAPH, Row, Table, tables
 from evalkit.readers.traces.spans import spans_in
 from evalkit.support.errors import InputError
 from evalkit.text.plain import decoded
@@ -39,12 +42,15 @@ class TableReader:
     def recognises(self, source: Source) -> bool:
         if is_workbook(source) or is_web_table(source):
             return True
-        table = next(tables(source, lambda names: _is_header(names, source.hints)), None)
+        table = next(_tables(source), None)
         if table is None:
             return False
         if not _is_header(table.columns, source.hints):
-            sample: list[Json] = [dict(row.cells) for row in islice(table.rows, 5)]
-            return any(_holds_chats(name, sample, source.hints) for name in table.columns[1:])
+            start = list(islice(table.rows, _SAMPLE))
+            sample: list[Json] = [dict(row.cells) for row in start]
+            if any(_holds_chats(name, sample[:5], source.hints) for name in table.columns[1:]):
+                return True
+            return _is_regular(start, source) and _holds_speech(sample, source.hints)
         # A plain chat's title may be a column's name, but its lines do not fill the columns.
         rows = [[*filter(None, row.cells.values())] for row in islice(table.rows, _SAMPLE)]
         full = sum(len(cells) > 1 or any(is_chat(c, source.hints) for c in cells) for cells in rows)
@@ -53,7 +59,7 @@ class TableReader:
     def read(self, source: Source) -> Iterator[Item]:
         passed_over = []
         read = False
-        for table in tables(source, lambda names: _is_header(names, source.hints)):
+        for table in _tables(source):
             try:
                 yield from self.transcripts(table, source)
                 read = True
@@ -78,6 +84,27 @@ class TableReader:
             _record(row, text if stored else None, origin) for row in chain(start, table.rows)
         )
         return self._records.convert(records, origin)
+
+
+def _tables(source: Source) -> Iterator[Table]:
+    by_name = replace(
+        source.hints, columns={f: n for f, n in source.hints.columns.items() if not n.isdecimal()}
+    )
+    return tables(source, lambda names: _is_header(names, by_name), headless=True)
+
+
+def _is_regular(start: list[Row], source: Source) -> bool:
+    """Whether rows under no known names are a table's, and no lines of a chat that hold commas."""
+    cells = ([cell for name, cell in row.cells.items() if name != PARAGRAPH] for row in start)
+    if len(start) < 2 or any(sum(map(bool, row)) < 2 for row in cells):
+        return False
+    labels = labels_of(source.head.split("\n")[:_SAMPLE])
+    speakers = speakers_among([la for la in labels if la and la.style != "dash"], source.hints)
+    return len(speakers) < 2 and 10 * sum(bool(row.fault) for row in start) <= len(start)
+
+
+def _holds_speech(sample: list[Json], hints: Hints) -> bool:
+    return layout_of(sample, hints).is_turn or bool(structure.side_columns(sample, hints))
 
 
 def _record(row: Row, stored: str | None, origin: Origin) -> Record | InputError:
@@ -110,7 +137,7 @@ def _is_header(names: tuple[str, ...], hints: Hints) -> bool:
 
 def _by_layout(table: Table, start: list[Row], origin: Origin) -> Iterator[Item]:
     hints = origin.hints
-    shown = ", ".join(repr(name[:40]) for name in table.columns[:30])
+    shown = ", ".join(repr(name[:40]) for name in table.columns[:30] if name != PARAGRAPH)
     for field, name in hints.columns.items():
         if not named(name, table.columns):
             origin.warn(name, f"--map {field}={name}: there is no such column among {shown}")
@@ -127,21 +154,35 @@ def _by_layout(table: Table, start: list[Row], origin: Origin) -> Iterator[Item]
         questions = answers = ()
     mapped = {"question", "answer", "chat"} & hints.columns.keys()
     by_turn = layout.is_turn and not mapped
-    if by_turn and (layout.roles or not (chats or (questions and answers))):
+    sides = (questions[0], answers[0]) if questions and answers else None
+    by_name = layout.roles and "text" not in dict(layout.found)
+    if by_turn and (by_name or not (chats or sides or _chat_column(sample, hints))):
         yield from _by_turn(rows, layout, origin)
     elif chats and not {"question", "answer"} & mapped:
         yield from _by_row(rows, origin, max(chats, key=chats.count))
-    elif (questions and answers) or mapped & {"question", "answer"}:
-        if _are_exchanges(layout, sample, hints):
-            yield from _by_exchange(rows, layout, (questions[0], answers[0]), origin)
-        else:
-            yield from _by_row(rows, origin, None)
+    elif sides and are_exchanges(layout, sample, sides, hints):
+        yield from _by_exchange(rows, layout, sides, origin)
+    elif sides or mapped & {"question", "answer"}:
+        yield from _by_row(rows, origin, None)
     elif rounds := _rounds(table.columns, hints):
         yield from _by_row((_with_messages(row, rounds) for row in rows), origin, "messages")
-    elif chat := next((name for name in table.columns if _holds_chats(name, sample, hints)), None):
+    elif chat := _chat_column(sample, hints):
         yield from _by_row(rows, origin, chat)
+    elif columns := structure.side_columns(sample, hints):
+        found = {"question" if role == "customer" else "answer": n for n, role in columns.items()}
+        origin.account.found |= found
+        told = copy(origin)
+        told.hints = replace(hints, columns=hints.columns | found)
+        for item in _by_layout(table, start, told):
+            origin.format = told.format
+            yield item
     else:
-        raise Unrecognised(table.place, f"its columns {shown} are not those of a chat; {_FIX}")
+        cause = f"its columns {shown} are not those of a chat; {_FIX}"
+        raise Unrecognised(table.place, cause, advice(sample, hints))
+
+
+def _chat_column(sample: list[Json], hints: Hints) -> str | None:
+    return next((name for name in sample[0] if _holds_chats(name, sample, hints)), None)
 
 
 def _may_be_chat(cell: object) -> bool:
@@ -189,7 +230,7 @@ def _by_turn(rows: Iterator[Row], layout: Layout, origin: Origin) -> Iterator[It
     text = layout.fields["text"]
     speaking = (*layout.roles, *layout.flags, layout.fields.get("speaker", ""), text)
     for place, cells, fault, overflow in rows:
-        if overflow and text == next(reversed(cells)):
+        if overflow and text == next(name for name in reversed(cells) if name != PARAGRAPH):
             cells[text], fault = overflow, ""
             origin.warn("overflow", f"at {place}, cells beyond the last column were read as text")
         if all(is_empty(cells.get(name)) for name in speaking) and not fault:
@@ -207,26 +248,10 @@ def _by_row(rows: Iterator[Row], origin: Origin, chat: str | None) -> Iterator[I
             yield attempt(place, to_transcript, cells, origin, chat)
 
 
-def _are_exchanges(layout: Layout, sample: list[Json], hints: Hints) -> bool:
-    """Whether the rows are the steps of longer conversations, and no test cases of their own."""
-    names = tuple(sample[0])
-    if not layout.id or not all(answer_keys(names, hints)):
-        return False
-    own = any(candidates(field, names, hints) for field in ("expected", "context"))
-    return names_a_conversation(layout.id) and not own
-
-
 def _by_exchange(
-    rows: Iterator[Row], layout: Layout, columns: tuple[str, str], origin: Origin
+    rows: Iterator[Row], layout: Layout, sides: tuple[str, str], origin: Origin
 ) -> Iterator[Item]:
     gathered = TurnRows(origin)
-    order, time = layout.fields.get("order"), layout.fields.get("time")
-    layout = Layout(layout.id, ("role",), (), None, {"order": order or "order", "text": "text"})
     for place, cells, fault, _ in rows:
-        rest: Json = {name: value for name, value in cells.items() if name not in columns}
-        if time and not order:  # one time for both turns orders the rows, but gives no wait
-            rest["order"] = timestamp(cells[time], origin.hints.day_first)
-        for role, name in zip(("customer", "agent"), columns, strict=True):
-            if fault or not is_empty(cells[name]):
-                gathered.add(place, rest | {"role": role, "text": cells[name]}, layout, fault)
+        gathered.add_exchange(place, cells, layout, sides, fault)
     return gathered.transcripts()

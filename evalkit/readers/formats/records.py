@@ -1,48 +1,49 @@
 """JSON records in any known format. Each is recognised by itself, so a file may mix them."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Protocol
+from itertools import islice
+from typing import Any
 
-from evalkit.readers.base import MALFORMED, Item, Json, Record, Unrecognised, attempt, broken
+from evalkit.readers.base import (
+    MALFORMED,
+    Format,
+    Item,
+    Json,
+    Record,
+    Unrecognised,
+    attempt,
+    broken,
+)
 from evalkit.readers.columns import named
-from evalkit.readers.formats import contact_lens, conversations, intercom, speech, tau
-from evalkit.readers.formats.row_layout import layout_of
-from evalkit.readers.formats.turn_rows import TurnRows
-from evalkit.readers.formats.wrappers import flattened, rows_of, wrapping_keys
-from evalkit.readers.formats.zendesk import Zendesk
+from evalkit.readers.formats import contact_lens, conversations, intercom, speech, tau, wrappers
+from evalkit.readers.formats.message_lists import advice, is_message_list, message_list_key
+from evalkit.readers.formats.pieces import Piece, Pieces
+from evalkit.readers.formats.record_rows import SAMPLE, RecordRows
+from evalkit.readers.formats.zendesk import Zendesk, is_zendesk
 from evalkit.readers.messages import is_message
 from evalkit.readers.parsing.json_values import is_json, json_values
-from evalkit.readers.shapes import dig, first, objects
+from evalkit.readers.shapes import dig, objects
 from evalkit.readers.source import Origin, Source
 from evalkit.readers.traces.sessions import Traces
+from evalkit.readers.traces.spans import spans_in
 from evalkit.support.errors import InputError
-from evalkit.text.plain import as_text, plain
+from evalkit.text.plain import as_text
 from evalkit.transcript import Transcript, Turn
 
-_FORMATS: list[tuple[Callable[[Json], bool], Callable[[Record], Iterable[Item]]]] = [
-    (tau.is_tau, tau.read_tau),
-    (intercom.is_intercom, intercom.read_intercom),
-    (contact_lens.is_contact_lens, contact_lens.read_contact_lens),
-    (speech.is_whisper, speech.read_whisper),
+_FORMATS: list[tuple[str, Callable[[Json], bool], Callable[[Record], Iterable[Item | Piece]]]] = [
+    (Format.TAU, tau.is_tau, tau.read_tau),
+    (Format.INTERCOM, intercom.is_intercom, intercom.read_intercom),
+    (Format.CONNECT, contact_lens.is_contact_lens, contact_lens.read_contact_lens),
+    (Format.SPEECH, speech.is_whisper, speech.read_whisper),
 ]
-
-
-class Gatherer(Protocol):
-    """A format whose conversations are spread over records, and over files."""
-
-    def takes(self, record: Record) -> bool:
-        """Keep `record` if it is of this format."""
-        ...
-
-    def transcripts(self) -> Iterable[Item]: ...
 
 
 class RecordReader:
     """Reads JSON files and Python's dicts. `rest` gives what had to wait for the last input."""
 
     def __init__(self) -> None:
-        self._gatherers: list[Gatherer] = [Traces(), Zendesk()]
-        self._rows: TurnRows | None = None
+        self._traces, self._zendesk, self._pieces = Traces(), Zendesk(), Pieces()
+        self._rows = RecordRows(Origin(""))
 
     def recognises(self, source: Source) -> bool:
         return is_json(source)
@@ -52,96 +53,155 @@ class RecordReader:
 
     def convert(self, records: Iterable[Record | InputError], origin: Origin) -> Iterator[Item]:
         """Raises one `Unrecognised`, not one a record, if nothing in it is a conversation."""
-        self._rows = None
-        strangers: list[InputError] = []
+        self._rows = RecordRows(origin)
+        strangers: list[Unrecognised] = []
         known = False
-        for record in records:
+        for record in self._sampled(iter(records)):
             items = [record] if isinstance(record, InputError) else self._guarded(record)
             stranger = False
             for item in items:
                 if isinstance(item, Unrecognised):
                     stranger = True
-                    strangers.append(InputError(item.place, item.cause))
+                    strangers.append(item)
                 else:
                     known = True
                     yield from _drained(strangers)
                     yield item
             known |= not stranger
-            if known:
+            if known and strangers:
                 yield from _drained(strangers)
-        if self._rows:
+        if known:
             yield from self._rows.transcripts()
-        elif not known:
-            place, cause = strangers[0].args if strangers else (origin.name, "holds no records")
+        elif not strangers:
+            raise Unrecognised(origin.name, "holds no records")
+        else:
             more = f" (nor are the {len(strangers) - 1} after it)" if len(strangers) > 1 else ""
-            raise Unrecognised(place, cause.replace(";", f"{more};", 1))
+            cause = strangers[0].cause.replace(";", f"{more};", 1)
+            raise Unrecognised(
+                strangers[0].place, cause, strangers[0].advice or self._rows.advice()
+            )
 
-    def rest(self) -> Iterator[Item]:
-        for gatherer in self._gatherers:
+    def rest(self) -> Iterator[tuple[Item, Origin]]:
+        for gatherer in (self._pieces, self._traces, self._zendesk):
             yield from gatherer.transcripts()
+
+    def _sampled(self, records: Iterator[Record | InputError]) -> Iterator[Record | InputError]:
+        """Records that may be single turns are understood from the first ones together."""
+        for record in records:
+            if isinstance(record, Record) and _may_be_a_row(record):
+                start = [record]
+                try:
+                    start += islice(records, SAMPLE)  # type: ignore[arg-type]
+                finally:
+                    self._rows.look_at([each.value for each in start if isinstance(each, Record)])
+                    yield from start
+                break
+            yield record
+            if isinstance(record, Record):
+                break
+        yield from records
 
     def _guarded(self, record: Record) -> Iterator[Item]:
         try:
-            yield from self._items(record)
+            for item in self._items(record):
+                if isinstance(item, Piece):
+                    self._pieces.add(item, record)
+                else:
+                    yield item
         except MALFORMED as error:
             yield broken(record.place, error)
 
-    def _items(self, record: Record) -> Iterator[Item]:
-        place, value, origin = record
+    def _items(self, record: Record) -> Iterator[Item | Piece]:
+        _, value, origin = record
         if isinstance(value, Transcript):
+            origin.format = Format.OWN
             yield value
-        elif isinstance(value, list) and any(map(is_message, value)):
-            yield attempt(place, conversations.to_transcript, {"messages": value}, origin)
-        elif isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
-            for index, item in enumerate(value):
-                yield from self._guarded(Record(f"{place}[{index}]", item, origin))
+        elif isinstance(value, list):
+            yield from self._list(record)
         elif not isinstance(value, dict):
-            yield _stranger(place, value)
+            yield _stranger(record)
         elif conversations.is_own(value) and not origin.hints.columns:
             yield conversations.own_transcript(value, origin)
-        elif read := next((read for matches, read in _FORMATS if matches(value)), None):
+        elif known := next((each for each in _FORMATS if each[1](value)), None):
+            origin.format, _, read = known
             yield from read(record)
-        elif not any(gatherer.takes(record) for gatherer in self._gatherers):
+        elif not (self._traces.takes(record) or self._zendesk.takes(record)):
             yield from self._general(record)
 
-    def _general(self, record: Record) -> Iterator[Item]:
+    def _list(self, record: Record) -> Iterator[Item]:
         place, value, origin = record
-        if (rows := rows_of(value, origin.hints)) is not None:
+        several = wrappers.of_several_chats(value, origin.hints) or self._holds_several(value)
+        if not several and (any(map(is_message, value)) or is_message_list(value, origin.hints)):
+            yield attempt(
+                place, conversations.to_transcript, {"messages": value}, origin, "messages"
+            )
+        elif any(isinstance(item, dict | list) for item in value):
+            self._rows.look_at(value)
+            for index, item in enumerate(value):
+                yield from self._guarded(Record(f"{place}[{index}]", item, origin))
+        else:
+            yield _stranger(record)
+
+    def _general(self, record: Record) -> Iterator[Item | Piece]:
+        place, value, origin = record
+        hints = origin.hints
+        if (rows := wrappers.rows_of(value, hints)) is not None:
+            self._rows.look_at(rows)
             for index, row in enumerate(rows):
                 yield from self._guarded(Record(f"{place}[{index}]", row, origin))
-        elif not is_message(value) and conversations.is_conversation(value, origin.hints):
+        elif self._rows.takes_exchange(record):
+            return
+        elif not self._rows.states_a_role(value) and conversations.is_conversation(value, hints):
             _warn_of_missing_keys(record)
-            yield conversations.to_transcript(value, origin)
-        elif (layout := layout_of([value], origin.hints)).is_turn or is_message(value):
-            if not layout.roles and conversations.is_conversation(value, origin.hints):
-                yield conversations.to_transcript(value, origin)
-            else:
-                self._rows = self._rows or TurnRows(origin, table=False)
-                self._rows.add(place, plain(value), layout)
-        else:
+            yield from conversations.read_conversation(value, origin)
+        elif chats := wrappers.by_their_ids(value, self._holds):
+            for name, chat in chats.items():
+                yield from self._guarded(Record(f"{place}, {name}", chat, origin))
+        elif (key := message_list_key(value, hints)) and not self._holds_several(value[key]):
+            origin.account.found["chat"] = key
+            yield from conversations.read_conversation(value, origin, key)
+        elif not self._rows.takes(record):
             yield from self._unwrapped(record)
 
-    def _unwrapped(self, record: Record) -> Iterator[Item]:
+    def _unwrapped(self, record: Record) -> Iterator[Item | Piece]:
+        """Conversations that an API or a tool has put under some key."""
         place, value, origin = record
-        keys = wrapping_keys(value)
-        if keys and "id" in value and any(map(is_message, objects(value[keys[0]]))):
-            yield conversations.to_transcript(value, origin, keys[0])
-        elif keys:
-            for key in filter(value.get, keys):  # an API's last page may be empty
-                yield from self._guarded(Record(f"{place}, {key}", value[key], origin))
-        elif conversations.is_conversation(run := flattened(value), origin.hints):
-            yield conversations.to_transcript(run, origin)
-        elif value and all(map(_is_chat, value.values())):  # by their ids
-            for name, chat in value.items():
-                fields = chat if isinstance(chat, dict) else {"messages": chat}
-                yield from self._guarded(Record(f"{place}, {name}", {"id": name} | fields, origin))
-        elif not _is_session_event(value):
-            yield _stranger(place, value)
+        if conversations.is_conversation(run := wrappers.flattened(value), origin.hints):
+            yield from conversations.read_conversation(run, origin)
+        elif keys := wrappers.wrapping_keys(value, self._holds):
+            for key in keys:
+                inner = wrappers.opened(value, key)
+                yield from self._guarded(Record(f"{place}, {key}", inner, origin))
+        elif not wrappers.is_empty_page(value) and not self._rows.takes_event(value):
+            yield _stranger(record)
+
+    def _holds_several(self, items: Any) -> bool:
+        """Conversations and spans have authors and texts too, but are no messages."""
+        hints = self._rows.origin.hints
+        return any(
+            self._holds(item) and (not is_message(item) or message_list_key(item, hints))
+            for item in objects(items)[:1]
+        )
+
+    def _holds(self, value: Any) -> bool:
+        """Whether `value` is a conversation, or the record of a known tool."""
+        hints = self._rows.origin.hints
+        if not isinstance(value, dict):
+            return isinstance(value, list) and is_message_list(value, hints)
+        return bool(
+            any(matches(value) for _, matches, _ in _FORMATS)
+            or spans_in(value) is not None
+            or is_zendesk(value, hints)
+            or conversations.is_conversation(wrappers.flattened(value), hints)
+            or message_list_key(value, hints)
+        )
 
 
-def _is_chat(value: Any) -> bool:
-    messages = first(value, "turns", "messages") if isinstance(value, dict) else value
-    return any(map(is_message, objects(messages)))
+def _may_be_a_row(record: Record) -> bool:
+    value = record.value
+    return isinstance(value, dict) and not any(
+        isinstance(value.get(key), list) for key in ("turns", "messages", "resourceSpans", "traj")
+    )
 
 
 def _warn_of_missing_keys(record: Record) -> None:
@@ -152,24 +212,21 @@ def _warn_of_missing_keys(record: Record) -> None:
             origin.warn(key, f"--map {field}={key}: the record at {place} has no such key")
 
 
-def _is_session_event(value: Json) -> bool:
-    """A coding agent's session log has summaries and snapshots between its messages."""
-    return "type" in value and bool(value.keys() & {"leafUuid", "sessionId", "snapshot"})
+def _drained(strangers: list[Unrecognised]) -> Iterator[InputError]:
+    """Among conversations, a record that is none is a broken one."""
+    yield from (InputError(stranger.place, stranger.cause) for stranger in strangers)
+    strangers.clear()
 
 
-def _drained(errors: list[InputError]) -> Iterator[InputError]:
-    yield from errors
-    errors.clear()
-
-
-def _stranger(place: str, value: Any) -> Unrecognised:
+def _stranger(record: Record) -> Unrecognised:
+    place, value, origin = record
     if not isinstance(value, dict):
-        return Unrecognised(
-            place, f"{as_text(value) or 'null':.40} is not a conversation; use objects"
-        )
+        cause = f"{as_text(value) or 'null':.40} is not a conversation; use objects"
+        return Unrecognised(place, cause)
     keys = ", ".join(repr(key[:40]) for key in list(value)[:12]) or "none"
     return Unrecognised(
         place,
         f"a record with the keys {keys} is not a conversation; "
         "it needs 'turns' or 'messages', or its keys named with --map",
+        advice(value, origin.hints),
     )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from evalkit.readers import structure
 from evalkit.readers.base import Json
 from evalkit.readers.columns import (
     GROUPS,
@@ -13,12 +14,16 @@ from evalkit.readers.columns import (
     names_a_conversation,
 )
 from evalkit.readers.hints import Hints, name_key
+from evalkit.readers.messages import is_message, says_something, unwrapped
 from evalkit.readers.row_marks import FLAGS
-from evalkit.readers.speakers import role_of
+from evalkit.readers.shapes import is_empty
+from evalkit.readers.speakers import is_role_word, role_of
 
 OF_TOOLS = ("tool", "call_id", "arguments", "is_error")
-_MAYBE_ROLES = ("type", "typ", "direction", "richtung", "source", "side", "name", "类型", "方向")
-_MAYBE_SPEAKERS = ("user", "username", "nickname", "createdby", "benutzer", "erstelltvon", "昵称")
+_MAYBE_SPEAKERS = (
+    *("user", "username", "nickname", "createdby", "authorid", "senderid", "speakerid"),
+    *("benutzer", "erstelltvon", "昵称"),
+)
 """Beside a role these may name the customer on every row; alone, they name who spoke."""
 _DAYS = ("date", "datum", "日期")
 
@@ -32,6 +37,8 @@ class Layout(NamedTuple):
     day: str | None
     """A date that stands apart from the time."""
     fields: dict[str, str]
+    found: tuple[tuple[str, str], ...] = ()
+    """The fields that were told from the values, each with its column."""
 
     @property
     def is_turn(self) -> bool:
@@ -39,27 +46,27 @@ class Layout(NamedTuple):
         return "text" in self.fields and bool(self.roles or sides or "speaker" in self.fields)
 
 
-def layout_of(sample: Sequence[Json], hints: Hints) -> Layout:
-    """From the first rows, since a column such as `type` is told by its values."""
-    names = tuple(sample[0])
+def layout_of(sample: Sequence[Json], hints: Hints, row: Json | None = None) -> Layout:
+    """The layout of `row`, or of the first row: by its names, and else by the `sample`'s values."""
+    row = sample[0] if row is None else row
+    names = tuple(row)
     wanted = ("text", "speaker", "time", "offset", "order", *OF_TOOLS)
     fields = {f: name for f in wanted if (name := column(f, names, hints))}
     roles = candidates("role", names, hints)
-    for name in names:
-        values = [value for row in sample if isinstance(value := row.get(name), str) and value]
-        if name_key(name) in _MAYBE_ROLES and "role" not in hints.columns:
-            if 2 * sum(bool(role_of(value, hints)) for value in values) > len(values):
-                roles += (name,)
-            elif name_key(name) == "name" and (len(sample) > 1 or "role" not in names):
-                fields.setdefault("speaker", name)
+    flags = tuple(name for name in names if name_key(name) in FLAGS)
+    found = _by_values(sample, row, fields, roles, hints)
+    roles += tuple(name for field, name in found.items() if field == "role")
+    fields |= {field: name for field, name in found.items() if field != "role"}
+    called = next((name for name in names if name_key(name) == "name" and name not in roles), None)
+    of_a_tool = "role" in names and not all(isinstance(value, str) for value in row.values())
+    if called and not of_a_tool and (roles or flags or _recur(called, sample)):
+        fields.setdefault("speaker", called)
     if not roles and (who := next((n for n in names if name_key(n) in _MAYBE_SPEAKERS), None)):
         fields.setdefault("speaker", who)
     ids = candidates("id", names, hints)
     # Beside a role and a text, these name the conversation and do not hold it.
     others = (*candidates("chat", names, hints), *candidates("task", names, hints))
-    if "text" not in fields and roles and others:
-        fields["text"], *rest = others
-        others = tuple(rest)
+    others = tuple(name for name in others if name != fields.get("text"))
     call = fields.get("call_id")
     if call and column_key(call) == "callid" and not {"tool", "arguments"} & fields.keys():
         others += () if {"type", "output"} & set(names) else (fields.pop("call_id"),)
@@ -70,7 +77,76 @@ def layout_of(sample: Sequence[Json], hints: Hints) -> Layout:
     return Layout(
         id=ids[0] if ids and "id" in hints.columns else next(iter(ranked), None),
         roles=roles,
-        flags=tuple(name for name in names if name_key(name) in FLAGS),
+        flags=flags,
         day=next((name for name in days if name != fields.get("time")), None),
         fields=fields,
+        found=tuple(found.items()),
     )
+
+
+def _by_values(
+    sample: Sequence[Json], row: Json, fields: dict[str, str], roles: tuple[str, ...], hints: Hints
+) -> dict[str, str]:
+    """The columns of the role, the text and the time, where their names do not tell."""
+    rows = [structure.flat(each) for each in sample]
+    own = structure.flat(row)
+    taken = {name for each in rows for name in each if name not in own} | {*fields.values(), *roles}
+    taken |= {*candidates("id", tuple(row), hints), *hints.columns.values()}
+    if text := fields.get("text"):
+        rows = [each for each, whole in zip(rows, sample, strict=True) if whole.get(text)] or rows
+    naming = (*roles, fields.get("speaker", ""))
+    stated = {role_of(str(each[name]), hints) for each in rows for name in naming if name in each}
+    found: dict[str, str | None] = {}
+    if "role" not in hints.columns and not {"agent", "customer"} <= stated:
+        found["role"] = structure.role_column(rows, hints, taken, 0 if text else 0.45) or _one_side(
+            rows, fields, taken
+        )
+    flagged = any("agent" in FLAGS.get(name_key(name), ()) for name in row)
+    logged = any(is_message(each) and says_something(unwrapped(each)) for each in sample[:10])
+    if not text and not logged and (found.get("role") or flagged or any(naming)):
+        said = candidates("chat", tuple(row), hints)[:1]  # unless its values are ids
+        found["text"] = structure.text_column(rows, {*taken, found.get("role")})
+        if said and structure.prose_by_column(rows).get(said[0]):
+            found["text"] = said[0]
+    if not {"time", "offset"} & fields.keys() and (text or found.get("text")):
+        found["time"] = structure.time_column(rows, taken)
+    return {field: name for field, name in found.items() if name}
+
+
+def _one_side(rows: Sequence[Json], fields: dict[str, str], taken: set[str]) -> str | None:
+    """A sample may hold one side alone, as where the rows are sorted by their direction."""
+    for name in rows[0] if "text" in fields and "speaker" not in fields else ():
+        labels = {str(row.get(name)) for row in rows}
+        sides = {role_of(label, Hints()) for label in labels} & {"agent", "customer"}
+        if name not in taken and sides and all(map(is_role_word, labels)):
+            return name
+    return None
+
+
+def _recur(name: str, sample: Sequence[Json]) -> bool:
+    values = {str(row.get(name)) for row in sample}
+    return 1 < len(values) < max(len(sample), 3)
+
+
+def are_halves(sample: Sequence[Json], sides: tuple[str, str]) -> bool:
+    """Whether most rows fill only one of the two sides' columns, and so are turns."""
+    filled = [tuple(not is_empty(row.get(name)) for name in sides) for row in sample]
+    questions, answers = filled.count((True, False)), filled.count((False, True))
+    return bool(questions and answers) and 2 * (questions + answers) > len(sample)
+
+
+def are_exchanges(
+    layout: Layout, sample: Sequence[Json], sides: tuple[str, str], hints: Hints
+) -> bool:
+    """Whether the rows are the steps of longer conversations, and no test cases of their own."""
+    own = any(candidates(field, tuple(sample[0]), hints) for field in ("expected", "context"))
+    return are_halves(sample, sides) or (names_a_conversation(layout.id or "") and not own)
+
+
+def advice(sample: Sequence[Json], hints: Hints) -> dict[str, str]:
+    """A guess at the `--map` for rows in which nothing states a role."""
+    text = (
+        column("text", tuple(sample[0]), hints) or structure.text_column(sample) if sample else None
+    )
+    speaker = structure.speaker_column(sample, [text])
+    return {"speaker": speaker, "text": text} if text and speaker else {}

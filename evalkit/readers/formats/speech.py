@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from evalkit.readers.base import Item, Json, Record, attempt
+from evalkit.readers.base import Format, Item, Json, Record, attempt
 from evalkit.readers.formats.chat_lines import Label, label_of
 from evalkit.readers.formats.chat_speakers import speaking_role
 from evalkit.readers.messages import to_turns
-from evalkit.readers.parsing.times import clock
+from evalkit.readers.parsing.times import clock, in_seconds
 from evalkit.readers.shapes import dig, filled, first, objects
 from evalkit.readers.source import Origin, Source
 from evalkit.readers.speakers import is_role_word, role_of
@@ -23,6 +23,8 @@ _VOICE = re.compile(r"<v(?:\.[^\s>]{1,100})?[ \t]([^>]{1,200})>")
 _TAG = re.compile(
     r"</?(?:[vcibu]|lang|ruby|rt|font)(?:[ .][^<>]{0,200})?>|<[\d:.]{5,15}>|\{\\an\d\}"
 )
+_WORD_MARK = re.compile(r"<u>|<c>|<font color")
+_NUMBERED = re.compile(r"\s*\((speaker [\d?]+)\)", re.IGNORECASE)
 _TSV_HEADER = "start\tend\ttext\n"
 _TSV_ROW = re.compile(r"^(\d{1,9})\t(\d{1,9})\t(.*)", re.MULTILINE)
 _SEGMENTS = ("speakers", "segments", "chunks", "transcription")
@@ -45,7 +47,10 @@ class SubtitleReader:
         return start.startswith("WEBVTT") or bool(_TIMING.search(start))
 
     def read(self, source: Source) -> Iterator[Item]:
-        yield attempt(source.name, _transcript, _cues(source.text()), source, {})
+        source.format = Format.SPEECH
+        text = source.text()
+        cues = _once(_cues(text)) if _WORD_MARK.search(text) else _cues(text)
+        yield attempt(source.name, _transcript, cues, source, {})
 
 
 def is_whisper(value: Json) -> bool:
@@ -55,7 +60,15 @@ def is_whisper(value: Json) -> bool:
 def _segments(value: Json) -> list[Json]:
     for segments in (objects(value[key]) for key in _SEGMENTS if key in value):
         if any("text" in s and s.keys() & {"start", "timestamp", "offsets"} for s in segments[:1]):
-            return segments
+            return in_seconds(segments)
+    words = objects(value.get("words"))
+    timed = bool(words) and "start" in words[0] and not value.get("utterances")
+    if timed and first(words[0], "speaker", "speaker_id") is not None:
+        return in_seconds(
+            [w | {"text": first(w, "punctuated_word", "word", "text")} for w in words]
+        )
+    if isinstance(value.get("text"), str) and (timed or value.get("task") == "transcribe"):
+        return [{"text": value["text"], "start": 0}]
     return []
 
 
@@ -71,7 +84,7 @@ def read_whisper(record: Record) -> Iterator[Item]:
 
 
 def _speaker(segment: Json) -> str | None:
-    return as_text(first(segment, "speaker", "role")) or None
+    return as_text(first(segment, "speaker", "role", "speaker_id")) or None
 
 
 def _seconds(segment: Json, key: str, side: int) -> float | None:
@@ -102,6 +115,18 @@ def _cues(text: str) -> Iterator[_Cue]:
             yield _Cue(start, end, html.unescape(speaker).strip() if speaker else None, said)
 
 
+def _once(cues: Iterable[_Cue]) -> Iterator[_Cue]:
+    """Captions that highlight each word, or that roll, repeat a line in cue after cue."""
+    shown: list[str] = []
+    end = 0.0
+    for cue in cues:
+        if not (lines := [line.strip() for line in cue.text.split("\n") if line.strip()]):
+            continue
+        new = [line for line in lines if line not in shown or (cue.start or 0) - end > 0.05]
+        shown, end = lines, cue.end or 0
+        yield cue._replace(text="\n".join(new))
+
+
 def _transcript(cues: Iterable[_Cue], origin: Origin, metadata: Json, name: str = "") -> Transcript:
     messages = [
         {
@@ -110,11 +135,17 @@ def _transcript(cues: Iterable[_Cue], origin: Origin, metadata: Json, name: str 
             "text": cue.text,
             "offset": cue.start,
         }
-        for cue in _joined(_named([cue for cue in cues if cue.text.strip()], origin))
+        for cue in _joined(_named([_numbered(cue) for cue in cues if cue.text.strip()], origin))
     ]
     if not messages:
         raise ValueError("it holds no speech")
     return Transcript(id=name or origin.stem, turns=to_turns(messages, origin), metadata=metadata)
+
+
+def _numbered(cue: _Cue) -> _Cue:
+    """whisper.cpp writes `(speaker 0)` before the text."""
+    found = _NUMBERED.match(cue.text)
+    return cue._replace(speaker=found[1], text=cue.text[found.end() :]) if found else cue
 
 
 def _named(cues: list[_Cue], origin: Origin) -> Iterator[_Cue]:

@@ -3,38 +3,35 @@
 import re
 from collections.abc import Iterator
 from itertools import groupby, pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
-from evalkit.readers.base import MALFORMED, Item, Json, attempt, broken
-from evalkit.readers.columns import (
-    ROW_NUMBERS,
-    candidates,
-    column,
-    column_key,
-)
+from evalkit.readers.base import MALFORMED, Format, Item, Json, attempt, broken
+from evalkit.readers.columns import candidates, column
+from evalkit.readers.formats.row_groups import Row, RowGroups
 from evalkit.readers.formats.row_layout import OF_TOOLS, Layout
-from evalkit.readers.hints import Hints
+from evalkit.readers.hints import Hints, name_key
 from evalkit.readers.messages import MESSAGE_KEYS, finished, message_turns
-from evalkit.readers.parsing.markup import html_text, is_html
-from evalkit.readers.parsing.times import clock, day_comes_first, is_recording, when
-from evalkit.readers.row_marks import flagged_roles, is_note, medium, truth
-from evalkit.readers.scratch import Groups
-from evalkit.readers.shapes import dig, is_empty
+from evalkit.readers.parsing.markup import cell_text
+from evalkit.readers.parsing.times import (
+    clock,
+    day_comes_first,
+    in_seconds,
+    is_recording,
+    timestamp,
+    when,
+)
+from evalkit.readers.row_marks import FLAGS, flagged_roles, is_note, medium, truth
+from evalkit.readers.shapes import dig, first, is_empty
 from evalkit.readers.source import Origin
-from evalkit.readers.speakers import is_role_word, named_in, role_of
+from evalkit.readers.speakers import is_role_word, named_in
+from evalkit.readers.structure import side_of
 from evalkit.readers.surroundings import id_text, surroundings
 from evalkit.support.errors import InputError
 from evalkit.text.plain import as_text
 from evalkit.transcript import Transcript, Turn
 
+_MESSAGE_ID = re.compile(r"(?i)(message|msg|comment|event|nachrichten|消息)?[ _-]?(uu)?id")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
-
-
-class _Row(NamedTuple):
-    place: str
-    message: Json
-    rest: Json
-    fault: str = ""
 
 
 class TurnRows:
@@ -43,36 +40,42 @@ class TurnRows:
     def __init__(self, origin: Origin, *, table: bool = True) -> None:
         self._origin = origin
         self._table = table
-        self._all_named = True
-        self._groups = Groups()
-        self._id = ""
-        self._bare_ids = True
-        self._sides: set[str | None] = set()
+        self._groups = RowGroups(origin, table=table)
+        self._format = Format.ROWS
         self._day_first: bool | None = None
 
     def add(self, place: str, row: Json, layout: Layout, fault: str = "") -> None:
         message = self._message(row, layout)
         used = {layout.id, layout.day, *layout.roles, *layout.fields.values(), *message}
         rest = {key: value for key, value in row.items() if key not in used}
-        name = dig(row, layout.id) if layout.id else None
-        name = "" if isinstance(name, list | dict) else id_text(name)
-        # Merged cells, and people, write the id on a conversation's first row only.
-        self._id = name or self._id
-        self._all_named &= bool(name) or self._table
-        if layout.id:
-            self._bare_ids &= column_key(layout.id) in ("id", "uuid", "编号", *ROW_NUMBERS)
         if self._day_first is None:
             self._day_first = day_comes_first([message.get("time")])
-        self._sides.add(role_of(as_text(message.get("role")), self._origin.hints))
-        self._groups.add(self._id, _Row(place, message, rest, fault))
+        if layout.found:
+            self._origin.account.found.update(layout.found)
+        name = dig(row, layout.id) if layout.id else None
+        self._groups.add(Row(place, message, rest, (layout.id, name), fault))
+
+    def add_exchange(
+        self, place: str, row: Json, layout: Layout, sides: tuple[str, str], fault: str = ""
+    ) -> None:
+        """A row that has the customer's words in one column and the agent's in another."""
+        self._format = Format.EXCHANGES
+        said = {r: row.get(name) for r, name in zip(("customer", "agent"), sides, strict=True)}
+        rest = {name: value for name, value in row.items() if name not in sides}
+        order, time = layout.fields.get("order"), layout.fields.get("time")
+        fields = {"order": order or "order", "text": "text"}
+        if time and any(map(is_empty, said.values())):
+            fields["time"] = time
+        if time and not order:  # one time for both turns orders the rows, but gives no wait
+            rest["order"] = timestamp(row.get(time), self._origin.hints.day_first)
+        for role, text in said.items():
+            if fault or not is_empty(text):
+                turn = Layout(layout.id, ("role",), (), layout.day, fields)
+                self.add(place, rest | {"role": role, "text": text}, turn, fault)
 
     def transcripts(self) -> Iterator[Item]:
-        groups: Any = self._groups
-        numbered = self._bare_ids and "id" not in self._origin.hints.columns
-        # A bare `id` that never repeats, or that some messages lack, is the message's own.
-        if numbered and not (groups.repeats and self._all_named) and len(self._sides) > 1:
-            groups = [("", [row for _, rows in groups for row in rows])]
-        for name, rows in groups:
+        self._origin.format = self._format
+        for name, rows in self._groups:
             if not name and self._table:
                 fix = "if it holds several, name the column of their ids with --map id=COLUMN"
                 self._origin.warn("ids", f"no ids part its rows, so it is one conversation; {fix}")
@@ -95,23 +98,26 @@ class TurnRows:
         if layout.day and clock(message.get("time")) is not None:
             message["time"] = f"{as_text(row.get(layout.day))[:10]} {message['time']}".strip()
         if self._table and isinstance(text := message.get("text"), str):
-            message["text"] = html_text(text) if is_html(text) else text or medium(row)
+            message["text"] = cell_text(text) or medium(row)
         if (failed := truth(message.get("is_error"))) is not None:
             message["is_error"] = failed
         labels = [as_text(dig(row, name)).strip() for name in layout.roles]
         labels += (flagged := flagged_roles(row, layout.flags))
+        if "system" in flagged:
+            labels.insert(0, "system")
         if "note" in flagged or is_note(row, layout.fields.get("text"), self._origin.hints):
             labels.insert(0, "note")
         if layout.is_turn or any(labels):
             hints = self._origin.hints
             speaker = message.get("speaker")
             labels.append(as_text(speaker).strip() if not isinstance(speaker, dict) else "")
-            known = next((label for label in labels if label and role_of(label, hints)), None)
-            message["role"] = (known and role_of(known, hints)) or "unknown"
-            if not known:
-                message["role"] = named_in(row, hints).get(labels[-1], "unknown")
+            stated = ((label, side_of(label, hints)) for label in labels if label)
+            known, role = next((pair for pair in stated if pair[1]), (None, None))
+            message["role"] = role or named_in(row, hints).get(labels[-1], "unknown")
             if is_empty(speaker):
-                message["speaker"] = next((n for n in labels if n and not is_role_word(n)), None)
+                # A column such as `user_type` may hold anything where another gives the role.
+                names = [known] if known and known != "note" else labels
+                message["speaker"] = next((n for n in names if n and not is_role_word(n)), None)
         # A table cannot leave a cell out, so the columns of tools stand empty in a spoken turn.
         return {
             key: value
@@ -119,8 +125,11 @@ class TurnRows:
             if value is not None and (value != "" or key not in OF_TOOLS)
         }
 
-    def _transcript(self, name: str, rows: list[_Row]) -> Item:
+    def _transcript(self, name: str, rows: list[Row]) -> Item:
         timed = []
+        rows = self._once(rows)
+        if "offset" in rows[0].message:
+            _offsets_in_seconds(rows)
         recording = is_recording(row.message.get("time") for row in rows)
         for row in rows:
             if row.fault:
@@ -135,7 +144,18 @@ class TurnRows:
             timed.append((order if isinstance(order, float) else clock(order), turns))
         return attempt(rows[0].place, self._assemble, name, _in_order(timed), rows)
 
-    def _assemble(self, name: str, turns: list[Turn], rows: list[_Row]) -> Transcript:
+    def _once(self, rows: list[Row]) -> list[Row]:
+        """Exports that overlap repeat a message, which its own id shows."""
+        ids = [key for key in rows[0].rest if _MESSAGE_ID.fullmatch(key)]
+        if not ids:
+            return rows
+        kept = {as_text([row.message, row.rest]): row for row in rows}
+        if len(kept) == len(rows) or not all(row.rest.get(ids[0]) for row in rows):
+            return rows
+        self._origin.account.left_out["a message that was logged twice"] += len(rows) - len(kept)
+        return list(kept.values())
+
+    def _assemble(self, name: str, turns: list[Turn], rows: list[Row]) -> Transcript:
         seen: dict[str, dict[str, Any]] = {}
         for row in rows:
             for key, value in row.rest.items():
@@ -153,14 +173,24 @@ class TurnRows:
         return Transcript(turns=finished(turns, self._origin), **fields)
 
 
-def _by_trial(rows: list[_Row], hints: Hints) -> dict[str, list[_Row]]:
+def _offsets_in_seconds(rows: list[Row]) -> None:
+    spoken = [
+        {"start": row.message.get("offset"), "end": first(row.rest, "end", "end_time")}
+        | {"text": row.message.get("text")}
+        for row in rows
+    ]
+    for row, each in zip(rows, in_seconds(spoken), strict=True):
+        row.message["offset"] = each["start"]
+
+
+def _by_trial(rows: list[Row], hints: Hints) -> dict[str, list[Row]]:
     """The trials of one task share its id. A row without a number continues the one above."""
     name = column("trial", tuple(rows[0].rest), hints)
     if name is None:
         return {"": rows}
     numbers = [id_text(dig(row.rest, name)) for row in rows]
     trial = next(filter(str.isdecimal, numbers), "")
-    trials: dict[str, list[_Row]] = {}
+    trials: dict[str, list[Row]] = {}
     for number, row in zip(numbers, rows, strict=True):
         trial = number if number.isdecimal() else trial
         trials.setdefault(trial, []).append(row)
@@ -174,6 +204,8 @@ def _is_general(key: str, values: dict[str, Any]) -> bool:
 
 def _is_structure(key: str, value: Any, layout: Layout) -> bool:
     """Whether a key is left for the normaliser: a model's message has more than a table's row."""
+    if value is True and name_key(key) in FLAGS:
+        return True
     if not layout.is_turn:
         return key in MESSAGE_KEYS or key in ("name", "data", "lc", "id", "kwargs", "summary")
     return (key in MESSAGE_KEYS and isinstance(value, list | dict)) or key in (

@@ -1,26 +1,66 @@
 """The ways in which APIs, pandas and data sets wrap many records in one JSON object."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any
 
+from evalkit.readers import structure
 from evalkit.readers.base import Json
 from evalkit.readers.columns import candidates, names_a_conversation
+from evalkit.readers.formats.message_lists import is_message_list
+from evalkit.readers.formats.pieces import more_pages
 from evalkit.readers.hints import Hints
-from evalkit.readers.messages import is_message
-from evalkit.readers.shapes import dig, objects
+from evalkit.readers.shapes import dig, first, objects
 
-_WRAPPERS = (
-    *("data", "results", "items", "item", "records", "rows", "conversations", "conversation"),
-    *("transcripts", "chats", "dialogues", "dialogs", "threads", "sessions", "traces", "samples"),
-    *("examples", "test_cases", "testCases", "conversationalTestCases", "testRunData", "goldens"),
-    *("tests", "tickets", "trace", "values"),
-)
+Holds = Callable[[Any], bool]
+"""Whether a value is a conversation."""
+_ANSWERS = ("data", "results", "items")
+"""Beside these, an API's answer may repeat its records in another form."""
+_DEPTH = 5
 
 
-def wrapping_keys(value: Json) -> list[str]:
-    """The key under which an API or a tool put its records. DeepEval has two."""
-    keys = [key for key in _WRAPPERS if isinstance(value.get(key), list | dict)]
-    return [key for key in keys if key == keys[0] or key == "conversationalTestCases"]
+def wrapping_keys(value: Json, holds: Holds, depth: int = _DEPTH) -> list[str]:
+    """The keys under which conversations stand, however deep."""
+    keys = [key for key, inner in value.items() if _wraps(inner, holds, depth)]
+    return [key for key in keys if key in _ANSWERS][:1] or keys
+
+
+def _wraps(value: Any, holds: Holds, depth: int) -> bool:
+    if not depth or not isinstance(value, list | dict):
+        return False
+    if isinstance(value, list):
+        return any(holds(item) or _wraps(item, holds, depth - 1) for item in value[:10])
+    if holds(value):  # a page's labels may be called `question` and `answer` too
+        return any(isinstance(v, list | dict) or structure.prose(v) > 15 for v in value.values())
+    return any(_wraps(inner, holds, depth - 1) for inner in islice(value.values(), 50))
+
+
+def opened(value: Json, key: str) -> Any:
+    """What stands under `key`. One conversation takes along the id and metadata from around it."""
+    inner = value[key]
+    if not isinstance(inner, dict) or candidates("id", tuple(inner), Hints()):
+        return inner
+    ids = candidates("id", tuple(value), Hints())[:1]
+    return {name: value[name] for name in (*ids, "metadata") if name in value} | inner
+
+
+def is_empty_page(value: Json) -> bool:
+    paged = more_pages(value) is not None and [] in value.values()
+    return paged or any(value.get(key) == [] for key in _ANSWERS)
+
+
+def by_their_ids(value: Json, holds: Holds) -> dict[str, Json]:
+    """The conversations in an object that has each under its id, now with the id inside."""
+    if not value or not all(isinstance(chat, list | dict) for chat in value.values()):
+        return {}
+    numbered = all(any(map(str.isdigit, name)) for name in value)
+    known = sum(map(holds, islice(value.values(), 10)))
+    if not (known if numbered else len(value) > 1 and known == min(len(value), 10)):
+        return {}
+    return {
+        name: {"id": name} | (chat if isinstance(chat, dict) else {"messages": chat})
+        for name, chat in value.items()
+    }
 
 
 def rows_of(value: Json, hints: Hints) -> list[Json] | None:
@@ -31,11 +71,9 @@ def rows_of(value: Json, hints: Hints) -> list[Json] | None:
         columns = list(_columns(value, hints))
         if len(columns) == len(value) and len(set(map(len, columns))) == 1:
             return [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True)]
-    for key in ("messages", *_WRAPPERS):
-        messages = value.get(key)
-        if isinstance(messages, list) and messages and _of_several_chats(messages):
-            return messages
-    return None
+    lists = (items for items in value.values() if isinstance(items, list))
+    found = next((items for items in lists if of_several_chats(items, hints)), None)
+    return found if found and more_pages(value) is None else None
 
 
 def _is_split(names: Any, rows: Any) -> bool:
@@ -58,12 +96,13 @@ def _columns(value: Json, hints: Hints) -> Iterator[list[Any]]:
             yield cells
 
 
-def _of_several_chats(messages: list[Any]) -> bool:
-    names = messages[0] if isinstance(messages[0], dict) else ()
-    key = next((name for name in map(str, names) if names_a_conversation(name)), None)
-    if key is None or not is_message(messages[0]):
+def of_several_chats(items: list[Any], hints: Hints) -> bool:
+    """Whether `items` are messages that name their conversations, and not all the same one."""
+    if not items or not isinstance(items[0], dict) or len(items[0]) < 3:
         return False
-    return len({str(message[key]) for message in objects(messages) if message.get(key)}) > 1
+    key = hints.columns.get("id") or next(filter(names_a_conversation, map(str, items[0])), None)
+    names = {str(name) for item in objects(items) if key and (name := first(item, key))}
+    return len(names) > 1 and is_message_list(items, hints)
 
 
 def flattened(value: Json) -> Json:

@@ -6,9 +6,10 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from evalkit.readers.base import Item, Json, Record, attempt
+from evalkit.readers.base import Format, Item, Json, Record, attempt, doubted
 from evalkit.readers.columns import column
 from evalkit.readers.formats.chats import chat_messages, is_chat
+from evalkit.readers.formats.pieces import MISSING_PAGES, more_pages
 from evalkit.readers.hints import Hints
 from evalkit.readers.messages import is_message, to_turns
 from evalkit.readers.parsing.markup import html_text, with_attachments
@@ -30,6 +31,23 @@ class _Page(NamedTuple):
     file: str
     ticket: str
     comments: list[Json]
+    more: bool = False
+    """Another page follows."""
+
+
+def is_zendesk(value: Json, hints: Hints) -> bool:
+    return any(_contents(Record("", value, Origin("", hints))))
+
+
+def _contents(record: Record) -> tuple[list[Json], list[Json], list[_Page]]:
+    """The tickets, users and pages of comments in a record."""
+    place, value, origin = record
+    if column("chat", tuple(value), origin.hints):  # someone else's record of a ticket
+        return [], [], []
+    inner = [value, value.get("ticket"), *listed(value.get("tickets"))]
+    tickets = [ticket for ticket in objects(inner) if _is_ticket(ticket)]
+    users = [u for u in objects([value, *listed(value.get("users"))]) if _is_user(u)]
+    return tickets, users, list(_pages(place, origin.name, value, tickets))
 
 
 class Zendesk:
@@ -46,16 +64,12 @@ class Zendesk:
         return Groups()
 
     def takes(self, record: Record) -> bool:
-        place, value, origin = record
-        if column("chat", tuple(value), origin.hints):  # someone else's record of a ticket
-            return False
-        inner = [value, value.get("ticket"), *listed(value.get("tickets"))]
-        tickets = [ticket for ticket in objects(inner) if _is_ticket(ticket)]
-        users = [u for u in objects([value, *listed(value.get("users"))]) if _is_user(u)]
-        pages = list(_pages(place, origin.name, value, tickets))
+        place, _, origin = record
+        tickets, users, pages = _contents(record)
         if not (tickets or users or pages):
             return False
         self._hints = origin.hints
+        self._origins.setdefault(origin.name, origin)
         for ticket in tickets:
             users += objects([ticket.get(key) for key in ("requester", "submitter", "assignee")])
             self._tickets.add(as_text(ticket["id"]), (place, origin.name, plain(ticket)))
@@ -69,17 +83,22 @@ class Zendesk:
                 self._loose.append(page)
         return True
 
-    def transcripts(self) -> Iterator[Item]:
+    def transcripts(self) -> Iterator[tuple[Item, Origin]]:
         by_name = {_name(file): ids for file, ids in self._files.items()}
         for page in self._loose:
             self._tickets.add(self._ticket_of(page, by_name), page)
         for name, found in self._tickets:
             tickets = [item for item in found if not isinstance(item, _Page)]
             place, file, *_ = (tickets or found)[-1]
-            comments = [c for page in found if isinstance(page, _Page) for c in page.comments]
-            origin = self._origins.setdefault(file, Origin(file, self._hints))
+            pages = [page for page in found if isinstance(page, _Page)]
+            comments = [comment for page in pages for comment in page.comments]
+            origin = self._origins[file]
+            origin.format = Format.ZENDESK
             ticket = tickets[-1][2] if tickets else {}
-            yield attempt(place, self._transcript, name, ticket, comments, origin)
+            item = attempt(place, self._transcript, name, ticket, comments, origin)
+            if pages and all(page.more for page in pages) and isinstance(item, Transcript):
+                item = doubted(item, f"{place}, ticket {name}", MISSING_PAGES)
+            yield item, origin
 
     def _ticket_of(self, page: _Page, by_name: dict[PurePath, list[str]]) -> str:
         """A page of comments does not name its ticket, so the names of the files must."""
@@ -111,10 +130,16 @@ class Zendesk:
             )
         once = {as_text(c.get("id") or f"#{i}"): c for i, c in enumerate(comments)}.values()
         ordered = sorted(once, key=lambda comment: as_text(comment.get("created_at")))
+        chatted = any(map(_history, ordered))
         messages = []
         for comment in ordered:
             message = self._message(comment, ticket, requester)
-            if dig(comment, "via.channel") == "chat_transcript" and message["role"] != "note":
+            is_transcript = dig(comment, "via.channel") == "chat_transcript"
+            if history := _history(comment):
+                messages += history
+            elif chatted and (is_transcript or message["content"].startswith("Conversation with ")):
+                origin.account.left_out["a comment that stands for a chat"] += 1
+            elif is_transcript:
                 messages += self._chat(message, requester, origin)
             elif message["content"]:
                 messages.append(message)
@@ -171,6 +196,20 @@ class Zendesk:
         }
 
 
+def _history(event: Json) -> list[Json]:
+    """The messages of a live chat, which an audit keeps in one event."""
+    return [
+        filled(
+            role=_USER_ROLES.get(as_text(line.get("actor_type")), "system"),
+            speaker=line.get("actor_name"),
+            content=line.get("message") or with_attachments("", [line.get("filename")]),
+            time=line.get("timestamp"),
+        )
+        for line in objects(dig(event, "value.history"))
+        if line.get("message") or line.get("filename")
+    ]
+
+
 def _ids(ticket: Json, *keys: str) -> set[str]:
     return {as_text(user) for key in keys for user in listed(ticket.get(key))}
 
@@ -195,16 +234,18 @@ def _pages(place: str, file: str, value: Json, tickets: list[Json]) -> Iterator[
     link = re.search(
         r"/tickets/(\d+)/", as_text(first(value, "next_page", "links.next", "links.prev"))
     )
+    # The next page of a list of tickets holds other tickets.
+    more = bool(value.keys() & {"comments", "audits"} and more_pages(value))
     own = as_text(tickets[0]["id"]) if len(tickets) == 1 else link[1] if link else ""
     holders = [(as_text(t["id"]), t) for t in tickets if t is not value] + [(own, value)]
     holders += [("", audit) for audit in objects(first(value, "audits", "ticket_events"))]
     for ticket, holder in holders:
         found = first(holder, "comments.comments", "comments", "events", "child_events") or [holder]
         stamp = filled(created_at=holder.get("created_at"))
-        comments = [stamp | comment for comment in objects(found) if _is_comment(comment)]
+        comments = [stamp | c for c in objects(found) if _is_comment(c) or _history(c)]
         if comments:
             ticket = as_text(first(holder, "ticket_id") or comments[0].get("ticket_id") or ticket)
-            yield _Page(place, file, ticket, plain(comments))
+            yield _Page(place, file, ticket, plain(comments), more)
 
 
 def _name(file: str) -> PurePath:

@@ -22,6 +22,8 @@ class Cells(NamedTuple):
     values: list[str]
     fault: str = ""
     line: str = ""
+    paragraph: int = 1
+    """Goes up after each empty line."""
 
 
 def separator(source: Source) -> str:
@@ -67,7 +69,7 @@ def delimited_rows(source: Source, delimiter: str) -> Iterator[Cells]:
             ):
                 values = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
             fault = "a quotation mark opens a cell and is not closed" if line.count('"') % 2 else ""
-            yield Cells(source.at(number), values, fault)
+            yield Cells(source.at(number), values, fault, line)
 
 
 class _Lines:

@@ -1,15 +1,30 @@
 """The text of an HTML message, as its reader saw it."""
 
 import re
+from html import unescape
 from html.parser import HTMLParser
 
+from evalkit.text.plain import as_text, decoded
+
 _BLOCKS = {"p", "div", "br", "li", "tr", "blockquote", "pre", "hr", *(f"h{n}" for n in range(1, 7))}
+_UNESCAPED = re.compile(r"[<>]|&(?!(?:amp|lt|gt|quot|apos|nbsp|[aouAOU]uml|szlig|#x?\w{1,7});)")
 _UNSEEN = ("script", "style", "head")
 
 
 def is_html(text: str) -> bool:
     """Whether all of `text` is markup, as a helpdesk's editor stores a message."""
     return text.endswith(">") and bool(re.match(r"<(?:p|div|span|html)[ >]", text))
+
+
+def cell_text(text: str) -> str:
+    """A message as its reader saw it, where an export has kept it as HTML or escaped it."""
+    if is_html(text):
+        return html_text(text)
+    if "&" in text and not _UNESCAPED.search(text):
+        return unescape(text)
+    if text.startswith('{"text":') and isinstance(inner := decoded(text), dict) and len(inner) == 1:
+        return as_text(inner["text"])
+    return text
 
 
 def html_text(html: str) -> str:

@@ -34,7 +34,7 @@ _ZONES = {
     **{"z": 0, "utc": 0, "gmt": 0, "cet": 1, "mez": 1, "cest": 2, "mesz": 2},
     **{"est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7},
 }
-"""Not CST, which is both Chicago and China."""
+"""Hours from UTC. CST is left out, since it stands for both Chicago and China."""
 _EXCEL_DAYS = (20_000, 80_000)  # 1954 to 2119
 _DAY = 24 * 60 * 60
 
@@ -109,6 +109,20 @@ def clock(value: Any, *, recording: bool = False) -> float | None:
         return round(60 * int(short[1]) + float(short[2].replace(",", ".")), 6)
     found = _CLOCK.match(text)
     return _seconds(found) if found else None
+
+
+def in_seconds(spoken: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Utterances with `start` and `end` in seconds. Nobody takes five seconds for a letter."""
+    try:
+        span = sum(float(each["end"]) - float(each["start"]) for each in spoken)
+    except (KeyError, TypeError, ValueError):
+        return spoken
+    letters = sum(
+        max((len(v) for v in each.values() if isinstance(v, str)), default=0) for each in spoken
+    )
+    if span <= 5 * letters:
+        return spoken
+    return [each | {key: float(each[key]) / 1000 for key in ("start", "end")} for each in spoken]
 
 
 def carry_past_midnight(turns: Iterable[Turn]) -> None:

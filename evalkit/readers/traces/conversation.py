@@ -7,18 +7,17 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
+from evalkit.readers.doubts import is_mask
 from evalkit.readers.messages import message_turns
 from evalkit.readers.source import Origin
 from evalkit.readers.traces.steps import Step
 from evalkit.text.failures import reports_failure
 from evalkit.text.plain import MAX_NESTING
-from evalkit.transcript import Turn, tool_results
+from evalkit.transcript import SPOKEN, Turn, tool_results
 
 _Key = tuple[str, str]
 # Agents without native tool calls feed a tool's result back as if the user had said it.
 _OBSERVATION = re.compile(r"\s*(Observation:|Call id:|<tool_response>)")
-_UNSAID = ("", "__REDACTED__")
-"""OpenInference writes the second where it is told to hide the content."""
 _ECHO_LENGTH = 40
 _PROMPT_LENGTH = 1000
 _RECENT = 50
@@ -29,6 +28,8 @@ class ConversationBuilder:
 
     def __init__(self, origin: Origin) -> None:
         self.turns: list[Turn] = []
+        self.gap = ""
+        """Why some of what was said is missing, if any is."""
         self._origin = origin
         self._counts: Counter[_Key] = Counter()
         self._latest: dict[_Key, int] = {}
@@ -49,6 +50,11 @@ class ConversationBuilder:
         tools = [step for step in steps if step.kind == "tool" and not _twin(step, above)]
         outer = [step for step in steps if step.kind != "tool" and step.asked and step.answered]
         root = min(outer, key=lambda step: len(above[step.span.id]), default=None)
+        if any(step.cut for step in models or filter(None, [root])):
+            self.gap = (
+                "its messages were cut off when they were recorded; raise the limits there "
+                "(OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT, OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT)"
+            )
         if root and not models:
             self._history(self._turns(root.asked), root.span.start)
         done = set()
@@ -152,8 +158,14 @@ class ConversationBuilder:
                 self._add(turn, root.span.end)
 
     def _turns(self, messages: Iterable[Any]) -> list[Turn]:
-        turns = (turn for message in messages for turn in message_turns(message, self._origin))
-        return [t for t in turns if t.text.strip() not in _UNSAID or t.role == "tool_result"]
+        turns = [turn for message in messages for turn in message_turns(message, self._origin)]
+        if any(is_mask(turn.text) for turn in turns if turn.role in SPOKEN):
+            self.gap = "some of its messages were masked when they were recorded"
+        return [
+            turn
+            for turn in turns
+            if turn.role == "tool_result" or (turn.text.strip() and not is_mask(turn.text))
+        ]
 
     def _key(self, turn: Turn, call: Turn | None) -> _Key:
         """A result is known by its call, since a span and the history spell it differently."""

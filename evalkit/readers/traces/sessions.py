@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from evalkit.readers.base import Item, Record, attempt
-from evalkit.readers.hints import Hints
+from evalkit.readers.base import Format, Item, Record, attempt, doubted
+from evalkit.readers.doubts import AS_IT_IS
 from evalkit.readers.messages import finished
 from evalkit.readers.scratch import Groups
 from evalkit.readers.shapes import filled, first
@@ -32,7 +32,7 @@ class Traces:
     """A trace's spans may come in any order and in several files, so they wait on disk."""
 
     def __init__(self) -> None:
-        self._hints = Hints()
+        self._origins: dict[str, Origin] = {}
 
     @cached_property
     def _spans(self) -> Groups:
@@ -42,13 +42,15 @@ class Traces:
         spans = spans_in(record.value)
         if spans is None:
             return False
-        self._hints = record.origin.hints
-        for span in spans:
+        origin = self._origins.setdefault(record.origin.name, record.origin)
+        if not (found := list(spans)):
+            origin.account.left_out["a record of a trace without spans, such as a score"] += 1
+        for span in found:
             span = span._replace(attributes=plain(span.attributes))
             self._spans.add(span.trace, (record.origin.name, span))
         return True
 
-    def transcripts(self) -> Iterator[Item]:
+    def transcripts(self) -> Iterator[tuple[Item, Origin]]:
         sessions = Groups()
         unrelated = 0
         for trace, found in self._spans:
@@ -57,12 +59,14 @@ class Traces:
                 sessions.add(_session(spans) or trace, (found[0][0], spans))
             else:
                 unrelated += 1
+                self._origins[found[0][0]].account.left_out["a trace without a model"] += 1
         if unrelated:
             log.warning("%d traces hold no call of a model, and were passed over", unrelated)
         for name, traces in sessions:
-            origin = Origin(traces[0][0], self._hints)
+            origin = self._origins[traces[0][0]]
+            origin.format = Format.TRACES
             place = f"{origin.name}, trace {traces[0][1][0].trace}"
-            yield attempt(place, _transcript, name, [spans for _, spans in traces], origin)
+            yield attempt(place, _transcript, name, [spans for _, spans in traces], origin), origin
 
 
 def _merged(spans: list[Span]) -> list[Span]:
@@ -99,7 +103,7 @@ def _transcript(name: str, traces: list[list[Span]], origin: Origin) -> Transcri
         key: decoded(next(filter(None, (first(found, *names) for found in attributes)), None))
         for key, names in _METADATA.items()
     }
-    return Transcript(
+    transcript = Transcript(
         id=name,
         turns=finished(builder.turns, origin),
         context=list(dict.fromkeys(document for found in searches for document in found)),
@@ -111,6 +115,8 @@ def _transcript(name: str, traces: list[list[Span]], origin: Origin) -> Transcri
             session=_session([span for spans in traces for span in spans]),
         ),
     )
+    place = f"{origin.name}, transcript {name}"
+    return doubted(transcript, place, f"{builder.gap}; {AS_IT_IS}") if builder.gap else transcript
 
 
 def _session(spans: list[Span]) -> str:

@@ -1,4 +1,4 @@
-"""The spans in OTLP, Jaeger, Zipkin, console, Phoenix and Langfuse exports."""
+"""The spans in OTLP, Jaeger, Zipkin, console, Phoenix, Langfuse and LangSmith exports."""
 
 import base64
 import re
@@ -22,6 +22,7 @@ _PARENT_ID = (
 )
 _START = ("startTimeUnixNano", "start_time_unix_nano", "startTime", "start_time", "timestamp")
 _END = ("endTimeUnixNano", "end_time_unix_nano", "endTime", "end_time")
+_DROPPED = ("droppedAttributesCount", "dropped_attributes_count", "droppedEventsCount")
 _EVENT_NAME = ("eventName", "event_name")
 WHOLE_TRACE = "trace"
 """The id of the span that stands for a Langfuse trace itself, which has no span id."""
@@ -37,6 +38,8 @@ class Span(NamedTuple):
     attributes: Json
     events: list[tuple[str, Json]]
     failed: bool = False
+    dropped: bool = False
+    """The exporter left attributes or events out, since there were more than its limit."""
 
 
 def spans_in(value: Json) -> Iterator[Span] | None:
@@ -52,6 +55,10 @@ def spans_in(value: Json) -> Iterator[Span] | None:
             for scope in objects(first(resource, *_SCOPES))
             for span in objects(first(scope, "spans", "logRecords", "log_records"))
         )
+    if _is_score(value):
+        return iter(())
+    if "run_type" in value and "inputs" in value and first(value, "trace_id", "child_runs"):
+        return _langsmith(value, as_text(first(value, "trace_id", "id")), "")
     if _is_langfuse(value):
         return _langfuse(value)
     if any(map(_is_span, objects(value.get("spans"))[:1])):
@@ -91,6 +98,7 @@ def _span(span: Json) -> Span:
         attributes=attributes,
         events=events,
         failed=status == 2 or "ERROR" in str(status).upper() or "error.type" in attributes,
+        dropped=any(int(span.get(key) or 0) for key in _DROPPED),
     )
 
 
@@ -140,6 +148,42 @@ def _time(value: Any) -> datetime | None:
     return time.replace(tzinfo=time.tzinfo or UTC) if time else None
 
 
+def _is_score(value: Json) -> bool:
+    """A judgement of a trace, which every Langfuse export has beside the traces."""
+    typed = "data_type" in value or "dataType" in value
+    return typed and "value" in value and ("trace_id" in value or "traceId" in value)
+
+
+def _langsmith(run: Json, trace: str, parent: str) -> Iterator[Span]:
+    """A run and those inside it. LangSmith's own `session_id` is the project's."""
+    metadata = dig(decoded(run.get("extra")), "metadata")
+    attributes = {
+        "openinference.span.kind": run.get("run_type"),
+        "input.value": run.get("inputs"),
+        "output.value": run.get("outputs"),
+        "session.id": first(metadata, "thread_id", "session_id", "conversation_id"),
+        "llm.model_name": dig(metadata, "ls_model_name"),
+        "tag.tags": run.get("tags"),
+    }
+    if run.get("run_type") == "tool":
+        attributes["output.value"] = first(decoded(run.get("outputs")), "output") or run.get(
+            "outputs"
+        )
+    yield Span(
+        trace=trace,
+        id=(own := as_text(run.get("id"))),
+        parent=as_text(run.get("parent_run_id")) or parent,
+        name=as_text(run.get("name")),
+        start=_time(run.get("start_time")),
+        end=_time(run.get("end_time")),
+        attributes=filled(**attributes),
+        events=[("exception", {"exception.message": run["error"]})] if run.get("error") else [],
+        failed=bool(run.get("error")),
+    )
+    for child in objects(run.get("child_runs")):
+        yield from _langsmith(child, trace, own)
+
+
 def _is_langfuse(value: Json) -> bool:
     if isinstance(value.get("observations"), list) or "htmlPath" in value:
         return "id" in value or "trace" in value
@@ -149,6 +193,7 @@ def _is_langfuse(value: Json) -> bool:
     trace = {"id", "timestamp", "name"} <= value.keys() and value.keys() & {
         "sessionId",
         "projectId",
+        "project_id",
     }
     return bool(trace or (observation and "type" in value))
 
@@ -168,7 +213,7 @@ def _langfuse(value: Json) -> Iterator[Span]:
             "output.value": item.get("output"),
             "session.id": first(item, "sessionId", "session_id"),
             "user.id": first(item, "userId", "user_id"),
-            "llm.model_name": item.get("model"),
+            "llm.model_name": first(item, "model", "provided_model_name"),
             "tag.tags": item.get("tags"),
             "ai.toolCall.name": dig(tool, "ai.toolCall.name"),
             "ai.toolCall.id": dig(tool, "ai.toolCall.id"),

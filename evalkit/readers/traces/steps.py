@@ -1,6 +1,9 @@
 """What a span says was asked and answered, by whichever convention it follows."""
 
+import re
 from typing import Any, Literal, NamedTuple
+
+from pydantic_core import from_json
 
 from evalkit.readers import parts
 from evalkit.readers.base import Json
@@ -40,6 +43,8 @@ class Step(NamedTuple):
     answered: list[Any]
     documents: list[str] | None = None
     """What a retrieval found. None for any other step, and where that was not recorded."""
+    cut: bool = False
+    """Some of its messages were cut off or dropped when they were recorded."""
 
 
 def step_of(span: Span) -> Step:
@@ -60,13 +65,22 @@ def step_of(span: Span) -> Step:
     if kind in _TOOL or first(attributes, "ai.toolCall.name"):
         given = first(given, "inputs") or given or first(before, "0.content")
         return _tool_step(span, given, got if got is not None else first(after, "0.content"))
-    inputs = _openinference(attributes, "input") or asked(given) or before
-    outputs = _openinference(attributes, "output") or answered(got) or after
+    inputs, outputs = _openinference(attributes, "input"), _openinference(attributes, "output")
+    cut = span.dropped and not (asked(given) and answered(got))
+    if span.dropped and not cut:  # the raw values are whole
+        inputs, outputs = [], []
+    if not inputs and (start := _start_of(given)) is not None:
+        given, cut = start, True
+    if not outputs and (start := _start_of(got)) is not None:
+        got, cut = start, True
+    inputs, outputs = inputs or asked(given) or before, outputs or answered(got) or after
     if calls := _lookup(attributes, "ai.response.toolCalls"):
         got = {"content": got, "tool_calls": calls}
     if not outputs and isinstance(got, dict) and first(got, "tool_calls", "toolCalls", "content"):
         outputs = [{"role": "assistant", "content": first(got, "content", "text"), **got}]
     is_model = kind in _MODEL or (not kind and bool(inputs) and _names_a_model(attributes))
+    if is_model and all(map(_is_choice, outputs)):
+        outputs = outputs[:1]
     if system := _lookup(attributes, "gen_ai.system_instructions"):
         inputs = [{"role": "system", "content": system}, *inputs]
     return Step(
@@ -74,6 +88,25 @@ def step_of(span: Span) -> Step:
         "model" if is_model else "other",
         [message for message in inputs if _is_said(message)] or _plain("user", given),
         outputs or _plain("assistant", got),
+        cut=cut,
+    )
+
+
+def _start_of(value: Any) -> Any:
+    """What there is of messages in JSON that a limit on an attribute's length has cut off."""
+    if not isinstance(value, str) or not re.match(r'[\[{\s]+"[^\n]*?"?(role|parts|type)"', value):
+        return None
+    try:
+        return from_json(value, allow_partial="trailing-strings")
+    except ValueError:
+        return []
+
+
+def _is_choice(message: Any) -> bool:
+    """One of several answers to the same request, and no step towards an answer."""
+    kinds = {dig(part, "type") for part in listed(dig(message, "parts"))}
+    return (
+        bool(dig(message, "finish_reason")) and kinds <= {"text"} and not dig(message, "tool_calls")
     )
 
 
@@ -83,7 +116,7 @@ def _names_a_model(attributes: Json) -> bool:
 
 def _is_said(message: Any) -> bool:
     """LangChain's integrations list the definitions of the tools among the messages."""
-    return isinstance(message, dict) and dig(message, "content.type") != "function"
+    return is_message(message) and dig(message, "content.type") != "function"
 
 
 def _plain(role: str, value: Any) -> list[Json]:
@@ -150,8 +183,13 @@ def _openinference(attributes: Json, side: str) -> list[Json]:
     messages = []
     for item in objects(_nested(structured(_lookup(attributes, f"llm.{side}_messages")))):
         message = item.get("message", item)
-        blocks = [block.get("message_content", block) for block in objects(message.get("contents"))]
         calls = [call.get("tool_call", call) for call in objects(message.get("tool_calls"))]
+        blocks = [
+            block.get("message_content", block) | block.get("tool_call", {})
+            for block in objects(message.get("contents"))
+        ]
+        if calls:  # Anthropic's instrumentation lists each call among the contents too
+            blocks = [block for block in blocks if block.get("type") != "tool_use"]
         if name := message.get("function_call_name"):
             calls.append({"name": name, "arguments": message.get("function_call_arguments_json")})
         role = message.get("role") or ("user" if side == "input" else "assistant")

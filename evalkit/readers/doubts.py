@@ -1,0 +1,134 @@
+"""The signs that a transcript was misread, whatever its format was."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from evalkit.readers.base import Format
+from evalkit.readers.formats.chat_speakers import is_field
+from evalkit.readers.source import Origin
+from evalkit.readers.speakers import is_role_word, role_of
+from evalkit.readers.structure import prose
+from evalkit.transcript import SPOKEN, Transcript, Turn
+
+AS_IT_IS = "if it is right as it is, score what `evalkit read` prints"
+
+_OF_MODELS = (Format.MESSAGES, Format.ANSWERS, Format.TRACES, Format.TAU)
+"""Here an answer may be JSON, and a prompt may quote a chat."""
+_JSON = re.compile(r"""\[{0,2}\s*\{\s*["'][\w-]+["']\s*:""")
+_MESSAGE_KEY = re.compile(
+    r"""["'](?:role["']\s*:\s*["'](?:user|assistant|model|system)["']"""
+    r"""|(?:parts|messages)["']\s*:\s*\[\s*\{)"""
+)
+_MASK = re.compile(
+    r"[\[<_*(]+\s*(?:\w+ )?(?:redacted|masked|hidden|omitted|scrubbed)\b[^\n]{0,60}[\]>_*)]"
+    r"|__redacted__|redacted(?:[- _]by[- _]\w+)?|\*{3,}",
+    re.IGNORECASE,
+)
+_LABEL = re.compile(r"(?:^|(?<=[.?!] )|(?<=[。？！]))\**([^\W\d][\w ]{0,24})\**[:：]", re.MULTILINE)
+_SKEW = 60
+"""Seconds by which two systems' clocks may differ."""
+
+
+class Sign(NamedTuple):
+    kind: str
+    cause: str
+    grave: bool
+    """The transcript must not be scored. Otherwise the sign is worth a warning."""
+
+
+def is_mask(text: str) -> bool:
+    """Whether a logging tool wrote `text` in place of a message."""
+    return len(text) < 100 and bool(_MASK.fullmatch(text.strip()))
+
+
+def signs(transcript: Transcript, origin: Origin, format: str) -> Iterator[Sign]:
+    spoken = [turn for turn in transcript.turns if turn.role in SPOKEN]
+    if not spoken:
+        return
+    if is_mask(spoken[-1].text) and all(
+        is_mask(turn.text) for turn in spoken if turn.role == spoken[-1].role
+    ):
+        fix = "turn the masking off where it was recorded"
+        yield Sign("mask", f"{spoken[-1].text!r} stands in place of what was said; {fix}", True)
+    if marked := [turn for turn in spoken if ":" in turn.text or "：" in turn.text]:
+        yield from _json_as_speech(marked, format)
+        yield from _labels_inside(marked, spoken, origin, format)
+    if spoken[0].time and format != Format.TRACES:
+        yield from _times_backwards(spoken)
+    if transcript.id == origin.stem:
+        yield from _whole_file(spoken, format)
+
+
+def _json_as_speech(turns: list[Turn], format: str) -> Iterator[Sign]:
+    for turn in turns:
+        if not _JSON.match(turn.text):
+            continue
+        grave = bool(_MESSAGE_KEY.search(turn.text))
+        if grave or turn.role != "agent" or format not in _OF_MODELS:
+            cause = f"JSON stands as the words of the {turn.role} ({turn.text[:40]!r})"
+            fix = "name the key of the words with --map text=KEY, or that of the chat with chat=KEY"
+            yield Sign("json", f"{cause}; {fix}", grave)
+
+
+def _labels_inside(
+    marked: list[Turn], spoken: list[Turn], origin: Origin, format: str
+) -> Iterator[Sign]:
+    names = {turn.speaker: turn.role for turn in spoken}
+    inside = [
+        label
+        for turn in marked
+        for label in _LABEL.findall(re.sub(r"(?s)```.*?```", "", turn.text[:20_000]))
+        if (role := names.get(label) or (is_role_word(label) and role_of(label, origin.hints)))
+        and role in ("agent", "customer")
+        and role != turn.role
+        and not is_field(label)
+    ]
+    if len(inside) > (format in _OF_MODELS):
+        cause = f"the label {inside[0]!r} stands inside another speaker's turn"
+        fix = "if a cell holds a whole chat, name its column with --map chat=COLUMN"
+        grave = len(inside) >= max(len(spoken), 2) and format not in _OF_MODELS
+        yield Sign("label", f"{cause}; {fix}", grave)
+
+
+def _times_backwards(spoken: list[Turn]) -> Iterator[Sign]:
+    times = [turn.seconds or 0 for turn in spoken if turn.time]
+    if falls := sum(earlier - later > _SKEW for earlier, later in pairwise(times)):
+        fix = "name the right column with --map time=COLUMN, id=COLUMN or dates=day-first"
+        yield Sign("times", f"its times run backwards; {fix}", falls > 1 and 4 * falls > len(times))
+
+
+def _whole_file(spoken: list[Turn], format: str) -> Iterator[Sign]:
+    """A conversation that is named after its file may be many, run together."""
+    opening = spoken[0].text
+    openings = sum(turn.text == opening for turn in spoken) if len(opening) > 10 else 1
+    customers = len({turn.speaker for turn in spoken if turn.role == "customer"})
+    if format != Format.SPEECH and (openings > 2 or customers > 2 or len(spoken) > 300):
+        cause = f"one conversation of {len(spoken):,} turns holds the whole file, and seems several"
+        fix = (
+            "part them with a line of ---"
+            if format == Format.CHAT
+            else "name the column of their ids with --map id=COLUMN"
+        )
+        grave = len(spoken) > 1000 or customers > 4 or (openings > 4 and len(spoken) > 40)
+        yield Sign("whole", f"{cause}; {fix}", grave)
+
+
+def unread_text(transcript: Transcript) -> Iterator[Sign]:
+    """Much more text in one field of the metadata than in all the turns."""
+    said = sum(len(turn.text) for turn in transcript.turns)
+    for key, value in transcript.metadata.items():
+        if _prose_in(value) > max(2 * said, 300):
+            fix = (
+                "if that is the conversation, say so with --map chat=, text=, question= or answer="
+            )
+            yield Sign(
+                "unread", f"most of its text is in {key!r}, and reached no turn; {fix}", False
+            )
+
+
+def _prose_in(value: Any) -> int:
+    if isinstance(value, dict):
+        return sum(map(_prose_in, value.values()))
+    return sum(map(_prose_in, value)) if isinstance(value, list) else prose(value)
