@@ -6,9 +6,8 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from evalkit.readers.base import Format
-from evalkit.readers.formats.chat_speakers import is_field
 from evalkit.readers.source import Origin
-from evalkit.readers.speakers import is_role_word, role_of
+from evalkit.readers.speakers import is_field, is_role_word, role_of
 from evalkit.readers.structure import prose
 from evalkit.transcript import SPOKEN, Transcript, Turn
 

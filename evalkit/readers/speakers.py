@@ -48,6 +48,16 @@ _SURNAME = re.compile(
     r"(?i)(?:(?:herr|frau|mrs?|ms|dr)\.? )+[^\W\d]+(?: [^\W\d]+)?|[^\W\d]+ (?:guest|gast)"
 )
 _GREETINGS = ("hi", "hello", "hey", "hallo", "gutentag", "gutenmorgen", "你好", "您好", "在吗")
+_FIELD = re.compile(
+    r"(?i)(\b(id|no|nr|number|name|e-?mail|phone|rating|satisfaction|since|type|status|hours)\.?"
+    r"|[号名]|id|nummer|电话|热线|评价|满意度)$"
+)
+_EVERYDAY = """note notiz hinweis model service contact lead member tool function observation intern
+    internal hotline 备注 工具 date datum subject betreff topic thema channel kanal time zeit ps tip
+    tipp important wichtig achtung example beispiel
+    price preis total summe 日期 时间 主题 渠道 注意 价格 温馨提示"""
+_NO_SPEAKERS = frozenset(_EVERYDAY.split())
+"""Words that begin a line within a message far more often than they name a speaker."""
 _CHINESE = [(title, role) for title, role in _BY_TITLE.items() if not title.isascii()]
 
 
@@ -83,6 +93,11 @@ def _stated(label: str) -> Role | None:
     found |= {role for title, role in _CHINESE if title in text}
     found.discard(None)
     return found.pop() if len(found) == 1 else None
+
+
+def is_field(name: str) -> bool:
+    """`Date` and `Order number` head a value, and name no speaker."""
+    return name.lower() in _NO_SPEAKERS or bool(_FIELD.search(name))
 
 
 def words_in(name: str) -> list[str]:

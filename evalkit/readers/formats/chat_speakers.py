@@ -6,20 +6,10 @@ from collections import Counter
 from evalkit.readers.formats.chat_lines import Label, label_of
 from evalkit.readers.hints import Hints, name_key
 from evalkit.readers.source import Origin
-from evalkit.readers.speakers import is_role_word, role_of
+from evalkit.readers.speakers import is_field, is_role_word, role_of
 from evalkit.transcript import Role
 
 _SHORT_FORM = re.compile(r"(.+?)\s*[(（](\w{1,5})[)）]")
-_FIELD = re.compile(
-    r"(?i)(\b(id|no|nr|number|name|e-?mail|phone|rating|satisfaction|since|type|status|hours)\.?"
-    r"|[号名]|id|nummer|电话|热线|评价|满意度)$"
-)
-_EVERYDAY = """note notiz hinweis model service contact lead member tool function observation intern
-    internal hotline 备注 工具 date datum subject betreff topic thema channel kanal time zeit ps tip
-    tipp important wichtig achtung example beispiel
-    price preis total summe 日期 时间 主题 渠道 注意 价格 温馨提示"""
-_NO_SPEAKERS = frozenset(_EVERYDAY.split())
-"""Words that begin a line within a message far more often than they name a speaker."""
 _SENTENCE_ENDS = (*".?!。？！",)
 
 
@@ -69,11 +59,6 @@ def _take_turns(labels: list[Label | None], ways: list[bool]) -> bool:
     """Whether only one side speaks outside the quotations, so that they mark the other's turns."""
     names = {label.name for label, way in zip(labels, ways, strict=True) if label and not way}
     return len({role_of(name, Hints()) for name in names if _is_side(name)}) < 2
-
-
-def is_field(name: str) -> bool:
-    """`Date` and `Order number` head a value, and name no speaker."""
-    return name.lower() in _NO_SPEAKERS or bool(_FIELD.search(name))
 
 
 def speaking_role(name: str, hints: Hints) -> Role | None:

@@ -7,7 +7,6 @@ from itertools import pairwise
 from evalkit.readers.base import Format, Item, Json, attempt
 from evalkit.readers.formats.chat_lines import Label, event_of, label_of
 from evalkit.readers.formats.chat_speakers import (
-    is_field,
     is_speaker,
     labels_of,
     speakers_among,
@@ -17,7 +16,7 @@ from evalkit.readers.hints import Hints, name_key
 from evalkit.readers.messages import to_turns
 from evalkit.readers.parsing.times import day_comes_first, is_recording, when
 from evalkit.readers.source import Origin, Source
-from evalkit.readers.speakers import is_role_word, looks_like_name, named_in, role_of
+from evalkit.readers.speakers import is_field, is_role_word, looks_like_name, named_in, role_of
 from evalkit.text.plain import uncoloured
 from evalkit.transcript import Transcript
 
