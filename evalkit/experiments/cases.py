@@ -71,7 +71,9 @@ def _written(spec: CaseSpec, place: str) -> Opening:
 
 
 def _recorded(path: Path, names: dict[str, str], unread: list[InputError]) -> Iterator[Opening]:
-    for transcript in read(path, map=names or _guess_names(path), on_error=unread.append):
+    for transcript in read(
+        path, map=names or _guess_names(path), on_error=unread.append, doubtful="keep"
+    ):
         try:
             turns = _up_to_customer(transcript.turns)
         except ValueError as error:
@@ -86,7 +88,7 @@ def _guess_names(path: Path) -> dict[str, str]:
     """Questions without answers are no conversations to `read`, until it is told where they are."""
     for guess in [{}, *({"question": word} for word in _QUESTION)]:
         with quietly() as warnings:
-            found = read(path, map=guess, on_error=lambda _: None)
+            found = read(path, map=guess, on_error=lambda _: None, doubtful="keep")
             fits = any(turn.role == "customer" for each in found for turn in each.turns)
         if fits and not (guess and any("--map" in warning for warning in warnings)):
             return guess

@@ -72,7 +72,7 @@ def labelled(settings: Settings) -> tuple[list[Transcript], Ratings, int]:
     experiment, file = settings.experiment, settings.file
     inputs = [beside(file, name) for name in experiment.transcripts]
     unread: list[InputError] = []
-    transcripts = list(read(*inputs, on_error=unread.append))
+    transcripts = list(read(*inputs, on_error=unread.append, doubtful="error"))
     dimensions = {each.name: each for each in settings.rubric.dimensions}
     try:
         labels = read_labels(

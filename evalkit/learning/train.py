@@ -127,7 +127,9 @@ def _transcripts(
     inputs: Sequence[Any], reading: Mapping[str, Any], unread: list[InputError]
 ) -> dict[str, Transcript]:
     sources = [(t for t, _ in run.records()) if (run := as_run(i)) else i for i in inputs]
-    found = {t.id: t for t in read(*sources, **{"on_error": unread.append, **reading})}
+    found = {
+        t.id: t for t in read(*sources, doubtful="error", **{"on_error": unread.append, **reading})
+    }
     warn_of(unread, "records could not be read")
     if not found:
         raise SetupError("no transcript could be read")

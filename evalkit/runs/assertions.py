@@ -38,7 +38,7 @@ def assert_passes(
     if reports is None:
         inspector = QualityInspector(rubric or "support", judge or "local", **options)
         given = [subject] if isinstance(subject, Transcript | dict) else subject
-        reports = map(inspector.inspect, read(given))
+        reports = map(inspector.inspect, read(given, doubtful="error"))
     elif rubric or judge or options:
         raise SetupError(
             "these reports are scored already, so they take no rubric, judge or option"

@@ -91,7 +91,7 @@ class Intake:
 
     def _read(self, on_error: Callable[[InputError], None]) -> Iterator[Transcript]:
         inputs = [_stored(Path(each)) if _is_store(each) else each for each in self.inputs]
-        return read(*inputs, on_error=on_error, **self.reading)
+        return read(*inputs, on_error=on_error, doubtful="error", **self.reading)
 
     def _stream(self, admit: Admit, state: Scoring) -> Stream:
         def unread(error: InputError) -> None:
