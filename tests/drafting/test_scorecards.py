@@ -420,6 +420,7 @@ def test_a_sheets_text_stays_text_in_the_rubric():
         ("", "card.csv: is empty"),
         ("id,role,text\n1,agent,Hello?\n1,customer,Hi\n", "card.csv: has no table of questions"),
         ("Question,Points\nGreeted?,many\n", "card.csv, row 2: .*“many”, are no number"),
+        ("Question,Points\nGreeted?,#DIV/0!\n", "card.csv, row 2: .*are no number"),
         ('Question,Points\nGreeted?,1\n"Solved?,2\n', "card.csv, row 3: a quotation mark"),
     ],
 )

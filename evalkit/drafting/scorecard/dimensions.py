@@ -106,8 +106,8 @@ def _answers(item: Item, legend: list[Option], assumed: list[str]) -> dict[str, 
         return {"scale": "yes-no"}
     levels = {each.label: each.meaning for each in answers if each.meaning}
     labels = [each.label for each in answers]
-    shares = [share_of(label) for label in labels]
-    if item.worth <= 0 and not (item.knock_out or item.must_pass) and set(shares) != {0, 1}:
+    is_graded = all(map(words.is_answer, labels)) and not item.unscored
+    if item.worth <= 0 and not (item.knock_out or item.must_pass or is_graded):
         return {"choices": labels} | ({"levels": levels} if levels else {})
     choices = dict(zip(labels, _shares(item, answers, legend, assumed), strict=True))
     yes = [label for label in labels if words.YES.fullmatch(folded(label))]

@@ -99,7 +99,9 @@ def _read_points(item: Item, question: Question) -> None:
             item.points = -max(map(abs, values))
     elif ends := score_range(cell):
         item.points = ends[1]
-    elif not (options(cell) or is_grave(cell) or _says_nothing(cell)):
+    elif not (
+        is_valued(options(cell)) or _lists_known(cell) or is_grave(cell) or _says_nothing(cell)
+    ):
         raise Unplaced(f"its points, “{cell}”, are no number")
     costs = [abs(each.value) for each in map(amount, question.cells("deduction")) if each]
     if not item.points and any(costs):
@@ -185,6 +187,10 @@ def _read_guidance(item: Item, question: Question) -> None:
         cell = question.row.cells[column]
         if not (_is_blank(cell) or words.MARKED.fullmatch(folded(cell))):
             item.guidance.append(f"{question.table.header.cells[column]}: {cell}")
+
+
+def _lists_known(cell: str) -> bool:
+    return any(words.is_answer(each.label) for each in options(cell))
 
 
 def _is_only_a_mark(cell: str) -> bool:

@@ -258,12 +258,10 @@ def _find_question(table: Table, unknown: list[int]) -> bool:
     table.question = (wanted or full)[0]
     if table.roles.get(table.question) != "knock_out":
         table.roles[table.question] = "question"
-    before = [c for c in texts if c < table.question]
+    before = [c for c in texts if c < table.question and c not in table.columns("guidance")]
     own = [c for c in before if variety(c) >= 0.85 * variety(table.question)]
-    sections = [c for c in before if table.roles.get(c) == "section"]
+    sections = [c for c in table.columns("section") if c != table.question]
     table.section = next(iter(sections or [c for c in before if c not in own]), None)
-    if table.section is None:
-        table.section = next((c for c in table.columns("section") if c != table.question), None)
     table.title = next((c for c in reversed(before) if c != table.section), None)
     for column in table.columns("item", "question", "guidance", "section"):
         if column in (table.title, table.section):
@@ -306,4 +304,4 @@ def is_for_sections(table: Table, column: int) -> bool:
     opening.pop("", None)
     valued = {row.number for row in rows if amount(row.cells[column])}
     # Where only a section's first row has an amount, that is a merged cell.
-    return valued <= set(opening.values()) and len(valued) != 1 and len(opening) < 0.7 * len(rows)
+    return valued <= set(opening.values()) and len(valued) > 1 and len(opening) < 0.7 * len(rows)
