@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from evalkit.rules.base import Rule as Rule
     from evalkit.rules.engine import RuleEngine as RuleEngine
     from evalkit.runs.assertions import assert_passes as assert_passes
+    from evalkit.runs.explaining import explain as explain
     from evalkit.runs.run import Run as Run
     from evalkit.runs.scoring import score as score
     from evalkit.support.errors import EvalkitError as EvalkitError
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
 # Each public name and its module. Names load on first use, so that `evalkit --help` is quick.
 _HOMES = {
     "init": "drafting.starting",
+    "explain": "runs.explaining",
     "read": "readers.read",
     "Reader": "readers.base",
     "Source": "readers.source",

@@ -72,6 +72,7 @@ UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 Price = Annotated[tuple[NonNegativeFloat, NonNegativeFloat], BeforeValidator(_price)]
 LANGUAGE = Flag("en|de|zh", "Of the report's words and the judge's reasoning.", "model")
 PROMPTS = Flag("DIR", "Files that replace the built-in prompts.")
+ENCODER = Flag("DIR", "The local judge's model, in place of a download.")
 
 
 class Declared(BaseModel):
@@ -179,9 +180,7 @@ class Options(Connection):
         int | None, Field(ge=256), Flag("TOKENS", "Judge longer transcripts in parts.", "model")
     ] = None
     prompts: Annotated[UserPath | None, PROMPTS] = None
-    encoder: Annotated[
-        UserPath | None, Flag("DIR", "The local judge's model, in place of a download.")
-    ] = None
+    encoder: Annotated[UserPath | None, ENCODER] = None
 
     @property
     def score_first(self) -> bool:
@@ -202,6 +201,12 @@ class Spending(Connection):
         NonNegativeFloat | None,
         Flag("USD", "The most that all commands with this flag spend in a day (UTC)."),
     ] = None
+
+
+class ExplainOptions(Spending):
+    """All options of `explain`."""
+
+    encoder: Annotated[UserPath | None, ENCODER] = None
 
 
 class Gates(Declared):

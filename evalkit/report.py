@@ -1,5 +1,6 @@
 """What evalkit found in one transcript: a line of `results.jsonl`."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
@@ -75,6 +76,8 @@ class RuleResult(BaseModel):
     evidence: list[Evidence] = Field(default_factory=list)
     dimension: str | None = None
     """The dimension that a failure caps."""
+    fault: str = ""
+    """Of `tool_calls`, the first thing that was wrong, such as `missing:refund`."""
 
 
 class Opinion(BaseModel):
@@ -167,6 +170,27 @@ class Final(BaseModel):
     """The whole report as it then is, with its arithmetic. Read it as `Report.settled`."""
 
 
+@dataclass(slots=True)
+class Membership:
+    """A transcript's place in a topic, or a failure's in a cause."""
+
+    key: str
+    name: str
+    quoted: bool = False
+    """The name is taken from some transcript."""
+    fix: str | None = None
+    new: bool = False
+    quote: Evidence | None = None
+    fit: float = 0
+    """How typical it is of the group."""
+    check: str = ""
+    """What a failure is put down to: `rule:NAME` or `dimension:NAME`."""
+    general: str = ""
+    """A name for its cause that quotes nobody."""
+    decisive: bool = False
+    """Mending this cause alone would make it pass."""
+
+
 class Report(BaseModel):
     """The verdict on one transcript, with the chain of evidence behind it."""
 
@@ -192,6 +216,12 @@ class Report(BaseModel):
     sections: list[SectionResult] = Field(default_factory=list)
     outline: Outline = Field(default_factory=Outline)
     final: Final | None = None
+    topic: str | None = None
+    """In a run: what the customer wanted."""
+    cause: str | None = None
+    """In a run: what went wrong, where the settled verdict is a failure."""
+    groups: dict[str, Membership] = Field(default_factory=dict, exclude=True, repr=False)
+    """All that is known of the `topic` and the `cause`."""
 
     @property
     def settled(self) -> "Report":

@@ -8,6 +8,7 @@ import typer
 from evalkit.cli.calibrate import calibrate
 from evalkit.cli.compare import compare
 from evalkit.cli.experiment import experiment
+from evalkit.cli.explain import explain
 from evalkit.cli.flags import taking
 from evalkit.cli.forget import forget
 from evalkit.cli.guard import Guarded
@@ -35,6 +36,7 @@ app.command(cls=taking("Spending"))(init)
 app.command(cls=taking("RunOptions"))(score)
 app.command()(read)
 app.command(cls=taking("Exports"))(report)
+app.command(cls=taking("ExplainOptions"))(explain)
 app.command()(review)
 app.command()(forget)
 app.command(cls=taking("CompareOptions"))(compare)

@@ -33,12 +33,23 @@ def describe_run(run: Run) -> str:
     lines = [
         *_rates(summary),
         *_findings(summary, run.setup.rubric),
+        *_causes(summary, 3),
         *_gaps(run),
         *_work(summary),
         *(("Gate passed" if g.passed else "Gate FAILED", g.message) for g in summary.gates),
         ("Report", str(run.folder / "report.html")),
     ]
     return f"{head}\n\n{_table(lines)}"
+
+
+def describe_groups(run: Run) -> str:
+    summary = run.summary
+    lines = list(_causes(summary, 15)) or [("Causes", "none: nothing failed")]
+    for index, topic in enumerate(summary.topics):
+        rate = "" if topic.pass_rate.value is None else f", {topic.pass_rate.value:.0%} pass"
+        text = f"{topic.name}{' (new)' * topic.new}: {topic.count:,}{rate}"
+        lines.append(("" if index else "Topics", text))
+    return _table([*lines, ("Report", str(run.folder / "report.html"))])
 
 
 def describe_estimate(estimate: Estimate, options: RunOptions) -> str:
@@ -121,6 +132,19 @@ def _findings(summary: Summary, rubric: Rubric) -> Lines:
         label = ""
     if len(failed) > _WORST_RULES:
         yield "", f"and {len(failed) - _WORST_RULES} more"
+
+
+def _causes(summary: Summary, most: int) -> Lines:
+    for index, cause in enumerate(summary.causes[:most]):
+        gain = f"; pass rate {cause.pass_rate_if_mended:.0%} if mended" * bool(cause.would_pass)
+        yield (
+            "" if index else "Causes",
+            f"{cause.name}{' (new)' * cause.new}: {cause.count:,}{gain}",
+        )
+        if cause.fix:
+            yield "", f"  Fix: {cause.fix}"
+    if len(summary.causes) > most:
+        yield "", f"and {len(summary.causes) - most} more"
 
 
 def _gaps(run: Run) -> Lines:

@@ -18,3 +18,4 @@ _ENCODER = Published(
 
 check_folder = _ENCODER.check_folder
 converted_model = _ENCODER.converted
+is_at_hand = _ENCODER.is_at_hand

@@ -45,10 +45,18 @@ class Published:
             missing = ", ".join(name for name in self.files if not (folder / name).is_file())
             raise SetupError(f"{folder}: this folder lacks {missing} of {self.name}")
 
+    def is_at_hand(self) -> bool:
+        """Whether it can be loaded with no download."""
+        return _holds(self._place, CONVERTED)
+
+    @property
+    def _place(self) -> Path:
+        return cache() / f"{self.short_name}-{self.revision[:8]}"
+
     def converted(self, folder: Path | None = None) -> Path:
         """A folder that CTranslate2 can load. It is made once, and appears whole or not at all."""
         if folder is None:
-            target = cache() / f"{self.short_name}-{self.revision[:8]}"
+            target = self._place
         else:
             self.check_folder(folder)
             if _holds(folder, CONVERTED):

@@ -16,6 +16,7 @@ class Finding:
     passed: bool
     message: str = ""
     evidence: Sequence[Evidence] = ()
+    fault: str = ""
 
 
 @runtime_checkable

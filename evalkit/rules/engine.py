@@ -102,7 +102,9 @@ def _decide(spec: RuleSpec, check: Check, facts: Facts, conditions: Conditions) 
         return _result(spec, "passed", finding.message, finding.evidence)
     # What is missing has no place, but the words that called for it have one.
     evidence = finding.evidence or grounds or ()
-    return _result(spec, "failed", spec.message or finding.message, evidence)
+    result = _result(spec, "failed", spec.message or finding.message, evidence)
+    result.fault = finding.fault
+    return result
 
 
 def _result(

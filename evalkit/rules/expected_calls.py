@@ -11,7 +11,8 @@ from evalkit.rules.wording import show, some
 from evalkit.support.errors import CheckError
 from evalkit.text.plain import decoded
 
-Fault = tuple[str, Call | None]
+Fault = tuple[str, str, Call | None]
+"""Its kind with the tool, its message, and the call that shows it."""
 
 
 class _Expected(NamedTuple):
@@ -32,9 +33,10 @@ class ExpectedCalls:
         failed = [call for call in made if call.failed and self.spec.ignore_failed]
         made = [call for call in made if not (call.failed and self.spec.ignore_failed)]
         faults = list(self._faults(wanted, made, failed))
-        calls = [call for _, call in faults if call] if faults else made
-        message = some((fault for fault, _ in faults), "; ")
-        return Finding(not faults, message, [call.evidence for call in calls])
+        calls = [call for *_, call in faults if call] if faults else made
+        message = some((fault for _, fault, _ in faults), "; ")
+        first = faults[0][0] if faults else ""
+        return Finding(not faults, message, [call.evidence for call in calls], first)
 
     def _compares(self, tool: str) -> bool:
         chosen = not self.spec.tools or is_among(tool, self.spec.tools)
@@ -59,7 +61,8 @@ class ExpectedCalls:
         if match == "strict" and not missing and not surplus:
             for item, call in zip(wanted, made, strict=True):
                 if not self._fits(item, call):
-                    yield f"{_spell(call)} came where {_spell(item)} was expected", call
+                    message = f"{_spell(call)} came where {_spell(item)} was expected"
+                    yield f"order:{call.tool}", message, call
                     return
         # A call that is nearly an expected one is one fault, and the nearest are paired first.
         near = sorted(
@@ -72,12 +75,14 @@ class ExpectedCalls:
         for _, one, other in near:
             if one in open_wanted and other in open_made:
                 item, call = open_wanted.pop(one), open_made.pop(other)
-                yield f"{call.tool}: {some(self._differences(item, call), '; ', 3)}", call
+                message = f"{call.tool}: {some(self._differences(item, call), '; ', 3)}"
+                yield f"arguments:{call.tool}", message, call
         for item in open_wanted.values() if match != "subset" else []:
             tried = next((call for call in failed if call.tool == item.tool), None)
-            yield f"missing call {_spell(item)}" + (" (an attempt failed)" if tried else ""), tried
+            message = f"missing call {_spell(item)}" + (" (an attempt failed)" if tried else "")
+            yield f"missing:{item.tool}", message, tried
         for call in open_made.values() if match != "superset" else []:
-            yield f"unexpected call {_spell(call)}", call
+            yield f"unexpected:{call.tool}", f"unexpected call {_spell(call)}", call
 
 
 def _spell(call: Call | _Expected) -> str:

@@ -12,6 +12,7 @@ from evalkit.preprocess.redaction import redact
 from evalkit.render.cases import ids_in
 from evalkit.render.own_files import REPORTS, is_own, selection_pages
 from evalkit.runs import exports
+from evalkit.store import groups
 from evalkit.store.replies import Replies, open_cache
 from evalkit.store.runs import FILE, RunStore
 from evalkit.support.errors import SetupError
@@ -94,6 +95,7 @@ def remove_unmasked(store: RunStore, masked_replies: Collection[str]) -> list[tu
     with together(store.path.parent):
         _remove_copies(store.path.parent, written)
         Replies(store).keep_only(masked_replies)
+        groups.save(store, [])
         store.cut_unread(before=store.shown)
         store.scrub()
     for kind, path, _ in store.copies():

@@ -9,19 +9,20 @@ from typing import TYPE_CHECKING
 
 from evalkit.evaluation.setup import Setup
 from evalkit.fusion import ScoreFusion
+from evalkit.grouping.membership import Memberships
 from evalkit.render.own_files import REPORTS, own_files
 from evalkit.report import Report
 from evalkit.runs.decisions import Decisions
 from evalkit.runs.exports import export
 from evalkit.runs.forgetting import Erasure, UnknownId, unfinished
 from evalkit.runs.snapshot import LastSummary, Snapshot
-from evalkit.store import decisions
+from evalkit.store import decisions, groups
 from evalkit.store.runs import FILE, RunStore, locked
 from evalkit.summary.totals import Summary
 from evalkit.support.errors import SetupError
 from evalkit.support.files import sweep
 from evalkit.transcript import Transcript
-from evalkit.words import Language
+from evalkit.words import Language, Words
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,10 +54,10 @@ class Run(Decisions):
             return results.summary
 
     @contextmanager
-    def snapshot(self) -> Iterator[Snapshot]:
+    def snapshot(self, language: Language | None = None) -> Iterator[Snapshot]:
         """The results as they stand now, for as many passes as the block makes over them."""
         with RunStore(self.folder) as store, store.reading():
-            yield Snapshot(store, self._last)
+            yield Snapshot(store, self._last, language)
 
     def records(self) -> Iterator[tuple[Transcript, Report]]:
         """Each transcript with its report, in input order."""
@@ -72,11 +73,14 @@ class Run(Decisions):
         """One transcript with its report, if the run has that id."""
         with RunStore(self.folder) as store, store.reading():
             overrules, row, setup = decisions.overrules(store, id), store.row(id), store.setup()
+            found, key = groups.groups(store), store.key_of(id) or ""
+            signs = groups.signs_of(store, [key]).get(key, [])
         if row is None:
             return None
         report = Report.model_validate_json(row[0])
         if overrules:
             report = ScoreFusion(setup.rubric).overrule(report, overrules)
+        Memberships(setup.rubric, found, Words(setup.language)).put_on(report, signs)
         return Transcript.model_validate_json(row[1]), report
 
     def write_reports(self, language: Language | None = None) -> Path:
@@ -84,7 +88,7 @@ class Run(Decisions):
         from evalkit.render.write import write_reports
 
         # The snapshot is taken once it is this process's turn, so no older state can come last.
-        with own_files(self.folder) as drafts, self.snapshot() as results:
+        with own_files(self.folder) as drafts, self.snapshot(language) as results:
             write_reports(results, drafts, language=language)
         return self.folder / "report.html"
 
@@ -100,7 +104,7 @@ class Run(Decisions):
         from evalkit.render.report_page import View
         from evalkit.render.write import write_selection
 
-        with own_files(self.folder) as drafts, self.snapshot() as results:
+        with own_files(self.folder) as drafts, self.snapshot(language) as results:
             view = View(language or results.setup.language, where or {}, summary_only, groups)
             return self.folder / write_selection(results, drafts, view).name
 

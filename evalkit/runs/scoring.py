@@ -22,6 +22,7 @@ from evalkit.runs.cluster import connect
 from evalkit.runs.engine import Engine, InProcess
 from evalkit.runs.folders import choose_folder, earlier_replies
 from evalkit.runs.forgetting import remove_unmasked
+from evalkit.runs.grouping import group_if_free
 from evalkit.runs.plan import Plan
 from evalkit.runs.progress import Show, progress
 from evalkit.runs.recorder import Recorder
@@ -96,7 +97,12 @@ def carry_out(plan: Plan) -> Run:
         unmasked = setup.redacted and _holds_unmasked(store)
         if unmasked or (recorder.has_results and not engine.halt):
             recorder.prune()
-        return _report(plan, remove_unmasked(store, replies.keys) if unmasked else [])
+        removed = remove_unmasked(store, replies.keys) if unmasked else []
+        try:
+            group_if_free(store, options.encoder)
+        finally:
+            run = _report(plan, removed)
+        return run
 
 
 def _may_download(setup: Setup) -> bool:

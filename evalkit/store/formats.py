@@ -63,6 +63,22 @@ def _decisions(sql: Connection) -> None:
         sql.execute(statement)
 
 
+def _groups(sql: Connection) -> None:
+    """Topics and causes. Whatever may quote a transcript has its `id`, by which it is erased."""
+    for statement in (
+        """CREATE TABLE groups (
+            key TEXT PRIMARY KEY, kind TEXT NOT NULL, among TEXT NOT NULL, centre BLOB, fix TEXT,
+            named_by TEXT, new INTEGER NOT NULL)""",
+        "CREATE TABLE group_names (key TEXT PRIMARY KEY, id TEXT, name TEXT NOT NULL)",
+        # The fields of a `Sign`, in their order.
+        """CREATE TABLE signs (
+            result TEXT, id TEXT NOT NULL, kind TEXT, blamed TEXT NOT NULL, way TEXT NOT NULL,
+            sure REAL NOT NULL, vector BLOB, turn INTEGER, start INTEGER, quote TEXT NOT NULL,
+            reasoning TEXT NOT NULL, group_key TEXT, fit REAL, PRIMARY KEY (result, kind))""",
+    ):
+        sql.execute(statement)
+
+
 def _ledger(sql: Connection) -> None:
     sql.execute("CREATE TABLE spending (day TEXT PRIMARY KEY, usd REAL NOT NULL)")
 
@@ -75,7 +91,7 @@ def _shifts(sql: Connection) -> None:
     _replies(sql)
 
 
-RUN = Format("run", 0x45564B52, [_run, _decisions])
+RUN = Format("run", 0x45564B52, [_run, _decisions, _groups])
 CACHE = Format("reply cache", 0x45564B43, [_replies])
 LEDGER = Format("spending ledger", 0x45564B53, [_ledger])
 SHIFTS = Format("helpdesk store", 0x45564B48, [_shifts])

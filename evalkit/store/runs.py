@@ -27,7 +27,11 @@ FILE = "run.db"
 SHOWN = "(SELECT max(number) FROM scorings WHERE shown)"
 """In SQL, the number of the scoring that reports show."""
 
-_PAGE = 200
+PAGE = 200
+"""How many results are read at once."""
+
+Key = tuple[str, bool]
+"""A result's key, and whether it is settled."""
 
 
 class Scoring(BaseModel):
@@ -83,22 +87,20 @@ class RunStore(Database):
         query = f"SELECT count(*) FROM members WHERE scoring = ifnull(?, {SHOWN})"
         return int(self.read(query, scoring)[0][0])
 
-    def keys(self) -> list[tuple[str, bool]]:
-        """Each shown result's key, and whether it is settled, in input order."""
+    def keys(self) -> list[Key]:
+        """Those of the shown results, in input order."""
         return self.read(
             "SELECT key, settled FROM members JOIN results USING (key) "
             f"WHERE scoring = {SHOWN} ORDER BY position"
         )
 
-    def rows(
-        self, keys: Sequence[tuple[str, bool]], transcripts: bool
-    ) -> Iterator[tuple[Any, ...]]:
+    def rows(self, keys: Sequence[Key], transcripts: bool) -> Iterator[tuple[Any, ...]]:
         """The reports of these `keys` as JSON, and their transcripts if wanted.
 
         They are read in pages, so that an abandoned iterator holds no snapshot of erased text.
         """
-        for start in range(0, len(keys), _PAGE):
-            page = keys[start : start + _PAGE]
+        for start in range(0, len(keys), PAGE):
+            page = keys[start : start + PAGE]
             found = self.read(
                 f"SELECT key, settled, report{', transcript' * transcripts} FROM results "
                 f"WHERE key IN ({', '.join('?' * len(page))})",
@@ -125,6 +127,10 @@ class RunStore(Database):
             id,
         )
         return next(iter(rows), None)
+
+    def key_of(self, id: str) -> str | None:
+        rows = self.read(f"SELECT key FROM members WHERE id = ? AND scoring = {SHOWN}", id)
+        return rows[0][0] if rows else None
 
     def replies_behind(self, key: str) -> int | None:
         """How many model replies a kept result rests on, or None if there is none to keep."""
@@ -153,12 +159,13 @@ class RunStore(Database):
         scoring: int,
         state: Scoring,
         members: Iterable[tuple[int, str, str]],
-        results: Iterable[Result],
+        results: Sequence[Result],
         shown: bool,
     ) -> None:
         """Add to a scoring. A member is a position, an id and a result's key."""
         with self.writing() as sql:
             sql.executemany("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?)", results)
+            sql.executemany("DELETE FROM signs WHERE result = ?", [row[:1] for row in results])
             sql.executemany(f"REPLACE INTO members VALUES ({scoring}, ?, ?, ?)", members)
             sql.execute(
                 "UPDATE scorings SET shown = ?, state = ? WHERE number = ?",
@@ -183,11 +190,12 @@ class RunStore(Database):
         with self.writing() as sql:
             if sql.execute("DELETE FROM members WHERE scoring != ?", (scoring,)).rowcount:
                 sql.execute("DELETE FROM results WHERE key NOT IN (SELECT key FROM members)")
+                sql.execute("DELETE FROM signs WHERE result NOT IN (SELECT key FROM results)")
 
     def ids(self) -> set[str]:
         """Every id under which anything is stored."""
         query = " UNION ".join(f"SELECT id FROM {table}" for table in self._tables_by_id())
-        return {id for (id,) in self.read(query)}
+        return {id for (id,) in self.read(query) if id is not None}
 
     def erase(self, ids: Sequence[str]) -> None:
         with self.writing() as sql:

@@ -42,14 +42,20 @@ def facets(transcript: Transcript) -> Facets:
 
 
 def judged_facets(transcript: Transcript, report: Report, rubric: Rubric) -> Facets:
-    """`facets`, with the answer to each dimension that has choices under that dimension's name.
+    """`facets`, with the `topic`, the `cause` and the answer to each dimension that has choices.
 
     Metadata that has such a name too becomes `metadata.NAME`, as in the tables.
     """
     taken = {dimension.name.casefold() for dimension in rubric.dimensions if dimension.choices}
     own = facets(transcript).items()
+    # A team's own topics keep their name, also as a column of the export.
+    given = taken | {key.casefold() for key, _ in own}
+    grouped = {
+        f"found {kind}" if kind in given else kind: [member.name]
+        for kind, member in report.groups.items()
+    }
     found = {f"metadata.{key}" if key.casefold() in taken else key: values for key, values in own}
-    return {d.name: [d.choice] for d in report.settled.dimensions if d.choice} | found
+    return {d.name: [d.choice] for d in report.settled.dimensions if d.choice} | found | grouped
 
 
 def agents(transcript: Transcript) -> list[str]:

@@ -11,7 +11,7 @@ from evalkit.report import Report
 from evalkit.rubric.model import Dimension
 from evalkit.stats.intervals import Rate, clustered_rate
 from evalkit.summary.facets import Facets, as_day
-from evalkit.summary.totals import Verdicts
+from evalkit.summary.verdicts import Verdicts
 
 _MOST_KEYS = 40
 _MOST_VALUES = 1000

@@ -1,12 +1,10 @@
 """The totals of a run: `summary.json`."""
 
 import math
-from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from itertools import groupby
-from typing import Literal, get_args
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
@@ -17,10 +15,10 @@ from evalkit.llm.usage import Usage
 from evalkit.report import DimensionResult, Report, RuleResult, Verdict
 from evalkit.rubric.model import Dimension, Severity
 from evalkit.stats.intervals import Rate, clustered_rate, pass_k
+from evalkit.summary.causes import GroupTally, GroupTotals
 from evalkit.summary.corrected import CorrectedRate, Corrector
 from evalkit.summary.sections import SectionTotals
-
-_VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+from evalkit.summary.verdicts import Verdicts
 
 
 class RuleTotals(BaseModel):
@@ -167,6 +165,9 @@ class Summary(BaseModel):
     rules: list[RuleTotals] = Field(default_factory=list)
     dimensions: list[DimensionTotals] = Field(default_factory=list)
     sections: list[SectionTotals] = Field(default_factory=list)
+    topics: list[GroupTotals] = Field(default_factory=list)
+    causes: list[GroupTotals] = Field(default_factory=list)
+    """By the settled verdicts. First comes the cause whose repair would gain most."""
     cascade: Cascade | None = None
     final: FinalTotals | None = None
     gates: list[Gate] = Field(default_factory=list)
@@ -181,33 +182,6 @@ class Summary(BaseModel):
         return any(each.kind == "screening" and each.part == "judge" for each in self.judges)
 
 
-class Verdicts:
-    """Verdicts by task, in eight bytes a transcript: the task's hash, and two bits of verdict."""
-
-    def __init__(self) -> None:
-        self.counts = dict.fromkeys(_VERDICTS, 0)
-        self._codes = array("q")
-
-    def add(self, task: str, verdict: Verdict) -> None:
-        self.counts[verdict] += 1
-        self._codes.append(hash(task) & ~3 | _VERDICTS.index(verdict))
-
-    def update(self, other: "Verdicts") -> None:
-        for verdict, count in other.counts.items():
-            self.counts[verdict] += count
-        self._codes.extend(other._codes)
-
-    def clusters(self, errors: Verdict = "error") -> Counter[tuple[int, int]]:
-        """How many tasks had each (passes, trials), with errors counted as `errors`."""
-        meaning = [errors if verdict == "error" else verdict for verdict in _VERDICTS]
-        clusters: Counter[tuple[int, int]] = Counter()
-        for _, codes in groupby(sorted(self._codes), key=lambda code: code >> 2):
-            verdicts = [meaning[code & 3] for code in codes]
-            passes = verdicts.count("pass")
-            clusters[passes, passes + verdicts.count("fail")] += 1
-        return clusters
-
-
 def has_error(report: Report) -> bool:
     """Whether anything went unchecked. A critical failure hides that from the verdict."""
     statuses = [part.status for part in report.rules] + [part.status for part in report.dimensions]
@@ -219,6 +193,7 @@ def summarise(reports: Iterable[Report], setup: Setup, labels: Sequence[Label] =
     machine, final, cascade = Verdicts(), Verdicts(), Cascade()
     counts: Counter[str] = Counter()
     corrector = Corrector(setup.rubric, labels)
+    topics, causes = GroupTally("topic"), GroupTally("cause")
     points = 0.0
     rules: dict[str, RuleTotals] = {}
     dimensions = {each.name: DimensionTotals.of(each) for each in setup.rubric.dimensions}
@@ -228,6 +203,8 @@ def summarise(reports: Iterable[Report], setup: Setup, labels: Sequence[Label] =
         machine.add(report.task, report.verdict)
         final.add(report.task, (report.final or report).verdict)
         corrector.add(report)
+        topics.add(report.settled)
+        causes.add(report.settled)
         points += report.score or 0
         counts["with_score"] += report.score is not None
         counts["overruled"] += report.final is not None
@@ -288,4 +265,6 @@ def summarise(reports: Iterable[Report], setup: Setup, labels: Sequence[Label] =
             verdicts=final.counts,
             pass_rate=clustered_rate(final.clusters()),
         )
+    settled = (summary.final or summary).pass_rate
+    summary.topics, summary.causes = topics.totals(settled), causes.totals(settled)
     return summary

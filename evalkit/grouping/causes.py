@@ -1,0 +1,115 @@
+"""Sort failures into causes.
+
+A failure that a rule, a clause or a telling act of the agent's explains falls under that. The rest
+are clustered by the judge's reasoning and the quote, and what joins no cluster keeps its last
+resort.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from evalkit.grouping.blame import Blamer
+from evalkit.grouping.clusters import Vectors, nearest, some, tight_clusters, unit
+from evalkit.grouping.model import Group, Sign, packed, unpacked
+from evalkit.judges.encoder import SIZE
+from evalkit.support.digest import digest
+from evalkit.text.plain import shortened
+from evalkit.text.sentences import sentences
+from evalkit.words import Words
+
+K = TypeVar("K")
+
+_WIDTH = 2 * SIZE
+_ALIKE = {True: 0.3, False: 0.6}
+"""The mean cosine within a cluster, with a written reasoning and with only a quote to go by."""
+_MOST_CLUSTERS = 12
+_SAMPLE = 2000
+
+
+def sort_causes(
+    groups: Sequence[Group], signs: Sequence[Sign], blamer: Blamer, words: Words
+) -> list[Group]:
+    """The causes of `signs`, each of which gets its group and its fit."""
+    found = {group.key: group for group in groups}
+    for sign in signs:
+        sign.group_key = sign.way
+    for (scope, written), family in _split(signs, lambda sign: _family(sign, blamer)).items():
+        _cluster(found, family, scope, written)
+    members = _split(signs, lambda sign: sign.group_key or "")
+    for key, own in members.items():
+        vectors = unpacked([sign.vector for sign in own], _WIDTH)
+        for sign, fit in zip(own, vectors @ unit(vectors.sum(axis=0)), strict=True):
+            sign.fit = round(float(fit) + sign.sure, 2)
+        found.setdefault(key, Group(key, "cause"))
+    used = [found[key] for key in members]
+    taken = {group.name or blamer.name(group.key, words) for group in used if not _unnamed(group)}
+    for group in filter(_unnamed, used):
+        best = max(members[group.key], key=lambda sign: (sign.fit or 0) - len(sign.reasoning) / 800)
+        group.name, group.source = _name(best, taken, blamer, words), best.id
+        taken.add(group.name)
+    return used
+
+
+def _family(sign: Sign, blamer: Blamer) -> tuple[str, bool]:
+    """Failures are only compared with their like. The built-in dimensions share their faults."""
+    dimension = blamer.dimensions.get(sign.check.removeprefix("dimension:"))
+    return "builtin" if dimension and dimension.builtin else sign.check, bool(sign.reasoning)
+
+
+def _cluster(found: dict[str, Group], signs: Sequence[Sign], scope: str, written: bool) -> None:
+    vague = [sign for sign in signs if sign.vector and not sign.sure]
+    if not vague:
+        return
+    vectors, alike = unpacked([sign.vector for sign in vague], _WIDTH), _ALIKE[written]
+    known = {g.key: unpacked([g.centre], _WIDTH)[0] for g in found.values() if g.check == scope}
+    room = _MOST_CLUSTERS - len(known)
+    if written:
+        explained = _split([s for s in signs if s.vector and s.sure], lambda sign: sign.way)
+        known |= {
+            key: _centre(unpacked([s.vector for s in own], _WIDTH))
+            for key, own in explained.items()
+        }
+    # A member lies nearer to its cluster's centre than to the other members.
+    belongs = alike**0.5
+    strays = vectors[nearest(vectors, np.array([*known.values()]))[1] < belongs]
+    strays = strays[some(len(strays), _SAMPLE)]
+    least = max(3, min(len(vague), _SAMPLE) // 50)
+    clusters = [each for each in tight_clusters(strays, alike) if len(each) >= least]
+    # One cluster of nearly all of a question's failures says no more than the question.
+    if scope != "builtin" and not known and clusters and len(clusters[0]) > 0.85 * len(strays):
+        return
+    for cluster in clusters[:room]:
+        centre = packed(_centre(strays[cluster]))
+        key = f"cluster:{digest(scope, centre.hex())[:8]}"
+        found[key], known[key] = Group(key, "cause", scope, centre), unpacked([centre], _WIDTH)[0]
+    keys = list(known)
+    for sign, home, fit in zip(vague, *nearest(vectors, np.array([*known.values()])), strict=True):
+        sign.group_key = keys[home] if fit >= 0.8 * belongs else sign.way
+
+
+def _centre(vectors: Vectors) -> Vectors:
+    return unit(vectors.sum(axis=0))
+
+
+def _unnamed(group: Group) -> bool:
+    return bool(group.centre) and not group.name
+
+
+def _name(typical: Sign, taken: set[str], blamer: Blamer, words: Words) -> str:
+    """The judge's reason for a typical failure, or else what was said in it."""
+    reason = next((typical.reasoning[a:b] for a, b in sentences(typical.reasoning)), "")
+    name = shortened(" ".join(reason.split()).rstrip(".。"), 130)
+    if len(name.encode(errors="replace")) >= 20 and name not in taken:
+        return name
+    quote = shortened(" ".join(typical.quote.split()), 70)
+    return words("cause.such_as", name=blamer.name(typical.way, words), quote=quote)
+
+
+def _split(signs: Sequence[Sign], by: Callable[[Sign], K]) -> dict[K, list[Sign]]:
+    parts = defaultdict(list)
+    for sign in signs:
+        parts[by(sign)].append(sign)
+    return parts
