@@ -14,6 +14,7 @@ from evalkit.judges.requests import (
     CHOICES,
     CLAUSES,
     DECISIVE,
+    GUIDANCE,
     INSTRUCTIONS,
     TOKENS_A_DIMENSION,
     Requests,
@@ -72,6 +73,7 @@ class LlmJudge:
             *([decisive, of(DECISIVE)] if decisive else []),
             *([of(CLAUSES)] if CLAUSES in added else []),
             *([of(CHOICES, _SELF_CHECK_CHOICE)] if CHOICES in added else []),
+            *([of(GUIDANCE)] if GUIDANCE in added else []),
         )
 
     async def judge(self, case: Case) -> Mapping[str, Judgement]:
@@ -121,6 +123,8 @@ class LlmJudge:
             score=score if isinstance(score, str) else f"{round(score, 1):g}",
             quotes="\n".join(lines),
         )
+        if dimension.guidance:
+            prompt += "\n\n" + self._prompts.render(GUIDANCE, dimensions=[dimension])
 
         def parse(reply: Reply) -> bool:
             supported = find_object(reply.text, ["supported"], [q.quote for q in quotes])

@@ -13,7 +13,7 @@ from evalkit.support.digest import digest
 
 INSTRUCTIONS, CASE = "judge-instructions.md", "judge-case.md"
 DECISIVE, CLAUSES, CHOICES = "judge-decisive.md", "judge-clauses.md", "judge-choices.md"
-_REPLY_FORM = "judge-reply-form.md"
+GUIDANCE, _REPLY_FORM = "judge-guidance.md", "judge-reply-form.md"
 TOKENS_A_DIMENSION = 400  # the client gives more room to a reply that was cut off
 
 
@@ -91,7 +91,7 @@ class Requests:
                 score_first=self._options.score_first,
             )
         ]
-        for name in (CHOICES, DECISIVE, CLAUSES):
+        for name in (CHOICES, DECISIVE, CLAUSES, GUIDANCE):
             if some := [dimension for dimension in dimensions if name in additions(dimension)]:
                 parts.append(self._prompts.render(name, dimensions=some, most=MAX_BREACHES))
         return "\n\n".join(parts)
@@ -99,7 +99,12 @@ class Requests:
 
 def additions(dimension: Dimension) -> list[str]:
     """The templates that `dimension` adds to the instructions."""
-    needs = {CHOICES: dimension.choices, DECISIVE: dimension.decisive, CLAUSES: dimension.clause}
+    needs = {
+        CHOICES: dimension.choices,
+        DECISIVE: dimension.decisive,
+        CLAUSES: dimension.clause,
+        GUIDANCE: dimension.guidance,
+    }
     return [name for name, needed in needs.items() if needed]
 
 

@@ -83,6 +83,7 @@ class Dimension(Strict):
     )
     roles: Many[Role] = Field(default=[], description="The judge sees only these roles' turns.")
     levels: dict[int | str, Text] = Field(default={}, description="What scores or choices mean.")
+    guidance: Many[Text] = Field(default=[], description="House rules, for an LLM judge.")
     examples: Examples | ByChoice | None = None
     builtin: Literal["empathy", "solution", "compliance"] | None = Field(
         default=None, description="The local judge uses this shipped model in place of examples."
