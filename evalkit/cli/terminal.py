@@ -21,17 +21,17 @@ _WORST_RULES = 5
 def status(summary: Summary) -> Status:
     if not all(gate.passed for gate in summary.gates):
         return Status.GATE_FAILED
-    return Status.INCOMPLETE if summary.incomplete or summary.unread else Status.DONE
+    return Status.INCOMPLETE if summary.settled.incomplete or summary.unread else Status.DONE
 
 
 def describe_run(run: Run) -> str:
-    summary = run.summary
+    summary = run.summary.settled
     judge = summary.judge + (" (screening)" if summary.screening else "")
     head = f"{counted(summary.transcripts, 'transcript')}, rubric {summary.rubric}, judge {judge}"
     if summary.sampled_from:
         head = f"A random sample of {summary.sampled_from:,}: {head}"
     lines = [
-        *_rates(summary),
+        *_rates(summary, run.summary.pass_rate),
         *_findings(summary, run.setup.rubric),
         *_causes(summary, 3),
         *_gaps(run),
@@ -102,16 +102,20 @@ def _margins(estimate: Estimate) -> Lines:
             return
 
 
-def _rates(summary: Summary) -> Lines:
+def _rates(summary: Summary, machine: Rate) -> Lines:
     yield "Pass rate", _rate(summary.pass_rate)
+    if summary.final:
+        overruled = counted(summary.final.overruled, "transcript")
+        yield (
+            "Overruled",
+            f"{overruled}; the machine alone passed {machine.count:,} of {machine.total:,}",
+        )
     worst, best = summary.pass_rate_errors_failing, summary.pass_rate_errors_passing
     if worst and best:
         yield "", f"{worst.value:.1%} if the errors fail, {best.value:.1%} if they pass"
     if bounds := summary.pass_rate_bounds:
         between = f"the true rate lies between {bounds[0]:.1%} and {bounds[1]:.1%}"
         yield "Undecided", f"{summary.undecided:,}; with them, {between}"
-    if summary.final:
-        yield "Overruled", _rate(summary.final.pass_rate)
     if summary.pass_k:
         yield "pass^k", ", ".join(f"{chance:.3f}" for chance in summary.pass_k[:8])
     yield "Verdicts", ", ".join(f"{n:,} {name}" for name, n in summary.verdicts.items() if n)
@@ -148,7 +152,7 @@ def _causes(summary: Summary, most: int) -> Lines:
 
 
 def _gaps(run: Run) -> Lines:
-    summary = run.summary
+    summary = run.summary.settled
     if summary.needs_review:
         yield "To review", f"{summary.needs_review:,}; see `{review_command(run)}`"
     if summary.fallback:
@@ -177,7 +181,7 @@ def _work(summary: Summary) -> Lines:
 
 def _first_error(run: Run) -> tuple[str, bool]:
     """Its cause, and whether a judge failed: the others come again until the input is mended."""
-    for report in run.reports():
+    for report in (each.settled for each in run.reports()):
         causes = [(r.name, r.message, False) for r in report.rules if r.status == "error"]
         causes += [(d.name, d.error, bool(d.judge)) for d in report.dimensions if d.error]
         for name, cause, by_judge in causes:

@@ -44,13 +44,14 @@ class Trial:
 
 
 class ComparedRun:
-    """One side of a comparison: each task's trials."""
+    """One side of a comparison: each task's trials, as people settled them."""
 
     def __init__(self, run: Run, name: str, pair_by: PairBy = "task") -> None:
         self.run = run
         self.name = name
         self.setup = run.setup
-        self.summary = run.summary
+        self.machine_pass_rate = run.summary.pass_rate
+        self.summary = run.summary.settled
         self.unread = self.summary.unread
         self._dimensions = {
             each.name: Measure("dimension", each.name, each.high - each.low)
@@ -68,7 +69,7 @@ class ComparedRun:
         else:
             cases = ((report.task, report) for report in run.reports())
         for task, report in cases:
-            self.tasks[task].append(self._trial(report))
+            self.tasks[task].append(self._trial(report.settled))
 
     def add_failure(self, id: str, task: str, number: int) -> None:
         """Count a trial that never became a transcript as an error. The run has it as unread."""
@@ -126,6 +127,7 @@ class ComparedRun:
             errors=verdicts.count("error"),
             unread=self.unread,
             pass_rate=self.summary.pass_rate,
+            machine_pass_rate=self.machine_pass_rate if self.summary.final else None,
             pass_k=self.summary.pass_k,
         )
 

@@ -20,11 +20,12 @@ def warnings(
             "errors": totals.errors,
             "unread": totals.unread,
             "fallback": summary.fallback,
-            "overrules": bool(summary.final),
         }
         for kind, count in signs.items():
             if count:
                 yield say(f"warning.{kind}", name=side.name, n=count, total=totals.transcripts)
+        if rate := totals.machine_pass_rate:
+            yield say("warning.overrules", name=side.name, count=rate.count, total=rate.total)
 
 
 def gate(

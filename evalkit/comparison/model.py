@@ -168,6 +168,8 @@ class RunTotals(BaseModel):
     errors: int
     unread: int
     pass_rate: Rate
+    machine_pass_rate: Rate | None = None
+    """Where there are overrules, the pass rate without them."""
     pass_k: list[float]
 
     @property

@@ -61,23 +61,24 @@ class Cases:
         about: tuple[Facets, list[str], date | None],
     ) -> None:
         facets, findings, day = about
+        settled = report.settled
         self._seen += 1
         # The first few of each kind come before all else, so that a common fault hides no rare one.
-        kinds = [report.verdict, *findings]
+        kinds = [settled.verdict, *findings]
         self._examples.update(kinds)
         example = min(self._examples[kind] for kind in kinds) <= _EXAMPLES
-        urgency = _urgency(report)
+        urgency = _urgency(settled)
         rank = (example or bool(report.final), urgency, -self._seen)
         if len(self._kept) >= MOST_CASES and rank < self._kept[0][:3]:
             return
         row = {
             "id": report.id,
             "order": [-urgency, self._seen],
-            "verdict": report.verdict,
-            "score": report.score,
-            "final": report.final and [report.final.verdict, report.final.score],
-            "scores": [[d.choice or d.score, d.passed] for d in report.dimensions],
-            "sections": [[section.name, section.score] for section in report.sections],
+            "verdict": settled.verdict,
+            "score": settled.score,
+            "machine": report.verdict,
+            "scores": [[d.choice or d.score, d.passed] for d in settled.dimensions],
+            "sections": [[section.name, section.score] for section in settled.sections],
             "findings": findings,
             "facets": {key: [value[:81] for value in values] for key, values in facets.items()},
             "day": day,

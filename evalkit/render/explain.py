@@ -6,7 +6,7 @@ from evalkit.words import Words
 
 def reasons(report: Report) -> list[str]:
     """Each rule and dimension that failed or went unchecked, with its quotes beneath it."""
-    lines = []
+    lines, report = [], report.settled
     for rule in report.rules:
         if rule.status in ("failed", "error"):
             lines.append(f"rule {rule.name} ({rule.severity}) {rule.status}: {rule.message}")
@@ -19,7 +19,8 @@ def reasons(report: Report) -> list[str]:
         elif result.name in report.failed_dimensions:
             judge = f"{result.judge} as a stand-in" if result.fallback else result.judge
             score = repr(result.choice) if result.choice else Words().number(result.score)
-            lines.append(f"dimension {result.name} scored {score} ({judge}): {result.reasoning}")
+            by = f"({judge}): {result.reasoning}" if judge else "by a reviewer"
+            lines.append(f"dimension {result.name} scored {score} {by}")
             lines += map(_quote, result.evidence)
     if report.final:
         lines.append(f"final verdict after review: {report.final.verdict}")

@@ -14,8 +14,8 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def write_junit(run: Results, path: Path) -> None:
-    """The verdicts are the machine's, as the gates' are."""
-    summary = run.summary
+    """The verdicts are the settled ones, as the gates' are."""
+    summary = run.summary.settled
     counts = {
         "tests": summary.transcripts + len(summary.gates) + bool(summary.unread),
         "failures": summary.verdicts["fail"] + sum(not gate.passed for gate in summary.gates),
@@ -43,7 +43,7 @@ def _tests(run: Results) -> Iterator[Element]:
     if summary.unread:
         message = f"{summary.unread} records could not be read"
         yield junit_case("input", "unread records", "error", message, summary.unread_records)
-    for _, report in run.records():
+    for report in (report.settled for _, report in run.records()):
         outcome = _OUTCOMES.get(report.verdict)
         why = (report.headline, reasons(report)) if outcome else ("", [])
         yield junit_case(summary.rubric, report.id, outcome, *why)

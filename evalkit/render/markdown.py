@@ -36,7 +36,7 @@ def write_markdown(run: Results, path: Path) -> None:
 
 
 def _paragraphs(run: Results, words: Words) -> Iterator[str]:
-    summary = run.summary
+    summary = run.summary.settled
     rate = summary.pass_rate
     if rate.value is None:
         yield f"## evalkit: nothing was scored under {escaped(summary.rubric)}"
@@ -44,6 +44,7 @@ def _paragraphs(run: Results, words: Words) -> Iterator[str]:
         yield f"## evalkit: {words.percent(rate.value)} pass under {escaped(summary.rubric)}"
         span = words.span(rate.low, rate.high)
         yield f"{rate.count:,} of {rate.total:,} scored transcripts pass (95% interval {span})."
+    yield overview.machine_text(run.summary, words)
     yield overview.undecided_text(summary, words)
     yield "\n".join(
         f"- {'✅ **Gate passed' if gate.passed else '❌ **Gate failed'}:** {escaped(gate.message)}"
@@ -70,7 +71,7 @@ def _paragraphs(run: Results, words: Words) -> Iterator[str]:
         yield table(["Name", "Kind", "Failed", *(["Clause"] if cited else [])], rows)
     if summary.verdicts["fail"]:
         yield "### The worst failures"
-        failed = (report for _, report in run.records() if report.verdict == "fail")
+        failed = (each.settled for _, each in run.records() if each.settled.verdict == "fail")
         for report in heapq.nsmallest(_WORST, failed, lambda r: (not r.critical, r.score or 0)):
             yield f"**{escaped(report.id, 80)}**: {escaped(report.headline)}"
             lines = reasons(report)[:_MOST_ROWS]

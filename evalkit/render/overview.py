@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from evalkit.judges.base import JudgeInfo
 from evalkit.rubric.model import Rubric
 from evalkit.stats.intervals import Rate
+from evalkit.summary.checks import DimensionTotals
 from evalkit.summary.corrected import CorrectedRate
-from evalkit.summary.totals import DimensionTotals, Summary
+from evalkit.summary.groups import Group
+from evalkit.summary.totals import Summary
 from evalkit.words import Words
 
 
@@ -55,7 +57,6 @@ def rate_text(rate: Rate | CorrectedRate, words: Words) -> str:
 def other_rates(summary: Summary, words: Words) -> list[tuple[str, str]]:
     """The other ways to count passes that this run calls for, each with its name."""
     rates = [
-        ("rate.final", summary.final.pass_rate if summary.final else None),
         ("rate.errors_failing", summary.pass_rate_errors_failing),
         ("rate.errors_passing", summary.pass_rate_errors_passing),
     ]
@@ -68,6 +69,24 @@ def other_rates(summary: Summary, words: Words) -> list[tuple[str, str]]:
         k = len(summary.pass_k)
         found.append((words("rate.pass_k", k=k), words.percent(summary.pass_k[-1])))
     return found
+
+
+def machine_text(summary: Summary, words: Words) -> str:
+    """The machine's own pass rate, to stand beside the settled one. Empty without overrules."""
+    if not summary.final:
+        return ""
+    rate = summary.pass_rate
+    counts = {"n": summary.final.overruled, "count": rate.count, "total": rate.total}
+    return words("settled.machine", **counts, rate=words.percent(rate.value))
+
+
+def group_text(group: Group, words: Words) -> str:
+    """Such as `3 of 3 · machine: 1 of 3`."""
+    text = words("rate.of", count=group.rate.count, total=group.rate.total)
+    count, total = group.machine
+    if (count, total) == (group.rate.count, group.rate.total):
+        return text
+    return words("settled.beside", settled=text, machine=words("rate.of", count=count, total=total))
 
 
 def undecided_text(summary: Summary, words: Words) -> str:

@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from evalkit.render.charts import ACCENT, FAIL, LINE, MUTED, PASS, TRACK, chart
 from evalkit.render.sketch import Sketch, clipped
 from evalkit.rubric.model import Dimension
+from evalkit.summary.checks import RuleTotals
 from evalkit.summary.groups import Group, Trend
-from evalkit.summary.totals import RuleTotals
 from evalkit.words import Words
 
 WIDTH = 330

@@ -13,10 +13,11 @@ from evalkit.render import cases, overview
 from evalkit.render.results import Results
 from evalkit.report import Report
 from evalkit.summary.facets import day_of, findings, judged_facets
+from evalkit.summary.gates import check_gate
 from evalkit.summary.groups import Tally, about_the_work
 from evalkit.support.pages import write_page
 from evalkit.transcript import Transcript
-from evalkit.words import Language
+from evalkit.words import Language, Words
 
 Where = Mapping[str, Sequence[str]]
 """For each key, the values of which a transcript must have one."""
@@ -60,6 +61,7 @@ class ReportPage:
     def write(self, path: Path) -> None:
         from evalkit.render import plots  # This imports matplotlib.
 
+        summary, words = self._run.summary, Words(self._view.language)
         write_page(
             path,
             "report.html",
@@ -69,7 +71,9 @@ class ReportPage:
             title=self._run.folder.resolve().name,
             setup=self._run.setup,
             rubric=rubric_data(self._run.setup),
-            summary=self._run.summary,
+            summary=summary.settled,
+            machine=overview.machine_text(summary, words),
+            gates=[check_gate(gate.name, gate.limit, summary, words) for gate in summary.gates],
             tally=self._tally,
             breakdowns=self._tally.breakdowns(self._view.shows),
             agreement=self._agreement.rows(),

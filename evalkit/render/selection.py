@@ -61,7 +61,7 @@ def _key(name: str) -> str:
 
 
 def _values(transcript: Transcript, report: Report, rubric: Rubric) -> Facets:
-    own = {"id": [report.id], "task": [report.task], "verdict": [str(report.verdict)]}
+    own = {"id": [report.id], "task": [report.task], "verdict": [str(report.settled.verdict)]}
     found = judged_facets(transcript, report, rubric).items()
     return own | {_key(key): list(map(composed, values)) for key, values in found}
 

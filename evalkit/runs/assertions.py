@@ -72,7 +72,7 @@ def _run_problems(run: Run) -> Iterator[str]:
 def _problems(reports: Iterable[Report], fail_under: float) -> list[str]:
     total = passed = scored = 0
     shown: list[Report] = []
-    for report in reports:
+    for report in (each.settled for each in reports):
         total += 1
         passed += report.verdict == "pass"
         scored += report.score is not None

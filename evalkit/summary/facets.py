@@ -102,7 +102,8 @@ def day_of(transcript: Transcript) -> date | None:
 
 
 def findings(report: Report) -> list[str]:
-    """What stands out in a report, under the names that the page counts and filters by."""
+    """What stands out in the settled report, by the names that the page counts and filters by."""
+    report = report.settled
     found = [f"rule:{rule.name}" for rule in report.rules if rule.status == "failed"]
     found += [f"dimension:{name}" for name in report.failed_dimensions]
     if report.needs_review:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from evalkit.report import Report
+from evalkit.report import Report, Verdict
 from evalkit.rubric.model import Dimension
 from evalkit.stats.intervals import Rate, clustered_rate
 from evalkit.summary.facets import Facets, as_day
@@ -44,6 +44,8 @@ class Group:
     name: str
     size: int
     rate: Rate
+    machine: tuple[int, int]
+    """How many the machine alone passed, and of how many."""
 
 
 @dataclass(frozen=True)
@@ -54,22 +56,40 @@ class Trend:
     rates: dict[date, Rate]
 
 
+class _Members:
+    def __init__(self) -> None:
+        self._settled, self._passed, self._scored = Verdicts(), 0, 0
+
+    def add(self, settled: Report, machine: Verdict) -> None:
+        self._settled.add(settled.task, settled.verdict)
+        self._passed += machine == "pass"
+        self._scored += machine in ("pass", "fail")
+
+    def group(self, name: str) -> Group:
+        size, rate = sum(self._settled.counts.values()), clustered_rate(self._settled.clusters())
+        return Group(name, size, rate, (self._passed, self._scored))
+
+
 class Tally:
-    """Takes reports one at a time, and keeps none."""
+    """Takes reports one at a time, counts their settled results, and keeps none."""
 
     def __init__(self, dimensions: Sequence[Dimension] = ()) -> None:
         self._categories = {each.name for each in dimensions if each.is_category}
         self.findings: Counter[str] = Counter()
         self.scores: defaultdict[str, Counter[tuple[int, bool]]] = defaultdict(Counter)
         """For each dimension, how many scores round to each level, and whether they passed."""
+        self.judged = 0
+        """The transcripts that could have needed a person: all but the plain errors."""
         self.days: defaultdict[date, Verdicts] = defaultdict(Verdicts)
         self._passes: defaultdict[str, Verdicts] = defaultdict(Verdicts)
-        self._groups: dict[str, defaultdict[str, Verdicts]] = {}
+        self._groups: dict[str, defaultdict[str, _Members]] = {}
         # A scored choice is a part of the pass rate, so it explains nothing about it.
         self._not_groups = {each.name for each in dimensions if each.choices} - self._categories
 
     def add(self, report: Report, facets: Facets, findings: list[str], day: date | None) -> None:
+        machine, report = report.verdict, report.settled
         self.findings.update(findings)
+        self.judged += report.verdict != "error" or report.needs_review
         for result in report.dimensions:
             if result.score is not None:
                 self.scores[result.name][math.floor(result.score + 0.5), bool(result.passed)] += 1
@@ -81,10 +101,10 @@ class Tally:
                 full = len(self._groups) >= _MOST_KEYS and key not in self._categories
                 if key in self._not_groups or full:
                     continue
-                self._groups[key] = defaultdict(Verdicts)
+                self._groups[key] = defaultdict(_Members)
             groups = self._groups[key]
             for value in values:
-                groups[value[: _LONGEST_VALUE + 1]].add(report.task, report.verdict)
+                groups[value[: _LONGEST_VALUE + 1]].add(report, machine)
             if len(groups) > _MOST_VALUES:
                 del self._groups[key]
                 self._not_groups.add(key)
@@ -100,10 +120,7 @@ class Tally:
         for key in sorted(
             keys, key=lambda k: (not _PEOPLE.fullmatch(k), k not in self._categories)
         ):
-            groups = [
-                Group(name, sum(verdicts.counts.values()), clustered_rate(verdicts.clusters()))
-                for name, verdicts in self._groups[key].items()
-            ]
+            groups = [members.group(name) for name, members in self._groups[key].items()]
             known = key in self._categories or _PEOPLE.fullmatch(key)
             if 1 < len(groups) <= room and (known or _are_categories(groups)):
                 groups.sort(key=_weakness)

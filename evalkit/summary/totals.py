@@ -1,6 +1,6 @@
 """The totals of a run: `summary.json`."""
 
-import math
+import copy
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -12,87 +12,14 @@ from evalkit.evaluation.setup import Setup
 from evalkit.judges.base import JudgeInfo
 from evalkit.labels.label import Label
 from evalkit.llm.usage import Usage
-from evalkit.report import DimensionResult, Report, RuleResult, Verdict
-from evalkit.rubric.model import Dimension, Severity
+from evalkit.report import Report, Verdict
+from evalkit.rubric.model import Rubric
 from evalkit.stats.intervals import Rate, clustered_rate, pass_k
 from evalkit.summary.causes import GroupTally, GroupTotals
+from evalkit.summary.checks import DimensionTotals, RuleTotals
 from evalkit.summary.corrected import CorrectedRate, Corrector
 from evalkit.summary.sections import SectionTotals
 from evalkit.summary.verdicts import Verdicts
-
-
-class RuleTotals(BaseModel):
-    """How often one rule applied, and how often it failed."""
-
-    name: str
-    severity: Severity
-    applied: int = 0
-    """It passed or failed."""
-    failed: int = 0
-    skipped: int = 0
-    errors: int = 0
-
-    def add(self, result: RuleResult) -> None:
-        self.applied += result.status in ("passed", "failed")
-        self.failed += result.status == "failed"
-        self.skipped += result.status == "skipped"
-        self.errors += result.status == "error"
-
-
-class DimensionTotals(BaseModel):
-    """How one dimension was judged over a run."""
-
-    name: str
-    scored: int = 0
-    passed: int = 0
-    undecided: int = 0
-    not_applicable: int = 0
-    skipped: int = 0
-    errors: int = 0
-    condition: bool = False
-    """It only serves as a condition: `passed` counts its yeses, and a no is no failure."""
-    mean: float | None = None
-    distribution: dict[int, int] = Field(default_factory=dict)
-    """For each level of the scale, the scores that round to it."""
-    choices: dict[str, int] = Field(default_factory=dict)
-    """In place of `distribution`: how often each choice was given."""
-    failed_quotes: int = 0
-    """The scores whose `hallucination_check` failed."""
-    calibrated: int = 0
-    fallback: int = 0
-    escalated: int = 0
-
-    @classmethod
-    def of(cls, dimension: Dimension) -> "DimensionTotals":
-        levels = () if dimension.choices else range(dimension.low, dimension.high + 1)
-        return cls(
-            name=dimension.name,
-            condition=dimension.is_condition,
-            distribution=dict.fromkeys(levels, 0),
-            choices=dict.fromkeys(dimension.choices, 0),
-        )
-
-    def add(self, result: DimensionResult) -> None:
-        if result.status != "scored":
-            self.undecided += result.status == "undecided"
-            self.not_applicable += result.status == "not_applicable"
-            self.skipped += result.status == "skipped"
-            self.errors += result.status == "error"
-            return
-        self.scored += 1
-        self.passed += bool(result.passed)
-        if result.score is not None:
-            mean = self.mean or 0.0
-            self.mean = mean + (result.score - mean) / self.scored
-        if result.choice is not None:
-            self.choices[result.choice] += 1
-        elif result.score is not None:
-            level = math.floor(result.score + 0.5)
-            self.distribution[level] = self.distribution.get(level, 0) + 1
-        self.failed_quotes += result.hallucination_check == "failed"
-        self.calibrated += result.calibrated
-        self.fallback += result.fallback
-        self.escalated += result.escalated
 
 
 class Cascade(BaseModel):
@@ -100,14 +27,6 @@ class Cascade(BaseModel):
 
     escalated: int = 0
     saved: int = 0
-
-
-class FinalTotals(BaseModel):
-    """The verdicts once reviewers' overrules are applied."""
-
-    overruled: int
-    verdicts: dict[Verdict, int]
-    pass_rate: Rate
 
 
 class Gate(BaseModel):
@@ -120,8 +39,8 @@ class Gate(BaseModel):
     message: str
 
 
-class Summary(BaseModel):
-    """What a run found. All but `final` is the machine's view."""
+class _Source(BaseModel):
+    """What was scored, and by whom. These fields open `summary.json`."""
 
     format: int = 1
     rubric: str
@@ -141,6 +60,11 @@ class Summary(BaseModel):
     unread: int = 0
     unread_records: list[str] = Field(default_factory=list)
     """The first few, each with its place and cause."""
+
+
+class Totals(BaseModel):
+    """The totals that an overrule can change."""
+
     verdicts: dict[Verdict, int]
     incomplete: int = 0
     """The transcripts with an error in any rule or dimension, whatever their verdict."""
@@ -159,12 +83,23 @@ class Summary(BaseModel):
     pass_rate_bounds: tuple[float, float] | None = None
     """The pass rate if all that are `undecided` failed, and if they all passed."""
     pass_k: list[float] = Field(default_factory=list)
-    corrected: list[CorrectedRate] = Field(default_factory=list)
-    """Rates corrected for the judge's bias, where there are labels from a random sample."""
     mean_score: float | None = None
     rules: list[RuleTotals] = Field(default_factory=list)
     dimensions: list[DimensionTotals] = Field(default_factory=list)
     sections: list[SectionTotals] = Field(default_factory=list)
+
+
+class FinalTotals(Totals):
+    """The totals once reviewers' overrules are applied."""
+
+    overruled: int
+
+
+class Summary(Totals, _Source):
+    """What a run found. Its own `Totals` are the machine's; read `settled` for the result."""
+
+    corrected: list[CorrectedRate] = Field(default_factory=list)
+    """Rates corrected for the judge's bias, where there are labels from a random sample."""
     topics: list[GroupTotals] = Field(default_factory=list)
     causes: list[GroupTotals] = Field(default_factory=list)
     """By the settled verdicts. First comes the cause whose repair would gain most."""
@@ -175,6 +110,13 @@ class Summary(BaseModel):
     """Of the latest scoring."""
     usage_total: Usage = Field(default_factory=Usage)
     """Of every scoring into this folder."""
+
+    @property
+    def settled(self) -> "Summary":
+        """The result: this summary with the totals of `final`, or itself if none is overruled."""
+        if not self.final:
+            return self
+        return self.model_copy(update={k: getattr(self.final, k) for k in Totals.model_fields})
 
     @property
     def screening(self) -> bool:
@@ -190,81 +132,90 @@ def has_error(report: Report) -> bool:
 
 def summarise(reports: Iterable[Report], setup: Setup, labels: Sequence[Label] = ()) -> Summary:
     """The totals of `reports`, in one pass. A run adds what only it knows, such as usage."""
-    machine, final, cascade = Verdicts(), Verdicts(), Cascade()
-    counts: Counter[str] = Counter()
-    corrector = Corrector(setup.rubric, labels)
+    machine, final, overruled = _Count(setup.rubric), None, 0
+    cascade, corrector = Cascade(), Corrector(setup.rubric, labels)
     topics, causes = GroupTally("topic"), GroupTally("cause")
-    points = 0.0
-    rules: dict[str, RuleTotals] = {}
-    dimensions = {each.name: DimensionTotals.of(each) for each in setup.rubric.dimensions}
-    sections: dict[str, SectionTotals] = {}
-    critical = {each.name for each in setup.rubric.dimensions if each.critical}
     for report in reports:
-        machine.add(report.task, report.verdict)
-        final.add(report.task, (report.final or report).verdict)
+        settled = report.settled
+        if report.final:  # Up to the first overrule, the two counts are the same.
+            final, overruled = final or copy.deepcopy(machine), overruled + 1
+        if final:
+            final.add(settled)
+        machine.add(report)
         corrector.add(report)
-        topics.add(report.settled)
-        causes.add(report.settled)
-        points += report.score or 0
-        counts["with_score"] += report.score is not None
-        counts["overruled"] += report.final is not None
-        counts["incomplete"] += has_error(report)
-        counts["critical"] += bool(report.critical)
-        counts["undecided"] += report.undecided
-        counts["undecided_critical"] += any(
-            result.status == "undecided" and result.name in critical for result in report.dimensions
-        )
-        counts["needs_review"] += report.needs_review
-        counts["fallback"] += any(result.fallback for result in report.dimensions)
-        for rule in report.rules:
-            if rule.name not in rules:
-                rules[rule.name] = RuleTotals(name=rule.name, severity=rule.severity)
-            rules[rule.name].add(rule)
-        for result in report.dimensions:
-            dimensions[result.name].add(result)
-        for section in report.sections:
-            if section.name not in sections:
-                sections[section.name] = SectionTotals(name=section.name)
-            sections[section.name].add(section)
+        topics.add(settled)
+        causes.add(settled)
         if any(result.escalated for result in report.dimensions):
             cascade.escalated += 1
         elif any(result.status == "scored" for result in report.dimensions):
             cascade.saved += 1
 
-    clusters = machine.clusters()
     summary = Summary(
+        **dict(machine.totals()),
         rubric=setup.rubric.name,
         judge=setup.judge,
         judges=setup.judges,
-        transcripts=sum(machine.counts.values()),
-        verdicts=machine.counts,
-        incomplete=counts["incomplete"],
-        critical=counts["critical"],
-        undecided=counts["undecided"],
-        undecided_critical=counts["undecided_critical"],
-        needs_review=counts["needs_review"],
-        fallback=counts["fallback"],
-        pass_rate=clustered_rate(clusters),
-        pass_k=pass_k(clusters),
+        transcripts=sum(machine.verdicts.counts.values()),
         corrected=corrector.rates(),
-        mean_score=points / counts["with_score"] if counts["with_score"] else None,
-        rules=list(rules.values()),
-        dimensions=list(dimensions.values()),
-        sections=list(sections.values()),
         cascade=cascade if any(judge.part == "escalation" for judge in setup.judges) else None,
+        final=FinalTotals(**dict(final.totals()), overruled=overruled) if final else None,
     )
-    if machine.counts["error"]:
-        summary.pass_rate_errors_failing = clustered_rate(machine.clusters(errors="fail"))
-        summary.pass_rate_errors_passing = clustered_rate(machine.clusters(errors="pass"))
-    if undecided := summary.undecided:
-        passes, total = summary.pass_rate.count, summary.pass_rate.total + undecided
-        summary.pass_rate_bounds = passes / total, (passes + undecided) / total
-    if counts["overruled"]:
-        summary.final = FinalTotals(
-            overruled=counts["overruled"],
-            verdicts=final.counts,
-            pass_rate=clustered_rate(final.clusters()),
-        )
-    settled = (summary.final or summary).pass_rate
-    summary.topics, summary.causes = topics.totals(settled), causes.totals(settled)
+    rate = summary.settled.pass_rate
+    summary.topics, summary.causes = topics.totals(rate), causes.totals(rate)
     return summary
+
+
+class _Count:
+    """Takes reports one at a time, and gives their `Totals`."""
+
+    def __init__(self, rubric: Rubric) -> None:
+        self.verdicts = Verdicts()
+        self._counts: Counter[str] = Counter()
+        self._points, self._with_score = 0.0, 0
+        self._rules: dict[str, RuleTotals] = {}
+        self._dimensions = {each.name: DimensionTotals.of(each) for each in rubric.dimensions}
+        self._sections: dict[str, SectionTotals] = {}
+        self._critical = {each.name for each in rubric.dimensions if each.critical}
+
+    def add(self, report: Report) -> None:
+        self.verdicts.add(report.task, report.verdict)
+        self._points += report.score or 0
+        self._with_score += report.score is not None
+        counts = self._counts
+        counts["incomplete"] += has_error(report)
+        counts["critical"] += bool(report.critical)
+        counts["undecided"] += report.undecided
+        counts["undecided_critical"] += any(
+            each.status == "undecided" and each.name in self._critical for each in report.dimensions
+        )
+        counts["needs_review"] += report.needs_review
+        counts["fallback"] += any(result.fallback for result in report.dimensions)
+        for rule in report.rules:
+            if rule.name not in self._rules:
+                self._rules[rule.name] = RuleTotals(name=rule.name, severity=rule.severity)
+            self._rules[rule.name].add(rule)
+        for result in report.dimensions:
+            self._dimensions[result.name].add(result)
+        for section in report.sections:
+            if section.name not in self._sections:
+                self._sections[section.name] = SectionTotals(name=section.name)
+            self._sections[section.name].add(section)
+
+    def totals(self) -> Totals:
+        verdicts, clusters = self.verdicts, self.verdicts.clusters()
+        totals = Totals(
+            verdicts=verdicts.counts,
+            pass_rate=clustered_rate(clusters),
+            pass_k=pass_k(clusters),
+            mean_score=self._points / self._with_score if self._with_score else None,
+            rules=list(self._rules.values()),
+            dimensions=list(self._dimensions.values()),
+            sections=list(self._sections.values()),
+        ).model_copy(update=self._counts)
+        if verdicts.counts["error"]:
+            totals.pass_rate_errors_failing = clustered_rate(verdicts.clusters(errors="fail"))
+            totals.pass_rate_errors_passing = clustered_rate(verdicts.clusters(errors="pass"))
+        if undecided := totals.undecided:
+            passes, total = totals.pass_rate.count, totals.pass_rate.total + undecided
+            totals.pass_rate_bounds = passes / total, (passes + undecided) / total
+        return totals

@@ -76,3 +76,9 @@ class Words:
 def counted(number: int, noun: str) -> str:
     """Such as `1 call` or `1,200 calls`, for what is only ever said in English."""
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def rounded_beside(value: float, line: float, digits: int) -> float:
+    """Rounded, but never up to the line that decides: 59.97 under a pass mark of 60 is 59.9."""
+    rounded = round(value, digits)
+    return round(rounded - 10**-digits, digits) if round(value, 9) < line <= rounded else rounded

@@ -39,7 +39,7 @@ function tableColumns(rows) {
     { key: "id", name: say("table.transcript"), value: (row) => row.id, cell: (row, href) =>
       h("th", { scope: "row" }, h("a", { href }, row.id), h("span.gist.small.muted", row.gist)) },
     { key: "verdict", name: say("table.verdict"), value: (row) => row.verdict, cell: (row) =>
-      h("td", badge(row.verdict), row.final && row.final[0] !== row.verdict && [" → ", badge(row.final[0])]) },
+      h("td", badge(row.verdict), row.machine !== row.verdict && h("div.small.muted", say("settled.was", { verdict: say(`state.${row.machine}`) }))) },
     { key: "score", name: say("table.score"), kind: "number", value: (row) => row.score, cell: (row) =>
       h("td.number", { "data-name": say("table.score") }, h("b", row.score == null ? "–" : beside(row.score, RUBRIC.pass_mark, 0))) },
     ...sections.map((name) => ({ key: `s.${name}`, name, kind: "number", value: (row) => subtotal(row, name), cell: (row) =>
