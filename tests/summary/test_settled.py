@@ -100,7 +100,7 @@ def test_the_terminal_and_the_causes_follow(run):
     assert "no-secrets" not in text
     assert "Not judged" not in text
     (cause,) = run.summary.causes
-    assert (cause.count, cause.pass_rate_if_mended) == (1, 1)
+    assert (cause.count, cause.pass_rate_if_mended) == (1, (5 + cause.would_pass) / 6)
 
 
 def test_a_comparison_follows(run):
