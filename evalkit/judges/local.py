@@ -11,9 +11,10 @@ from evalkit.judges.base import Case, JudgeInfo, Judgement
 from evalkit.judges.builtin.acts import shipped_weights, tag, weights_digest
 from evalkit.judges.builtin.judgement import judge_builtin
 from evalkit.judges.by_examples import Screen
+from evalkit.judges.choice_by_examples import ChoiceScreen, fallback_choice
 from evalkit.judges.download import REVISION, check_folder
 from evalkit.judges.encoder import Encoder, loading
-from evalkit.judges.passages import passages, replies
+from evalkit.judges.passages import passages, remarks, replies
 from evalkit.judges.similarity import voices
 from evalkit.rubric.model import Dimension, Rubric
 from evalkit.support.digest import digest
@@ -35,7 +36,7 @@ class LocalJudge:
     def __init__(self, encoder: Path | None = None, language: Language = "en") -> None:
         self._folder = None if encoder is None else Path(encoder)
         self._language = language
-        self._screens: dict[str, Screen] = {}
+        self._screens: dict[str, Screen | ChoiceScreen] = {}
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[type, tuple[Path | None, Language]]:
@@ -45,6 +46,7 @@ class LocalJudge:
         _require_examples(*rubric.dimensions)
         for dimension in rubric.dimensions:
             _warn_of_scraps(dimension)
+            _warn_of_bare_choices(dimension)
             if dimension.sees and not dimension.builtin:
                 logging.getLogger("evalkit").warning(
                     f"dimension {dimension.name}: the local judge goes by the examples alone, "
@@ -74,29 +76,38 @@ class LocalJudge:
         said = passages(case.transcript, case.turns, case.excerpt)
         replied = replies(case.transcript, said)
         builtin = [dimension for dimension in case.dimensions if dimension.builtin]
-        screens = {d.name: self._screen(encoder, d) for d in case.dimensions if not d.builtin}
+        own = {d.name: self._screen(encoder, d) for d in case.dimensions if not d.builtin}
+        screens = {name: screen for name, screen in own.items() if isinstance(screen, Screen)}
         read = said if builtin else [p for s in screens.values() for p in s.reads(said, replied)]
         # All in one batch first: the screens then find the vectors in the encoder's memory.
         vectors = encoder.embed([passage.text for passage in read])
         sentences = tag(said, vectors, shipped_weights()) if builtin else []
         judged = {d.name: judge_builtin(d, case, sentences, Words(self._language)) for d in builtin}
+        for name, screen in own.items():
+            if isinstance(screen, ChoiceScreen):
+                judged[name] = screen.judge(remarks(case.transcript, case.turns, case.excerpt))
         return judged | {name: screen.judge(said, replied) for name, screen in screens.items()}
 
-    def _screen(self, encoder: Encoder, dimension: Dimension) -> Screen:
+    def _screen(self, encoder: Encoder, dimension: Dimension) -> Screen | ChoiceScreen:
         key = dimension.model_dump_json()
         with self._lock:  # else the first cases would each embed the examples
             if key not in self._screens:
                 _require_examples(dimension)
-                self._screens[key] = Screen(encoder, dimension, self._language)
+                kind = ChoiceScreen if dimension.choices else Screen
+                self._screens[key] = kind(encoder, dimension, self._language)
             return self._screens[key]
 
 
 def _warn_of_scraps(dimension: Dimension) -> None:
     """In a YAML list, a comma cuts a sentence in two, and a scrap matches far too much."""
     examples = dimension.sentences
-    for texts in (examples.good, examples.bad) if examples else ():
+    for texts in (
+        (examples.good, examples.bad) if examples else dimension.examples_by_choice.values()
+    ):
         for text, following in pairwise(texts):
-            if text[:1].isupper() and text[-1].isalpha() and following[:1].islower():
+            # A customer's own words often lack a full stop or a capital, but are longer.
+            short = not dimension.choices or min(len(text.split()), len(following.split())) < 3
+            if short and text[:1].isupper() and text[-1].isalpha() and following[:1].islower():
                 logging.getLogger("evalkit").warning(
                     f"dimension {dimension.name}: {text!r} and {following!r} are two examples. "
                     "If they are one sentence, put it in quotes: a few words resemble any reply"
@@ -104,7 +115,20 @@ def _warn_of_scraps(dimension: Dimension) -> None:
                 return
 
 
+def _warn_of_bare_choices(dimension: Dimension) -> None:
+    known = {fallback_choice(dimension)} if dimension.choices else set()
+    known |= {name for name, texts in dimension.examples_by_choice.items() if texts}
+    if bare := [name for name in dimension.choices if name not in known]:
+        effect = "goes by their names alone" if dimension.is_category else "never gives them"
+        logging.getLogger("evalkit").warning(
+            f"dimension {dimension.name}: the choices {', '.join(bare)} have no examples, "
+            f"so the local judge {effect}"
+        )
+
+
 def _has_examples(dimension: Dimension) -> bool:
+    if dimension.choices:
+        return any(dimension.examples_by_choice.values())
     examples = dimension.sentences
     lists = [examples, examples.reactions] if examples else []
     return any(sentences and (sentences.good or sentences.bad) for sentences in lists)
@@ -123,10 +147,12 @@ def _require_examples(*dimensions: Dimension) -> None:
             f"dimension {dimension.name}: the local judge compares sentences with examples, and "
             f"cannot check an answer against {', '.join(dimension.sees)}; {instead}"
         )
+    wanted = {"good": "earns a high score, or a yes", "bad": "earns a low score, or a no"}
+    if dimension.choices:
+        wanted = dict.fromkeys(dimension.kind.names[:2], "calls for this choice")
+    lines = "".join(f'    {key}: ["a sentence that {what}"]\n' for key, what in wanted.items())
     raise RubricError(
         f"dimension {dimension.name}: the local judge needs example sentences. Add\n"
-        "  examples:\n"
-        '    good: ["a sentence that earns a high score, or a yes"]\n'
-        '    bad: ["a sentence that earns a low score, or a no"]\n'
+        f"  examples:\n{lines}"
         f"or {instead}" + (f"\nThese have no examples either: {others}." if others else "")
     )

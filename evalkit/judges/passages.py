@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Literal
 
 from evalkit.judges.base import Quote
@@ -46,6 +47,18 @@ def passages(
                 p for a, b in sentences(text) for c in _clauses(text[a:b]) for p in _pieces(c)
             ]
             found += [Passage(number, turn.role, p) for p in pieces if _CONTENT.search(p)]
+    return found
+
+
+def remarks(
+    transcript: Transcript, turns: Sequence[int], excerpt: tuple[int, int] | None = None
+) -> list[Passage]:
+    """As `passages`, but a short turn stays whole: its sentences tell more together."""
+    found = []
+    for number, group in groupby(passages(transcript, turns, excerpt), lambda p: p.turn):
+        own, text = list(group), transcript.turns[number].text.strip()
+        short = not excerpt and len(text.encode(errors="replace")) <= _LONGEST
+        found += [replace(own[0], text=text)] if short else own
     return found
 
 

@@ -16,7 +16,8 @@ from evalkit.judges.base import Case, JudgeInfo, Judgement
 from evalkit.judges.encoder import Encoder, loading
 from evalkit.judges.features import Block, Describer
 from evalkit.judges.local import LocalJudge
-from evalkit.judges.passages import Passage, passages, replies
+from evalkit.judges.passages import Passage, passages, remarks, replies
+from evalkit.judges.trained_choice import Chooser
 from evalkit.judges.trained_file import KIND, JudgeFile, decide, mark
 from evalkit.rubric.loading import load_rubric
 from evalkit.rubric.model import Dimension, Rubric
@@ -42,6 +43,8 @@ class TrainedJudge:
         self._folder, self._language = encoder, language
         self._heads = {head.dimension.name: head for head in file.heads}
         self._weights = {n: list(map(np.array, head.weights)) for n, head in self._heads.items()}
+        self._choosers = {head.dimension.name: Chooser(head) for head in file.choice_heads}
+        self._learnt = file.dimensions
         self._trained_on = frozenset(file.trained_on)
         self._local = LocalJudge(encoder, language)
         self._describer: Describer | None = None
@@ -58,7 +61,7 @@ class TrainedJudge:
 
     def adapt(self, rubric: Rubric) -> Rubric:
         """The default rubric, or one of rules alone, takes on the learnt dimensions."""
-        learnt = {name: head.dimension for name, head in self._heads.items()}
+        learnt = self._learnt
         dimensions = {dimension.name: dimension for dimension in rubric.dimensions}
         if not dimensions or rubric == load_rubric("support"):
             if dimensions.keys().isdisjoint(learnt):
@@ -82,19 +85,24 @@ class TrainedJudge:
         return rubric.model_copy(update=changes)
 
     def prepare(self, rubric: Rubric) -> JudgeInfo:
-        others = [d for d in rubric.dimensions if d.name not in self._heads]
-        learnt = ", ".join(f"{n} ({head.dimension.scale})" for n, head in self._heads.items())
+        others = [d for d in rubric.dimensions if d.name not in self._learnt]
+        learnt = ", ".join(f"{name} ({own.scale})" for name, own in self._learnt.items())
         if len(others) == len(rubric.dimensions):
             raise RubricError(
                 f"{self.name} learnt {learnt}, and the rubric {rubric.name} has none of these. "
                 "Name them under its dimensions, or leave out --rubric."
             )
         for dimension in rubric.dimensions:
-            head = self._heads.get(dimension.name)
-            if head and head.dimension.scale != dimension.scale:
+            own = self._learnt.get(dimension.name, dimension)
+            if own.scale != dimension.scale:
                 raise RubricError(
                     f"dimension {dimension.name}: its scale is {dimension.scale}, but {self.name} "
-                    f"learnt {head.dimension.scale}. Change the scale, or train with this rubric."
+                    f"learnt {own.scale}. Change the scale, or train with this rubric."
+                )
+            if odd := sorted({*own.choices} ^ {*dimension.choices}):
+                raise RubricError(
+                    f"dimension {dimension.name}: {self.name} learnt other choices; only one of "
+                    f"the two has {', '.join(odd)}. Change them, or train with this rubric."
                 )
         try:
             local = self._local.prepare(rubric.model_copy(update={"dimensions": others}))
@@ -103,20 +111,20 @@ class TrainedJudge:
         if others:
             names = ", ".join(dimension.name for dimension in others)
             _log.info(f"{self.name} did not learn {names}: the local judge scores those")
-        unchecked = {*local.unchecked, *(self._heads if self.file.teacher else ())}
+        unchecked = {*local.unchecked, *(self._learnt if self.file.teacher else ())}
         file = self.file.content()
-        own = digest(file, [])
+        alone = digest(file, [])
         return JudgeInfo(
             name=self.name,
             kind="trained",
-            fingerprint=digest(file, local.fingerprint) if others else own,
-            by_dimension=dict.fromkeys(self._heads, own) | local.by_dimension,
+            fingerprint=digest(file, local.fingerprint) if others else alone,
+            by_dimension=dict.fromkeys(self._learnt, alone) | local.by_dimension,
             unchecked=[d.name for d in rubric.dimensions if d.name in unchecked],
         )
 
     async def judge(self, case: Case) -> Mapping[str, Judgement]:
-        learnt = [d for d in case.dimensions if d.name in self._heads]
-        others = [d for d in case.dimensions if d.name not in self._heads]
+        learnt = [d for d in case.dimensions if d.name in self._learnt]
+        others = [d for d in case.dimensions if d.name not in self._learnt]
         encoder = await asyncio.wrap_future(loading(self._folder))
         found = await asyncio.to_thread(self._judge, encoder, case, learnt) if learnt else {}
         return {**found, **await self._local.judge(replace(case, dimensions=others))}
@@ -124,17 +132,23 @@ class TrainedJudge:
     def _judge(
         self, encoder: Encoder, case: Case, dimensions: Sequence[Dimension]
     ) -> dict[str, Judgement]:
+        said = passages(case.transcript, case.turns, case.excerpt)
+        whole = bool(said) and said == passages(case.transcript, range(len(case.transcript.turns)))
+        scaled = [d for d in dimensions if d.name in self._heads]
+        blocks = self._blocks(encoder, said, replies(case.transcript, said)) if scaled else []
+        judged = {d.name: self._judgement(d, blocks, whole) for d in scaled}
+        for name in (d.name for d in dimensions if d.name in self._choosers):
+            made = remarks(case.transcript, case.turns, case.excerpt)
+            chosen = self._choosers[name].judge(encoder, made, Words(self._language))
+            judged[name] = replace(chosen, calibrated=whole and self.file.teacher is None)
+        trained_on = mark(case.transcript) in self._trained_on
+        return {name: replace(each, trained_on=trained_on) for name, each in judged.items()}
+
+    def _blocks(self, encoder: Encoder, said: list[Passage], replied: list[Passage]) -> list[Block]:
         with self._lock:  # else the first cases would each embed the hints
             if self._describer is None:
                 self._describer = Describer(encoder, self.file.hints, self.file.everyday)
-        said = passages(case.transcript, case.turns, case.excerpt)
-        blocks = self._describer.blocks(said, replies(case.transcript, said))
-        whole = bool(said) and said == passages(case.transcript, range(len(case.transcript.turns)))
-        trained_on = mark(case.transcript) in self._trained_on
-        return {
-            d.name: replace(self._judgement(d, blocks, whole), trained_on=trained_on)
-            for d in dimensions
-        }
+        return self._describer.blocks(said, replied)
 
     def _judgement(self, dimension: Dimension, blocks: Sequence[Block], whole: bool) -> Judgement:
         head, span = self._heads[dimension.name], dimension.high - dimension.low

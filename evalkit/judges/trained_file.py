@@ -8,11 +8,12 @@ from evalkit.calibration.confidence import ConfidenceMap, Cues
 from evalkit.judges.download import MODEL, REVISION
 from evalkit.judges.features import Hint, layout
 from evalkit.judges.similarity import Talk
+from evalkit.judges.trained_choice import ChoiceHead
 from evalkit.rubric.model import Dimension
 from evalkit.support.json_files import FileKind
 from evalkit.transcript import Transcript
 
-KIND = FileKind("evalkit-trained-judge", 1, "trained judge", "evalkit train")
+KIND = FileKind("evalkit-trained-judge", 2, "trained judge", "evalkit train")
 ENCODER = f"{MODEL}@{REVISION}"
 _LATER = ("must_pass", "builtin", "choices", "section", "clause")
 
@@ -75,14 +76,23 @@ class JudgeFile(BaseModel):
     encoder: str = ENCODER
     teacher: str | None = None
     """The judge whose scores were learnt. None: people's labels were."""
-    heads: list[Head] = Field(min_length=1)
+    heads: list[Head]
+    choice_heads: list[ChoiceHead] = Field(default_factory=list)
     hints: list[Hint] = Field(repr=False)
     everyday: Talk = Field(repr=False)
     trained_on: list[str] = Field(repr=False)
 
+    @property
+    def dimensions(self) -> dict[str, Dimension]:
+        """All that it learnt, by name."""
+        heads: list[Head | ChoiceHead] = [*self.heads, *self.choice_heads]
+        return {head.dimension.name: head.dimension for head in heads}
+
     def content(self) -> dict[str, Any]:
         """What its fingerprint is made of. A key newer than 0.1 counts only where it is used."""
-        content = self.model_dump(mode="json")
+        content = self.model_dump(
+            mode="json", exclude=None if self.choice_heads else {"choice_heads"}
+        )
         for head in content["heads"]:
             given = head["dimension"].items()
             head["dimension"] = {key: value for key, value in given if value or key not in _LATER}
@@ -96,6 +106,8 @@ class JudgeFile(BaseModel):
         for head in self.heads:
             if list(map(len, head.weights)) != widths or len(head.offsets) != len(widths):
                 raise ValueError(f"weights of {head.dimension.name} are missing")
+        if not self.dimensions or not all(head.is_whole for head in self.choice_heads):
+            raise ValueError("weights are missing")
         if not (self.everyday.get("agent") and self.everyday.get("customer")):
             raise ValueError("the everyday talk is missing")
         return self

@@ -31,12 +31,13 @@ _GROUPED = re.compile(r"\d{1,3}([.,' ])\d{3}(?:\1\d{3})*")
 _EXCEL_DIGITS = 15
 
 
-class NoScore(ValueError):
-    """Text that cannot be read as a score."""
-
-
 class OffScale(ValueError):
     """A score that can be read, but does not lie on the dimension's scale."""
+
+
+def is_blank(cell: str) -> bool:
+    """Whether it is empty, or says in some way that there is no label."""
+    return "".join(_plain(cell).split()) in _NO_LABEL
 
 
 def answer_in(cell: str, dimension: Dimension | None) -> Answer | None:
@@ -45,7 +46,7 @@ def answer_in(cell: str, dimension: Dimension | None) -> Answer | None:
         return score_in(cell, dimension)
     kind = dimension.kind
     choice = kind.meant(cell) or kind.meant(_plain(cell).removeprefix("'").rstrip(".。!"))
-    if choice is not None or "".join(_plain(cell).split()) in _NO_LABEL:
+    if choice is not None or is_blank(cell):
         return choice
     with suppress(ValueError):
         choice = _choice_worth(cell, dimension)
@@ -85,7 +86,7 @@ def score_in(cell: str, dimension: Dimension | None) -> float | None:
     found = _SCORE.fullmatch(text)
     if not found:
         wanted = dimension.kind.wanted if dimension else Range.wanted
-        raise NoScore(f"{cell[:60]!r} is not a score; write {wanted}")
+        raise ValueError(f"{cell[:60]!r} is not a score; write {wanted}")
     score = float(found["number"].replace(",", "."))
     top = "100" if found["percent"] else found["top"]
     if dimension and (

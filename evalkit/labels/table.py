@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from evalkit.labels.cells import Ids, NoScore, OffScale, answer_in, score_in
+from evalkit.labels.cells import Ids, OffScale, answer_in, is_blank, score_in
 from evalkit.labels.columns import FIELDS, ORIGINS, Layout, Names
 from evalkit.labels.label import Label, answer_fields
 from evalkit.readers.hints import name_key
@@ -32,21 +32,21 @@ def read_labels(
     dimensions: Sequence[Dimension] | None = None,
     label_as: Mapping[str, str] | None = None,
     on_error: Callable[[InputError], None] | None = None,
-    any_choice: bool = False,
+    as_text: bool = False,
 ) -> list[Label]:
     """The labels in a CSV, TSV or xlsx file, a DataFrame, or dicts.
 
     Given `ids` and `dimensions`, labels are matched to those and checked against their scales;
     the ones for other transcripts and dimensions are left out with a warning. `label_as` says
     what a name in the table stands for. A label that cannot be read goes to `on_error`, or raises.
-    With `any_choice`, text that is no score is taken as the name of a choice.
+    With `as_text`, every cell is taken as the name of a choice.
     """
     names = Names(dimensions, label_as or {})
     for name, meaning in (label_as or {}).items():
         if meaning not in FIELDS and not names.dimension(name):
             known = ", ".join([*(names.dimensions or ()), *FIELDS])
             raise SetupError(f"--label-as {name}={meaning}: {meaning} is none of {known}")
-    reading = _Reading(names, None if ids is None else Ids(ids), any_choice)
+    reading = _Reading(names, None if ids is None else Ids(ids), as_text)
     found = list(_tables(source, names))
     for table in [table for table in found if names.fits(table.columns)] or found[:1]:
         reading.add(table)
@@ -69,8 +69,8 @@ def warn_of(problems: Sequence[InputError], what: str) -> None:
 class _Reading:
     """The labels of one file, and what was wrong with the others."""
 
-    def __init__(self, names: Names, ids: Ids | None, any_choice: bool) -> None:
-        self._any_choice = any_choice
+    def __init__(self, names: Names, ids: Ids | None, as_text: bool) -> None:
+        self._as_text = as_text
         self.errors: list[InputError] = []
         self._names, self._ids = names, ids
         self._labels: dict[tuple[str, str, str], Label] = {}
@@ -150,13 +150,12 @@ class _Reading:
         for name, cell in given.items():
             dimension = (self._names.dimensions or {}).get(name)
             try:
-                answer = answer_in(cell, dimension)
+                as_text = self._as_text and not is_blank(cell)
+                answer = cell if as_text else answer_in(cell, dimension)
             except ValueError as error:
-                if not (self._any_choice and isinstance(error, NoScore)):
-                    self._off_scale[name] += isinstance(error, OffScale)
-                    self.errors.append(InputError(row.place, str(error)))
-                    continue
-                answer = cell
+                self._off_scale[name] += isinstance(error, OffScale)
+                self.errors.append(InputError(row.place, str(error)))
+                continue
             if answer is not None:
                 label = known | {"dimension": name} | answer_fields(answer, dimension)
                 self._keep(Label.model_validate(label), row)

@@ -4,22 +4,25 @@ import logging
 import os
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from evalkit.judges.encoder import CORES, Vectors, load_encoder
+from evalkit.judges.encoder import CORES, Encoder, Vectors, load_encoder
 from evalkit.judges.features import Describer, hints_from, layout
-from evalkit.judges.passages import passages, replies
+from evalkit.judges.passages import passages, remarks, replies
 from evalkit.judges.similarity import voices
 from evalkit.judges.trained import TrainedJudge
-from evalkit.judges.trained_file import KIND, Agreement, JudgeFile, mark
-from evalkit.labels.label import FEWEST
+from evalkit.judges.trained_choice import ChoiceAgreement, ChoiceHead, membership
+from evalkit.judges.trained_file import KIND, Agreement, Head, JudgeFile, mark
+from evalkit.labels.label import FEWEST, Answer
 from evalkit.labels.table import Labels, warn_of
+from evalkit.learning.choice_weights import fit_choice
 from evalkit.learning.trained_weights import FOLDS, Fitter
 from evalkit.learning.training_labels import (
     TrainingLabels,
@@ -45,7 +48,7 @@ MOST = 8_000
 """Memory grows with the square of the transcripts, and beyond this many they add little."""
 
 # What belongs to one rubric's rules and judges, and not to the dimension that was learnt.
-_UNBOUND: dict[str, object] = {"when": None, "sees": [], "self_check": False}
+_UNBOUND: dict[str, object] = {"when": None, "sees": [], "self_check": False, "section": None}
 _log = logging.getLogger("evalkit")
 
 
@@ -58,24 +61,31 @@ class Training:
     """The records and labels that could not be read."""
 
     @property
-    def held_out(self) -> dict[str, Agreement]:
-        return {head.dimension.name: head.held_out for head in self.judge.file.heads}
+    def held_out(self) -> dict[str, Agreement | ChoiceAgreement]:
+        heads: list[Head | ChoiceHead] = [*self.judge.file.heads, *self.judge.file.choice_heads]
+        return {head.dimension.name: head.held_out for head in heads}
 
     def __repr__(self) -> str:
         teacher = self.judge.file.teacher
         lines = [f"Agreement with {teacher or 'the labels'}, on {FOLDS} held-out folds"]
         for name, found in self.held_out.items():
-            spearman = "undefined" if found.spearman is None else f"{found.spearman:.2f}"
+            lines.append(f"\n{name}: {found.transcripts:,} transcripts, {found.labels:,} labels")
+            same, useless = "Same choice ", found.agreement <= found.constant_agreement
+            if isinstance(found, Agreement):
+                same, useless = "Same verdict", found.error >= found.constant_error
+                spearman = "undefined" if found.spearman is None else f"{found.spearman:.2f}"
+                lines += [
+                    f"  Spearman           {spearman}",
+                    f"  Typical error      {found.error:.2f} "
+                    f"(a constant: {found.constant_error:.2f})",
+                ]
             lines += [
-                f"\n{name}: {found.transcripts:,} transcripts, {found.labels:,} labels",
-                f"  Spearman           {spearman}",
-                f"  Typical error      {found.error:.2f} (a constant: {found.constant_error:.2f})",
-                f"  Same verdict       {found.agreement:.0%} "
+                f"  {same}       {found.agreement:.0%} "
                 f"(a constant: {found.constant_agreement:.0%})",
                 f"  Calibration error  {found.calibration_error:.3f}",
                 f"  Brier score        {found.brier:.3f} (a constant: {found.constant_brier:.3f})",
             ]
-            if found.error >= found.constant_error:
+            if useless:
                 lines.append(
                     "  No better than a constant: do not rely on it. More labels may help."
                 )
@@ -141,14 +151,21 @@ def _fit(
 ) -> JudgeFile:
     chosen = _chosen(transcripts[id] for id in sorted({label.id for label in taught.labels}))
     scores = _learnable(taught, {transcript.id: row for row, transcript in enumerate(chosen)})
-    dimensions = [dimension for dimension in taught.dimensions if dimension.name in scores]
+    dimensions = [d.model_copy(update=_UNBOUND) for d in taught.dimensions if d.name in scores]
     encoder, everyday = load_encoder(folder), voices()["everyday"]
-    hints = hints_from(encoder, [*load_rubric(PROMPTS / "hints.yaml").dimensions, *dimensions])
-    rows = features(Describer(encoder, hints, everyday), chosen)
-    fitter = Fitter(rows, layout(hints), [transcript.task for transcript in chosen])
+    tasks = [transcript.task for transcript in chosen]
+    hints, heads, choice_heads = [], [], []
+    if scaled := [dimension for dimension in dimensions if not dimension.choices]:
+        hints = hints_from(encoder, [*load_rubric(PROMPTS / "hints.yaml").dimensions, *scaled])
+        fitter = Fitter(features(Describer(encoder, hints, everyday), chosen), layout(hints), tasks)
+        heads = [fitter.fit(d, _numbers(scores[d.name])) for d in scaled]
+    if with_choices := [dimension for dimension in dimensions if dimension.choices]:
+        sums = _each(partial(_sums, encoder), chosen)
+        choice_heads = [fit_choice(d, sums, tasks, scores[d.name]) for d in with_choices]
     return JudgeFile(
         teacher=taught.teacher,
-        heads=[fitter.fit(d.model_copy(update=_UNBOUND), scores[d.name]) for d in dimensions],
+        heads=heads,
+        choice_heads=choice_heads,
         hints=hints,
         everyday=everyday,
         trained_on=sorted({mark(form) for t in chosen for form in (t, redact(t))}),
@@ -168,12 +185,12 @@ def _chosen(labelled: Iterable[Transcript]) -> list[Transcript]:
 
 def _learnable(
     taught: TrainingLabels, rows: Mapping[str, int]
-) -> dict[str, dict[int, list[float]]]:
+) -> dict[str, dict[int, list[Answer]]]:
     """For each dimension that has enough labels, the scores of each row."""
-    scores: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
+    scores: dict[str, dict[int, list[Answer]]] = defaultdict(lambda: defaultdict(list))
     for label in taught.labels:
         if label.id in rows:
-            scores[label.dimension][rows[label.id]].append(label.score)
+            scores[label.dimension][rows[label.id]].append(label.answer)
     causes = {}
     for name, by_row in scores.items():
         if len(by_row) < FEWEST:
@@ -197,6 +214,19 @@ def features(describer: Describer, transcripts: Sequence[Transcript]) -> Vectors
         blocks = describer.blocks(said, replies(transcript, said))
         return np.concatenate([block.rows.sum(axis=0) for block in blocks])
 
+    return _each(describe, transcripts)
+
+
+def _sums(encoder: Encoder, transcript: Transcript) -> Vectors:
+    made = remarks(transcript, range(len(transcript.turns)))
+    return membership(made) @ encoder.embed([remark.text for remark in made])
+
+
+def _numbers(answers: Mapping[int, Sequence[Answer]]) -> dict[int, list[float]]:
+    return {row: list(map(float, given)) for row, given in answers.items()}
+
+
+def _each(describe: Callable[[Transcript], Vectors], transcripts: Sequence[Transcript]) -> Vectors:
     rows = []
     pool = ThreadPoolExecutor(4 * CORES)
     try:

@@ -46,7 +46,7 @@ class Fitter:
         noise = (1 + _RATER_NOISE / counts) / (1 + _RATER_NOISE)
         approval = np.array([people.approval(scores, dimension) for scores in given])
 
-        folds = _folds(self._tasks[rows])
+        folds = folds_of(self._tasks[rows])
         unseen = np.zeros(len(rows))
         for held in folds:
             seen = ~held
@@ -67,7 +67,7 @@ class Fitter:
         )
 
 
-def _folds(tasks: np.ndarray) -> list[np.ndarray]:
+def folds_of(tasks: np.ndarray) -> list[np.ndarray]:
     """For each fold, which cases it holds out."""
     names, group = np.unique(tasks, return_inverse=True)
     if len(names) < FOLDS:

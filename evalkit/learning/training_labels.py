@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from evalkit.labels.cells import Ids
+from evalkit.labels.cells import Ids, score_in
 from evalkit.labels.label import Label, usable
 from evalkit.labels.table import Labels, read_labels, warn_of
 from evalkit.preprocess.redaction import redact
@@ -16,6 +16,7 @@ from evalkit.readers.hints import name_key
 from evalkit.report import DimensionResult
 from evalkit.rubric.loading import load_rubric
 from evalkit.rubric.model import Dimension, Rubric
+from evalkit.rubric.scales import spelling
 from evalkit.runs.run import Run, no_labels
 from evalkit.store.runs import FILE
 from evalkit.support.errors import InputError, SetupError
@@ -55,13 +56,18 @@ def from_table(
     defined = (rubric or load_rubric("support")).dimensions
     by_key = {name_key(dimension.name): dimension for dimension in defined}
     dimensions = {dimension.name: dimension for dimension in defined if rubric or not found}
-    for name, scores in found.items():
+    for name, cells in found.items():
         known = by_key.get(name_key(name)) or by_key.get(name_key(name).removesuffix("score"))
+        scores = [score for cell in cells if (score := _score(cell)) is not None]
         if known and (
-            rubric or sum(known.low <= s <= known.high for s in scores) > 0.8 * len(scores)
+            rubric
+            or sum(known.low <= s <= known.high for s in scores) > 0.8 * len(scores)
+            or not scores
         ):
             dimensions[known.name] = known
-        else:
+        elif len(scores) < 0.8 * len(cells) and (category := _category(name, cells)):
+            dimensions[name] = category
+        elif scores:
             dimensions[name] = _guess(name, scores)
     taught = TrainingLabels(list(dimensions.values()), [])
     try:
@@ -93,12 +99,12 @@ def from_store(run: Run, transcripts: Mapping[str, Transcript]) -> TrainingLabel
 def from_teacher(run: Run, transcripts: Mapping[str, Transcript]) -> TrainingLabels:
     """The scores of the judge of `run`. Errors and a stand-in's scores teach nothing."""
     labels = [
-        Label(id=id, dimension=result.name, score=score)
+        Label(id=id, dimension=result.name, score=score, choice=result.raw_choice)
         for id, results in _shared(run, transcripts).items()
         for result in results
         # Rules cap the student's scores as they did the teacher's, so it need not learn that.
-        if (score := result.raw_score if result.capped_by else result.score) is not None
-        and not result.fallback
+        for score in [result.raw_score if result.capped_by else result.score]
+        if result.status == "scored" and not result.fallback
     ]
     if not labels:
         raise SetupError(f"{run.folder} has no judge's scores for these transcripts to learn from")
@@ -122,17 +128,33 @@ def _shared(run: Run, transcripts: Mapping[str, Transcript]) -> dict[str, list[D
 
 def _first_look(
     source: Labels, ids: Collection[str], label_as: Mapping[str, str] | None
-) -> dict[str, list[float]]:
-    """The scores of each name in the table. The second reading reports what is wrong with it."""
+) -> dict[str, list[str]]:
+    """The cells of each name in the table. The second reading reports what is wrong with it."""
     try:
         with quietly():
-            labels = read_labels(source, label_as=label_as, on_error=lambda error: None)
+            labels = read_labels(source, label_as=label_as, on_error=lambda _: None, as_text=True)
     except InputError:
         return {}
-    known, scores = Ids(ids), defaultdict(list)
+    known, cells = Ids(ids), defaultdict(list)
     for label in [label for label in labels if label.id in known] or labels:  # not a row of totals
-        scores[label.dimension].append(label.score)
-    return scores
+        cells[label.dimension].append(str(label.choice))
+    return cells
+
+
+def _score(cell: str) -> float | None:
+    try:
+        return score_in(cell, None)
+    except ValueError:
+        return None
+
+
+def _category(name: str, cells: list[str]) -> Dimension | None:
+    """A dimension that no rubric names, where its labels are words that recur."""
+    choices = sorted({spelling(cell): cell for cell in reversed(cells)}.values())
+    if not 1 < len(choices) <= len(cells) / 2:
+        return None
+    _log.info(f"{name}: taking a category of {len(choices)} choices; --rubric sets them")
+    return Dimension(name=name, question=f"Which {name} do the labels give?", choices=choices)
 
 
 def _guess(name: str, scores: list[float]) -> Dimension:
