@@ -110,23 +110,20 @@ class Chooser:
         self._weights = np.array(head.weights, np.float32).T
 
     def judge(self, encoder: Encoder, remarks: Sequence[Passage], words: Words) -> Judgement:
-        """The quotes are the remarks without which the choice would be least likely."""
+        """The quotes are the remarks that, each by itself, speak most for the choice."""
+        if not remarks:
+            return Judgement(None, 0, reasoning=words("reason.nothing_said"), undecided=True)
         head, member = self.head, membership(remarks)
         read = np.flatnonzero(member[[PARTS.index(part) for part in head.parts]].any(axis=0))
-        if not len(remarks):
-            return Judgement(None, 0, reasoning=words("reason.nothing_said"), undecided=True)
         vectors = encoder.embed([remarks[n].text for n in read])
-        sums = member[:, read] @ vectors
-        without = sums - member[:, read].T[:, :, None] * vectors[:, None, :]
-        rows = centred(joined(np.concatenate([sums[None], without]), head.parts), self._centre)
-        scores = waves(rows) @ self._weights + np.array(head.offsets, np.float32)
-        likely = chances(scores[0], head.sharpness)
+        alone = member[:, read].T[:, :, None] * vectors[:, None, :]
+        sums = np.concatenate([alone.sum(axis=0, keepdims=True), alone])
+        moves = waves(centred(joined(sums, head.parts), self._centre)) @ self._weights
+        likely = chances(moves[0] + np.array(head.offsets, np.float32), head.sharpness)
         best, second = np.argsort(-likely, kind="stable")[:2]
-        losses = scores[0, best] - scores[1:, best]
-        ranked = np.argsort(-losses, kind="stable")[:_QUOTES]
-        quoted = [
-            remarks[read[n]] for n in ranked if n == ranked[0] or 4 * losses[n] > losses.max()
-        ]
+        pulls = moves[1:, best]
+        ranked = np.argsort(-pulls, kind="stable")[:_QUOTES]
+        quoted = [remarks[read[n]] for n in ranked if n == ranked[0] or 2 * pulls[n] > pulls.max()]
         names = head.dimension.kind.names
         return Judgement(
             score=None,
