@@ -463,3 +463,56 @@ def test_deductions_come_off_100(faults, score):
     started = start("Item | Deduction\nNo greeting | 5\nCurt tone | 10")
 
     assert scored(started, faults).score == score
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "注：90分及以上为优秀，80至89分为合格，80分以下需辅导。",
+        "90-100% excellent; 80-89% pass; under 80% coaching",
+        "Sehr gut: 100 bis 90 %, bestanden: 89 bis 80 %",
+    ],
+)
+def test_a_band_of_grades_passes_from_its_lower_end(remark):
+    started = start(f"Question | Points\nGreeted? | 40\nSolved? | 60\n\n{remark}")
+
+    assert started.rubric.pass_mark == 80
+    assert "80 is taken as the pass mark" in started.assumed[-1].text
+
+
+def test_what_else_the_pass_marks_row_says_is_listed():
+    started = start(
+        "Question | Points\nGreeted? | 40\nSolved? | 60\n\nPass: 80%. N/A earns it all."
+    )
+
+    assert started.rubric.pass_mark == 80
+    assert [note.text for note in started.left_out] == [
+        "“N/A earns it all.”: this remark is not applied"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("standard", "answers"),
+    [
+        ("首次响应30秒内得10分；30至60秒得5分；超过60秒得0分", [1, 0.5, 0]),
+        ("Fast = 10; 30-60 s = 5; slow = 0", [1, 0.5, 0]),
+        ("1-2 errors = 5; none = 10; more = 0", [0.5, 1, 0]),
+        ("无错别字、无歧义；每出现一处扣2分，扣完为止", "0-10"),
+        ("No typos. Deduct 2 points for each one.", "0-10"),
+        ("Pro Fehler 2 Punkte Abzug", "0-10"),
+        ("Checks in every 3 minutes", YES_NO),
+    ],
+)
+def test_points_that_the_guidance_gives_in_steps(standard, answers):
+    started = start(f"Question | Guidance | Points\nWell? | {standard} | 10\nSolved? | | 90")
+
+    first = started.rubric.dimensions[0]
+    assert (list(first.choices.values()) if first.choices else first.scale) == answers
+
+
+def test_the_standard_before_a_list_of_answers_reaches_the_judge():
+    sheet = (
+        "质检项 | 评分标准 | 分值\n结束语 | 确认无其他问题并礼貌道别：是5分／否0分 | 5\n解答 | | 5"
+    )
+
+    assert "确认无其他问题并礼貌道别" in start(sheet).rubric.dimensions[0].question

@@ -18,6 +18,10 @@ _RANGE = re.compile(
     rf"(?<![\d.,-])(\d{{1,2}}) ?(?:[-–—~]|\.\.+|to|bis|至|到) ?"
     rf"(\d{{1,3}})(?![\d-]) ?{UNIT}?"
 )
+_MEASURE = re.compile(
+    r"(?:s|se[ck]\w*|min\w*|h|hours?|stunden|std|days?|tagen?|times|mal|errors|fehler|typos)\b"
+    r"|[秒钟天次处个]|小时"
+)
 _VALUED = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -82,12 +86,12 @@ def _amount(found: re.Match[str]) -> Amount:
 
 
 def score_range(cell: str) -> tuple[int, int] | None:
-    """The ends of `1-5`, `Scale 0 to 10` or `1–5 (5 is best)`."""
+    """The ends of `1-5`, `Scale 0 to 10` or `1–5 (5 is best)`, and not of `30-60 seconds`."""
     found = _RANGE.search(re.sub(r"(?<=\d) ?\([^)]*\)", "", folded(cell)))
     if not found or _RANGE.search(found.string, found.end()):
         return None
     rest = found.string[found.end() :].strip()
-    if found.start() > 15 or (len(rest) > 15 and rest[0] not in ":(,;"):
+    if found.start() > 15 or (len(rest) > 15 and rest[0] not in ":(,;") or _MEASURE.match(rest):
         return None
     return (int(found[1]), int(found[2])) if 0 < int(found[2]) - int(found[1]) <= 100 else None
 

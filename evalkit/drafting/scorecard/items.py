@@ -162,11 +162,14 @@ def _read_guidance(item: Item, question: Question) -> None:
         for cell in question.cells("guidance")
         if not (
             cell in used
-            or (item.options and options(cell) == item.options)
+            or _only_lists(cell, item.options)
             or (_says_nothing(cell) and len(cell) < 20)
             or _is_only_a_mark(cell)
         )
     ]
+    if not item.options and not item.range and _loses_by_the_fault(item):
+        item.range = 0, int(item.points or 0)
+        item.assumed.append(f"each fault costs points, so it is rated from 0 to {item.range[1]}")
     if not item.options and not item.range:
         if any(_PARTIAL.search(folded(cell)) for cell in item.guidance) and (item.points or 0) > 0:
             item.assumed.append("its guidance names points, but it earns all or none: yes or no")
@@ -187,6 +190,20 @@ def _read_guidance(item: Item, question: Question) -> None:
         cell = question.row.cells[column]
         if not (_is_blank(cell) or words.MARKED.fullmatch(folded(cell))):
             item.guidance.append(f"{question.table.header.cells[column]}: {cell}")
+
+
+def _loses_by_the_fault(item: Item) -> bool:
+    """Such as "Deduct 2 points for each typo"."""
+    said = (words.EACH_COSTS.search(folded(cell)) for cell in item.guidance)
+    return item.points in range(2, 101) and any(said)
+
+
+def _only_lists(cell: str, answers: list[Option]) -> bool:
+    """Whether it holds nothing but the answers. In `Recaps: yes 5, no 0` there is more."""
+    if not answers or options(cell) != answers:
+        return False
+    opening = folded(cell).partition(folded(answers[0].label))[0]
+    return len(re.sub(rf"{UNIT}|[\W\d]", "", opening)) < 2
 
 
 def _lists_known(cell: str) -> bool:

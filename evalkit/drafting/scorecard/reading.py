@@ -5,6 +5,7 @@ from pathlib import Path
 
 from evalkit.drafting.draft import Draft, Entry, Note
 from evalkit.drafting.scorecard import points
+from evalkit.drafting.scorecard.cells import NUMBER
 from evalkit.drafting.scorecard.dimensions import add_item
 from evalkit.drafting.scorecard.items import Item, Unplaced, read_item
 from evalkit.drafting.scorecard.layout import Row
@@ -40,6 +41,8 @@ def draft_scorecard(path: Path, sheet: str | None = None) -> Draft:
     for row in remarks.others:
         if row in own and row not in titles:
             _leave_out(draft, row, row.text, "it is no scored question")
+    for row, text in remarks.asides:
+        _leave_out(draft, row, text, "this remark is not applied")
     draft.assumed += points.mismatches(items, contents.sums)
     _set_pass_mark(draft, remarks, points.total(list(filter(None, items))), chosen[0].place)
     for notes in (draft.assumed, draft.left_out):
@@ -119,5 +122,7 @@ def _set_pass_mark(draft: Draft, remarks: Remarks, total: float, place: str) -> 
             note = Note(row.place, f"the pass mark is {value:g} of the {total:g} points")
         elif value <= 100:
             mark, note = 100 * value if value <= 1 else value, None
+            if re.findall(NUMBER, row.text)[1:]:
+                note = Note(row.place, f"of the figures here, {mark:g} is taken as the pass mark")
     draft.settings["pass_mark"] = round(mark, 2) if round(mark, 2) % 1 else round(mark)
     draft.assumed += [note] if note else []

@@ -10,7 +10,9 @@ from evalkit.drafting.scorecard.vocabulary import folded
 
 _FIGURE = rf"(?<![a-z\d.])(?<!\d,){NUMBER}"
 _AFTER = re.compile(rf"\D{{0,30}}?((?:{_FIGURE}) ?{UNIT}?)")
-_BEFORE = re.compile(rf"((?:{_FIGURE}) ?{UNIT})[^\d,;]{{0,25}}$")
+_BEFORE = re.compile(rf"((?:{_FIGURE}) ?{UNIT})[^\d,;。]{{0,25}}$")
+_BAND = re.compile(rf"({_FIGURE}) ?{UNIT}? ?(?:[-–—~]|to|bis|至|到) ?({NUMBER})( ?{UNIT})?")
+_SENTENCE_END = re.compile(r"(?<=[\w%)]{2})\. |。")
 
 
 @dataclass
@@ -23,6 +25,8 @@ class Remarks:
     signs: str = ""
     """Those that mark a knock-out, such as `*`."""
     others: list[Row] = field(default_factory=list)
+    asides: list[tuple[Row, str]] = field(default_factory=list)
+    """The further sentences in the row of the pass mark."""
 
 
 def read_remarks(rows: list[Row]) -> Remarks:
@@ -31,6 +35,8 @@ def read_remarks(rows: list[Row]) -> Remarks:
         understood = False
         if not remarks.pass_mark and (mark := _pass_mark(folded(row.text))):
             remarks.pass_mark, understood = (row, mark), True
+            said = filter(None, map(str.strip, _SENTENCE_END.split(row.text)))
+            remarks.asides = [(row, text) for text in said if not _pass_mark(folded(text))]
         elif legend := _legend(row):
             remarks.legend, understood = remarks.legend + legend, True
             legend_rows.append(row)
@@ -49,7 +55,8 @@ def read_remarks(rows: list[Row]) -> Remarks:
 
 
 def _pass_mark(text: str) -> Amount | None:
-    """From `Pass mark: 85%` or `80分及以上为合格`."""
+    """From `Pass mark: 85%` or `80分及以上为合格`. Of a band such as `80-89%`, its lower end."""
+    text = _BAND.sub(lambda band: min(band[1], band[2], key=_value) + (band[3] or ""), text)
     for found in words.PASS_MARK.finditer(text):
         before = _BEFORE.search(text[: found.start()])
         after = _AFTER.match(text, found.end())
@@ -60,12 +67,16 @@ def _pass_mark(text: str) -> Amount | None:
     return None
 
 
+def _value(number: str) -> float:
+    return float(number.replace(",", "."))
+
+
 def _legend(row: Row) -> list[Option]:
     """From `Yes = 100%, Partly = 50%, No = 0`, or from a row for one answer."""
     listed = [
         each
         for cell in row.filled
-        for sentence in re.split(r"(?<=\w\w)\. |。", cell)
+        for sentence in _SENTENCE_END.split(cell)
         for each in options(re.sub(r"^[^:：=]{2,30}[:：](?=.*=)", "", sentence))
     ]
     single = [option(cell) for cell in row.filled] + [option(" = ".join(row.filled[:2]))]

@@ -206,6 +206,13 @@ SCHOOL_GRADES = re.compile(r"schulnote|^note|\b1 ?(?:=|is|ist) ?(?:best|sehr gut
 SUBTOTAL = re.compile(r"sub|section|zwischen|teil|小计")
 BONUS = re.compile(r"\bbonus|extra credit|zusatzpunkt|加分")
 DEDUCTIONS = re.compile(r"\bdeductions?\b|penalties|abzüge|punktabzug|扣分项|减分项")
+EACH_COSTS = re.compile(
+    r"每[^,;。]{0,15}?,?[扣减] ?\d"
+    r"|(?:deduct|minus|abzug|(?<![\w ] )(?<!\w)-) ?(?:of |von )?\d[^,;]{0,20}\b(?:each|per|pro|je)\b"
+    r"|\b(?:each|every|per|pro|je|jede\w?)\b[^;]{0,40}"
+    r"(?:(?:deducts?|costs?|loses?|minus|kostet|: ?-) ?\d|\d ?\w+\.? (?:abzug|off|deduct))"
+    r"|\d ?\w+\.? (?:abzug|off|deducted) (?:for each|per|pro|je)\b"
+)
 ONLY_IF = re.compile(r"\b(?:only|if|when|nur|wenn|falls)\b|仅|如有|如果|适用")
 FAULT = re.compile(
     r"\b(?:rude|insult|abus|profan|swear|swore|disclos(?:e"
