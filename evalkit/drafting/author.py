@@ -46,8 +46,12 @@ class Author:
         tasks: Sequence[str],
         shape: type[S],
         check: Callable[[int, S], None] = lambda number, reply: None,
+        subjects: Sequence[str] = (),
     ) -> list[S]:
-        """A reply to each task, asked side by side. `check` raises `InvalidReply` to ask again."""
+        """A reply to each task, asked side by side. `check` raises `InvalidReply` to ask again.
+
+        `subjects` are the transcripts in the tasks: forgetting one erases the stored replies.
+        """
 
         async def one(number: int, task: str) -> S:
             def parse(reply: Reply) -> S:
@@ -64,7 +68,7 @@ class Author:
                 {"role": "system", "content": instructions},
                 {"role": "user", "content": task},
             ]
-            request = Request(messages, _MAX_TOKENS, shape.model_json_schema())
+            request = Request(messages, _MAX_TOKENS, shape.model_json_schema(), subjects=subjects)
             return await self.client.ask(self.model, request, parse)
 
         return event_loop.wait(together([one(*pair) for pair in enumerate(tasks)]))

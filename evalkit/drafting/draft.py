@@ -5,6 +5,7 @@ import textwrap
 import unicodedata
 from dataclasses import dataclass, field
 from itertools import count
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
@@ -65,6 +66,12 @@ class Draft:
             lines = [_comment(f"- {note}", "  ") for note in notes]
             blocks += [f"# {title}:\n" + "".join(lines)] if lines else []
         return "\n".join(blocks)
+
+
+def free_place(wanted: Path, data: bytes) -> Path:
+    """`wanted`, or `rubric-2.yaml` and so on where a file with other content has that name."""
+    paths = (wanted.with_stem(f"{wanted.stem}-{n}") if n > 1 else wanted for n in count(1))
+    return next(p for p in paths if not p.exists() or (p.is_file() and p.read_bytes() == data))
 
 
 class _Dumper(yaml.SafeDumper):

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 from evalkit.drafting.author import Author
 from evalkit.drafting.documents import is_policy, policy_text
-from evalkit.drafting.draft import Draft, Note
+from evalkit.drafting.draft import Draft, Note, free_place
 from evalkit.drafting.examples import HOW_TO_ADD, add_examples
 from evalkit.drafting.policy import draft_policy
 from evalkit.drafting.scorecard.reading import draft_scorecard
@@ -75,7 +74,7 @@ def init(
                 "A scorecard needs none: give it as .xlsx or .csv"
             )
         beside = source.resolve().parent == folder.resolve() and source.suffix.lower() != ".docx"
-        kept = folder / source.name if beside else _place(folder / "policy.md", text)
+        kept = folder / source.name if beside else free_place(folder / "policy.md", text.encode())
         with _author(model, folder, spending) as author:
             draft = draft_policy(text, source.name, kept.name, author)
         files, usage = {} if beside else {kept: _create(kept, text.encode())}, author.client.usage
@@ -92,7 +91,7 @@ def init(
 
 def _written(draft: Draft, folder: Path, files: dict[Path, bool], usage: Usage) -> Started:
     text = draft.as_yaml()
-    path = _place(folder / "rubric.yaml", text)
+    path = free_place(folder / "rubric.yaml", text.encode())
     files = files | {path: _create(path, text.encode())}
     return Started(path, files, draft.left_out, draft.assumed, usage)
 
@@ -103,14 +102,6 @@ def _author(model: str, folder: Path, spending: Spending) -> Iterator[Author]:
     folder.mkdir(parents=True, exist_ok=True)
     with attached(replies := Replies(), folder, spending.cache):
         yield Author(model, Client(spending, cache=replies, budget=Allowance.of(spending)))
-
-
-def _place(wanted: Path, text: str) -> Path:
-    """`wanted`, or `rubric-2.yaml` and so on where a file with other content has that name."""
-    paths = (wanted.with_stem(f"{wanted.stem}-{n}") if n > 1 else wanted for n in count(1))
-    return next(
-        p for p in paths if not p.exists() or (p.is_file() and p.read_bytes() == text.encode())
-    )
 
 
 def _create(path: Path, data: bytes) -> bool:

@@ -34,7 +34,7 @@ class Estimate:
 
 def estimate(plan: Plan) -> Estimate:
     """Build each prompt that `plan` would send, less those whose replies are stored."""
-    replies, found = _Peeking(), Estimate()
+    replies, found = Peeking(), Estimate()
     client = Estimator(plan.options, cache=replies)
     inspector = plan.inspector(client)
     setup, state = inspector.setup, Scoring(time=datetime.now(UTC))
@@ -65,6 +65,8 @@ def estimate(plan: Plan) -> Estimate:
     return replace(found, unread=state.unread, usage=client.usage, most_usd=client.most_usd)
 
 
-class _Peeking(Replies):
+class Peeking(Replies):
+    """Stored replies, which are read without noting who asked."""
+
     def get(self, key: str, subjects: Sequence[str] = ()) -> str | None:
         return self.peek(key)
