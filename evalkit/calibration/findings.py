@@ -9,9 +9,9 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
-from evalkit.calibration.maps import RIGHT_CHOICE, Example, Outcome
-from evalkit.labels.agreement import agreement, approval, constant_agreement
-from evalkit.labels.label import FEWEST
+from evalkit.calibration.gain import Gain, Guess
+from evalkit.calibration.maps import Example, Outcome, as_asked
+from evalkit.labels.label import Origin
 from evalkit.rubric.model import Dimension
 from evalkit.stats import agreement as stats
 from evalkit.stats.intervals import student_t
@@ -61,27 +61,6 @@ class Agreement(BaseModel):
             confusion=stats.confusion(ours, theirs, levels(dimension)),
         )
 
-    @classmethod
-    def among_raters(cls, examples: Sequence[Example], dimension: Dimension) -> Self | None:
-        """Each rater against the others, where enough transcripts have several."""
-        panels = [list(example.ratings) for example in examples if len(example.ratings) > 1]
-        if len(panels) < FEWEST:
-            return None
-        apart = [[(x, p[:i] + p[i + 1 :]) for i, x in enumerate(p)] for p in panels]
-        ones = [one for panel in apart for one in panel]
-        line = dimension.threshold
-        return cls(
-            spearman=stats.spearman([x for x, _ in ones], [fmean(rest) for _, rest in ones]),
-            kappa=stats.weighted_kappa(
-                [_whole(x) for x, rest in ones for _ in rest],
-                [_whole(y) for _, rest in ones for y in rest],
-            ),
-            verdicts=fmean(
-                fmean(agreement(x >= line, approval(rest, dimension)) for x, rest in panel)
-                for panel in apart
-            ),
-        )
-
 
 class Reliability(BaseModel):
     """How far a confidence can be believed."""
@@ -117,6 +96,11 @@ class Findings(BaseModel):
     labels: int
     random: bool
     """These are figures of a random sample. Else they are of cases that someone chose."""
+    origins: dict[Origin, int]
+    """The transcripts, by how they came to be labelled."""
+    gain: Gain
+    unreviewed: float | None
+    """Agreement on the run's own results, of those that it does not send to review."""
     levels: list[float]
     """The rows and columns of the confusion matrices."""
     raw: Agreement
@@ -133,49 +117,63 @@ class Findings(BaseModel):
     def of(
         cls, held_out: Sequence[Outcome], examples: Sequence[Example], dimension: Dimension
     ) -> Self:
-        raw = [example.uncalibrated(dimension) for example in examples]
+        asked = as_asked(dimension)
+        raw = [example.uncalibrated(asked) for example in examples]
+        gain = _gain(raw, held_out, examples, dimension)
+        kept = [e.agreement(e.unreviewed, asked) for e in examples if e.unreviewed is not None]
         shared: dict[str, Any] = {
             "transcripts": len(examples),
             "labels": sum(len(example.ratings) for example in examples),
             "random": all(example.random for example in examples),
-            "before": Reliability.of(raw, examples, dimension),
-            "after": Reliability.of(held_out, examples, dimension),
+            "origins": Counter(example.origin for example in examples),
+            "gain": gain,
+            "unreviewed": fmean(kept) if kept else None,
+            "raters": _raters(gain, examples, dimension),
+            "constant": Agreement(spearman=None, kappa=0, verdicts=gain.constant.agreement),
+            "before": Reliability.of(raw, examples, asked),
+            "after": Reliability.of(held_out, examples, asked),
         }
-        if dimension is RIGHT_CHOICE:
+        if dimension.choices:
             return cls(**shared, **_of_choices(examples))
-        constant = constant_agreement([each.ratings for each in examples], dimension)
         return cls(
             **shared,
             levels=levels(dimension),
             raw=Agreement.of(raw, examples, dimension),
             calibrated=Agreement.of(held_out, examples, dimension),
-            raters=Agreement.among_raters(examples, dimension),
-            constant=Agreement(spearman=None, kappa=0, verdicts=constant),
         )
+
+
+def _gain(
+    raw: Sequence[Outcome],
+    held_out: Sequence[Outcome],
+    examples: Sequence[Example],
+    dimension: Dimension,
+) -> Gain:
+    if dimension.choices:  # calibration leaves a choice as it is
+        chosen = [Guess.of(str(example.choice), dimension) for example in examples]
+        return Gain.of(dimension, [example.chosen for example in examples], None, chosen)
+    before, after = ([Guess(o.passed, o.score) for o in each] for each in (raw, held_out))
+    return Gain.of(dimension, [example.ratings for example in examples], before, after)
+
+
+def _raters(gain: Gain, examples: Sequence[Example], dimension: Dimension) -> Agreement | None:
+    if gain.rater is None:
+        return None
+    if dimension.choices:
+        kappa = stats.kappa([pair for each in examples for pair in permutations(each.chosen, 2)])
+    else:
+        pairs = [pair for each in examples for pair in permutations(map(_whole, each.ratings), 2)]
+        kappa = stats.weighted_kappa(*zip(*pairs, strict=True))
+    return Agreement(spearman=gain.rater.spearman, kappa=kappa, verdicts=gain.rater.agreement)
 
 
 def _of_choices(examples: Sequence[Example]) -> dict[str, Any]:
     pairs = [(str(example.choice), theirs) for example in examples for theirs in example.chosen]
     same = fmean(fmean(example.ratings) for example in examples)
     judge = Agreement(spearman=None, kappa=stats.kappa(pairs), verdicts=same)
-    panels = [list(permutations(each.chosen, 2)) for each in examples if len(each.chosen) > 1]
-    raters = None
-    if len(panels) >= FEWEST:
-        raters = Agreement(
-            spearman=None,
-            kappa=stats.kappa([pair for panel in panels for pair in panel]),
-            verdicts=fmean(fmean(one == other for one, other in panel) for panel in panels),
-        )
-    constant = constant_agreement([example.chosen for example in examples], RIGHT_CHOICE)
     wrong = Counter(pair for pair in pairs if pair[0] != pair[1]).most_common(_MOST_MIX_UPS)
-    return {
-        "levels": [],
-        "raw": judge,
-        "calibrated": judge,
-        "raters": raters,
-        "constant": Agreement(spearman=None, kappa=0, verdicts=constant),
-        "mix_ups": [(*pair, count) for pair, count in wrong],
-    }
+    mix_ups = [(*pair, count) for pair, count in wrong]
+    return {"levels": [], "raw": judge, "calibrated": judge, "mix_ups": mix_ups}
 
 
 def levels(dimension: Dimension) -> list[float]:

@@ -10,9 +10,15 @@ from pydantic import BaseModel
 from evalkit.calibration.confidence import ConfidenceMap, Cues
 from evalkit.calibration.scale import ScoreMap, position
 from evalkit.labels.agreement import agreement, approval
+from evalkit.labels.label import Origin
 from evalkit.rubric.model import Dimension
 
 RIGHT_CHOICE = Dimension(name="choice", question="Is the judge's choice right?", scale="yes-no")
+
+
+def as_asked(dimension: Dimension) -> Dimension:
+    """The question that is calibrated for `dimension`."""
+    return RIGHT_CHOICE if dimension.choices else dimension
 
 
 @dataclass(frozen=True)
@@ -43,8 +49,7 @@ class Example:
     signals: Mapping[str, float] = field(default_factory=dict)
     ratings: Sequence[float] = ()
     """Its raters' scores; none where it is unlabelled."""
-    random: bool = True
-    """The ratings come from a random sample, not from the review queue."""
+    origin: Origin = "random"
     rule_failed: bool = False
     """A rule that names the dimension failed, which caps it at the middle of its scale."""
     doubted: bool = False
@@ -52,6 +57,12 @@ class Example:
     choice: str | None = None
     chosen: Sequence[str] = ()
     """The raters' choices."""
+    unreviewed: bool | None = None
+    """Whether the run at hand passed it. None where that run sends it to review."""
+
+    @property
+    def random(self) -> bool:
+        return self.origin == "random"
 
     def agreement(self, passed: bool, dimension: Dimension) -> float:
         """The share of its raters who agree with `passed`."""

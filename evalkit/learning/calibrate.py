@@ -7,7 +7,7 @@ from pathlib import Path
 
 from evalkit.calibration.file import KIND, Calibrated, capping_rules
 from evalkit.calibration.guarantee import Promise, least_tests
-from evalkit.calibration.maps import RIGHT_CHOICE
+from evalkit.calibration.maps import as_asked
 from evalkit.labels.label import FEWEST, Answer, Label
 from evalkit.labels.table import Labels, read_labels, warn_of
 from evalkit.learning import calibration_maps
@@ -132,9 +132,8 @@ def _calibrate(run: Run, labels: list[Label], promise: Promise) -> CalibrationRe
                 else f"{dimension.name} has no usable labels and stays uncalibrated."
             )
             continue
-        asked = RIGHT_CHOICE if dimension.choices else dimension
-        maps, guarantee = calibration_maps.fit(found, asked, promise)
-        findings[dimension.name] = calibration_maps.assess(found, asked)
+        maps, guarantee = calibration_maps.fit(found, as_asked(dimension), promise)
+        findings[dimension.name] = calibration_maps.assess(found, dimension)
         entries[dimension.name] = Calibrated(
             question=dimension.question,
             scale=dimension.scale,
@@ -152,6 +151,7 @@ def _calibrate(run: Run, labels: list[Label], promise: Promise) -> CalibrationRe
         dimensions=entries,
         findings=findings,
         corrected=corrector.rates(),
+        labels_to_correct={name: corrector.needed(name) for name in entries},
         notes=notes,
     )
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from evalkit.calibration.findings import Findings
+from evalkit.calibration.gain import round_up
 from evalkit.calibration.guarantee import Guarantee, Promise, least_tests, search, tests_needed
-from evalkit.calibration.maps import Example, Maps, Outcome
+from evalkit.calibration.maps import Example, Maps, Outcome, as_asked
 from evalkit.labels.label import FEWEST
 from evalkit.rubric.model import Dimension
 from evalkit.stats.agreement import calibration_error
@@ -22,11 +23,11 @@ _MOST_TESTS = 20_000
 
 def assess(examples: Sequence[Example], dimension: Dimension) -> Findings:
     """Agreement and reliability on held-out folds, of the random sample where there is one."""
-    labelled = _labelled(examples)
+    labelled, asked = _labelled(examples), as_asked(dimension)
     held_out: list[tuple[Outcome, Example]] = []
     for fold in range(FOLDS):
-        maps = Maps.fit([e for i, e in enumerate(labelled) if i % FOLDS != fold], dimension)
-        held_out += [(maps.outcome(e, dimension), e) for e in labelled[fold::FOLDS]]
+        maps = Maps.fit([e for i, e in enumerate(labelled) if i % FOLDS != fold], asked)
+        held_out += [(maps.outcome(e, asked), e) for e in labelled[fold::FOLDS]]
     sample = [(outcome, example) for outcome, example in held_out if example.random]
     outcomes, measured = zip(*(sample if len(sample) >= FEWEST else held_out), strict=True)
     return Findings.of(outcomes, measured, dimension)
@@ -95,8 +96,6 @@ def _advise(guarantee: Guarantee, outcomes: Sequence[Outcome], have: int) -> Non
     if needed is not None:
         guarantee.within_reach = True
         # Where there should have been enough already, a few more will not turn the result.
-        more = max(labels_for(needed) - have, math.ceil(have / 2))
-        step = 10 ** max(len(str(more)) - 2, 1)  # an estimate, so a round number
-        guarantee.more_labels = math.ceil(more / step) * step
+        guarantee.more_labels = round_up(max(labels_for(needed) - have, have / 2))
     elif have < ENOUGH:  # too few to give up on
         guarantee.more_labels = max(labels_for(least_tests(guarantee)), ENOUGH) - have

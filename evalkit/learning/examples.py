@@ -48,7 +48,8 @@ def _example(report: Report, result: DimensionResult, labels: list[Label]) -> Ex
         raw_score=result.raw_score or 0,
         raw_confidence=result.raw_confidence or 0,
         signals=result.signals,
-        random=bool(sample),
+        origin=(sample or labels)[0].origin if labels else "unknown",
+        unreviewed=None if result.doubts else bool(result.choice or result.passed),
         doubted=not _DERIVED.issuperset(result.doubts),
     )
     if result.choice is not None:

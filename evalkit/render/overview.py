@@ -65,6 +65,8 @@ def other_rates(summary: Summary, words: Words) -> list[tuple[str, str]]:
         if corrected.dimension is None:
             name = words("rate.corrected", n=corrected.labelled)
             found.append((name, rate_text(corrected, words)))
+    if needed := summary.labels_to_correct:
+        found.append((words("learning.corrected"), words("learning.labels_needed", n=needed)))
     if summary.pass_k:
         k = len(summary.pass_k)
         found.append((words("rate.pass_k", k=k), words.percent(summary.pass_k[-1])))

@@ -1,5 +1,6 @@
 """Pass rates as people would give them: the judge's, corrected by a random sample of labels."""
 
+import math
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable
@@ -69,10 +70,21 @@ class Corrector:
 
     def rates(self) -> list[CorrectedRate]:
         """The verdict's rate, then each dimension's, where there are enough labels."""
-        whole = len(self._verdicts.labels)
-        overall = whole >= _COMPLETE * (whole + self._partly_labelled)
-        samples = [*([(None, self._verdicts)] if overall else []), *self._samples.items()]
-        return [sample.rate(name) for name, sample in samples if len(sample.labels) >= FEWEST]
+        samples = [(None, self._verdicts), *self._samples.items()]
+        return [sample.rate(name) for name, sample in samples if not self._missing(name)]
+
+    def needed(self, name: str | None = None) -> int:
+        """How many more transcripts need random labels for this dimension's corrected rate.
+
+        Without a name, for the verdict's: they then need a label on every scored dimension.
+        """
+        named = self._dimensions.values() if name is None else [self._dimensions[name]]
+        return 0 if all(dimension.is_category for dimension in named) else self._missing(name)
+
+    def _missing(self, name: str | None) -> int:
+        have = len((self._verdicts if name is None else self._samples.get(name, _Sample())).labels)
+        complete = math.ceil(_COMPLETE * (have + self._partly_labelled)) if name is None else 0
+        return max(FEWEST - have, complete - have, 0)
 
     def _votes(self, report: Report, labels: list[Label]) -> list[bool]:
         """Whether it passes with each rater's scores, for the raters who gave all of them."""

@@ -100,6 +100,8 @@ class Summary(Totals, _Source):
 
     corrected: list[CorrectedRate] = Field(default_factory=list)
     """Rates corrected for the judge's bias, where there are labels from a random sample."""
+    labels_to_correct: int = 0
+    """Once labelling has begun, the random transcripts that the verdict's rate still needs."""
     topics: list[GroupTotals] = Field(default_factory=list)
     causes: list[GroupTotals] = Field(default_factory=list)
     """By the settled verdicts. First comes the cause whose repair would gain most."""
@@ -157,6 +159,7 @@ def summarise(reports: Iterable[Report], setup: Setup, labels: Sequence[Label] =
         judges=setup.judges,
         transcripts=sum(machine.verdicts.counts.values()),
         corrected=corrector.rates(),
+        labels_to_correct=corrector.needed() if labels and setup.judges else 0,
         cascade=cascade if any(judge.part == "escalation" for judge in setup.judges) else None,
         final=FinalTotals(**dict(final.totals()), overruled=overruled) if final else None,
     )

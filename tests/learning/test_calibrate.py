@@ -295,3 +295,23 @@ def test_labels_of_unknown_origin_earn_no_guarantee(tmp_path, declared, correcte
     report = evalkit.calibrate(score(TRANSCRIPTS, tmp_path), picked, agreement=0.6, random=declared)
     assert (report.review_below("tone") is not None, bool(report.corrected)) == (corrected,) * 2
     assert any("--random" in note for note in report.notes) != declared
+
+
+def test_the_guarantee_is_told_apart_from_the_results_at_hand(made, run):
+    passes = {(label["id"], label["rater"]): label["score"] >= 3.5 for label in LABELS}
+    kept = [report for report in run.reports() if not report.needs_review]
+    agreed = [passes[r.id, rater] == r.dimensions[0].passed for r in kept for rater in ("r0", "r1")]
+    for name in ("printed", "c.html"):
+        text = (made / name).read_text(encoding="utf-8")
+        assert "once they are scored with this calibration" in text
+        assert f"no guarantee: a human agrees with {sum(agreed) / len(agreed):.0%} of" in text
+
+
+def test_labels_are_called_what_they_are_and_a_missing_rate_says_what_it_needs(run):
+    labels = LABELS[:12] + [label | {"origin": "unknown"} for label in LABELS[12:40]]
+    printed = " ".join(str(evalkit.calibrate(run, labels, save_labels=True)).split())
+    assert "6 drawn at random" in printed
+    assert "14 of unknown origin" in printed
+    assert "queue" not in printed
+    assert "needs random labels on 4 more transcripts" in printed
+    assert "needs 4 more" in (run.folder / "report.html").read_text(encoding="utf-8")

@@ -10,6 +10,8 @@ class Found(Calibration):
 
     findings: dict[str, Findings]
     corrected: list[CorrectedRate]
+    labels_to_correct: dict[str, int]
+    """For each dimension, the random labels that its corrected rate still needs."""
     notes: list[str]
     """What was left out, and why."""
     unread: int = 0

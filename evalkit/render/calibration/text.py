@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from evalkit.calibration.findings import Findings
 from evalkit.render.calibration import wording
 from evalkit.render.calibration.found import Found
+from evalkit.text.tables import Table, aligned
 
 _WIDTH = 96
 
@@ -22,28 +23,29 @@ def _lines(report: Found) -> Iterator[str]:
     for name, findings in report.findings.items():
         yield f"\n{name}: {wording.basis(findings)}"
         choices = findings.mix_ups is not None
-        sentences = wording.promise(report.dimensions[name].guarantee, choices)
-        for sentence in filter(None, [wording.caution(findings), *sentences, rates.get(name)]):
-            yield textwrap.fill(sentence, _WIDTH, initial_indent="  ", subsequent_indent="  ")
+        sentences = wording.promise(report.dimensions[name].guarantee, findings)
+        needed = report.labels_to_correct[name]
+        rate = wording.not_corrected(needed) if needed else rates.get(name)
+        yield from map(_indented, filter(None, [wording.caution(findings), *sentences, rate]))
         confusion = wording.mix_up_table if choices else _confusion
-        for table in (wording.agreement_table, wording.confidence_table, confusion):
+        tables = wording.gain_table, wording.agreement_table, wording.confidence_table, confusion
+        for table in tables:
             yield ""
-            yield from _aligned(table(findings))
+            yield from (f"  {line}" for line in aligned(table(findings)))
+            if table is wording.gain_table:
+                yield _indented(wording.gain_sentences(findings))
     if report.notes:
         yield ""
         yield from (textwrap.fill(note, _WIDTH) for note in report.notes)
 
 
-def _confusion(findings: Findings) -> wording.Table:
+def _indented(sentence: str) -> str:
+    return textwrap.fill(sentence, _WIDTH, initial_indent="  ", subsequent_indent="  ")
+
+
+def _confusion(findings: Findings) -> Table:
     levels = [f"{level:g}" for level in findings.levels]
     rows = zip(levels, findings.raw.confusion, strict=True)
     return [["confusion: a rater gave", *levels]] + [
         [f"the judge gave {level}", *map(str, counts)] for level, counts in rows
     ]
-
-
-def _aligned(table: wording.Table) -> Iterator[str]:
-    first, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
-    for name, *cells in table:
-        padded = (cell.rjust(width) for cell, width in zip(cells, widths, strict=True))
-        yield "  " + "  ".join([name.ljust(max(first, 23)), *padded])

@@ -6,21 +6,24 @@ from evalkit.calibration.findings import Agreement, Findings
 from evalkit.calibration.guarantee import Guarantee
 from evalkit.stats.intervals import Rate, Z
 from evalkit.summary.corrected import CorrectedRate
-from evalkit.words import Words
-
-Table = list[list[str]]
-"""The first row and the first column are headings."""
+from evalkit.text.tables import Table
+from evalkit.words import Words, counted
 
 _USELESS = 0.98
 """A Brier score of this share of the constant guess's, or more, shows no skill."""
 _WORSE = 1.1
 _NOTICEABLE = 0.005
 """A smaller gain in agreement does not show in whole percent."""
+_ORIGINS = {
+    "random": "drawn at random",
+    "queue": "from the review queue",
+    "unknown": "of unknown origin",
+}
 
 
-def promise(guarantee: Guarantee, choices: bool = False) -> list[str]:
+def promise(guarantee: Guarantee, findings: Findings) -> list[str]:
     """The guarantee in a sentence, or its absence; then what follows from it."""
-    words = Words()
+    words, choices = Words(), findings.mix_ups is not None
     agreement, confidence = f"{100 * guarantee.agreement:g}%", f"{100 * guarantee.confidence:g}%"
     if guarantee.review_below is not None:
         passes = _share(guarantee.passes)
@@ -28,8 +31,16 @@ def promise(guarantee: Guarantee, choices: bool = False) -> list[str]:
         return [
             f"What is not sent to review agrees with a human at least {agreement} of the time, at "
             f"{confidence} confidence, and that is {words.percent(guarantee.kept.value)} of the "
-            "cases.",
-            f"Review what has a confidence under {guarantee.review_below:.2f}, or another doubt.",
+            "cases, once they are scored with this calibration.",
+            "The results now in the run carry no guarantee"
+            + (
+                "."
+                if findings.unreviewed is None
+                else f": a human agrees with {words.percent(findings.unreviewed)} of those that "
+                "it does not send to review."
+            ),
+            f"With the calibration, a confidence under {guarantee.review_below:.2f} or another "
+            "doubt sends a case to review.",
             f"Of {guarantee.tested:,} test transcripts, {guarantee.kept.count:,} were kept. "
             + (f"A human made the same choice in {passes}." if choices else agreed),
         ]
@@ -98,8 +109,8 @@ def _no_gain(findings: Findings) -> str | None:
 
 def basis(findings: Findings) -> str:
     """What the figures rest on."""
-    picked = "from the review queue or of unknown origin: not typical"
-    source = "taken as a random sample" if findings.random else picked
+    origins = ", ".join(f"{n:,} {_ORIGINS[origin]}" for origin, n in findings.origins.items())
+    source = "taken as a random sample" if findings.random else f"{origins}: may not be typical"
     return f"{findings.labels:,} labels on {findings.transcripts:,} transcripts, {source}"
 
 
@@ -112,19 +123,28 @@ def corrected(rate: CorrectedRate) -> str:
     )
 
 
+def not_corrected(needed: int) -> str:
+    return f"A corrected pass rate needs random labels on {counted(needed, 'more transcript')}."
+
+
+def gain_table(findings: Findings) -> Table:
+    after = "judge, calibrated" if findings.mix_ups is None else "judge"
+    return findings.gain.table("judge", after)
+
+
+def gain_sentences(findings: Findings) -> str:
+    return " ".join(findings.gain.sentences("the uncalibrated judge"))
+
+
 def agreement_table(findings: Findings) -> Table:
     sources = {
         "judge": findings.raw,
-        "judge, calibrated": findings.calibrated,
-        "raters with each other": findings.raters,
-        "constant guess": findings.constant,
+        "judge, calibrated": findings.calibrated if findings.mix_ups is None else None,
+        "one rater": findings.raters,
     }
-    if findings.mix_ups is not None:
-        del sources["judge, calibrated"]
-        rows = [[name, *_agreement(found)[1:3]] for name, found in sources.items() if found]
-        return [["agreement", "kappa", "same choice"], *rows]
-    head = ["agreement", "Spearman", "kappa", "verdicts", "passes", "fails", "bias"]
-    return [head, *([name, *_agreement(found)] for name, found in sources.items() if found)]
+    table = [["in detail", "kappa", "passes", "fails", "bias"]]
+    table += [[name, *_agreement(found)] for name, found in sources.items() if found]
+    return table if findings.mix_ups is None else [row[:2] for row in table]
 
 
 def confidence_table(findings: Findings) -> Table:
@@ -146,8 +166,8 @@ def _agreement(found: Agreement) -> list[str]:
     if found.bias is not None:
         bias = f"{round(found.bias, 2) + 0:+.2f} ±{found.bias_margin:.2f}"
     return [
-        *("–" if value is None else f"{value:z.2f}" for value in (found.spearman, found.kappa)),
-        *map(Words().percent, (found.verdicts, found.passes, found.fails)),
+        "–" if found.kappa is None else f"{found.kappa:z.2f}",
+        *map(Words().percent, (found.passes, found.fails)),
         bias,
     ]
 
