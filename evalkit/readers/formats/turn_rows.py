@@ -27,6 +27,7 @@ from evalkit.readers.speakers import is_role_word, named_in
 from evalkit.readers.structure import side_of
 from evalkit.readers.surroundings import id_text, surroundings
 from evalkit.support.errors import InputError
+from evalkit.text.agent_keys import agent_keys
 from evalkit.text.plain import as_text
 from evalkit.transcript import Transcript, Turn
 
@@ -130,6 +131,7 @@ class TurnRows:
         rows = self._once(rows)
         if "offset" in rows[0].message:
             _offsets_in_seconds(rows)
+        _name_agents(rows)
         recording = is_recording(row.message.get("time") for row in rows)
         for row in rows:
             if row.fault:
@@ -171,6 +173,20 @@ class TurnRows:
         if not turns:
             raise ValueError("it has no text")
         return Transcript(turns=finished(turns, self._origin), **fields)
+
+
+def _name_agents(rows: list[Row]) -> None:
+    """Where a column names several agents in one conversation, each wrote the turns beside it."""
+    for key in agent_keys(dict.fromkeys(key for row in rows for key in row.rest)):
+        names = [id_text(row.rest.get(key)).strip() for row in rows]
+        if len(set(filter(None, names))) < 2:
+            continue
+        agent = next(filter(None, names))
+        for row, name in zip(rows, names, strict=True):
+            agent = name or agent
+            if row.message.get("role") in ("agent", "tool_call", "note"):
+                row.message["speaker"] = row.message.get("speaker") or agent
+        return
 
 
 def _offsets_in_seconds(rows: list[Row]) -> None:
