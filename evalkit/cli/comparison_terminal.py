@@ -30,6 +30,8 @@ def show_comparisons(found: Comparisons, folder: Path) -> None:
         say(f"{each.summary}\n")
         if each.shown:
             _table(ENGLISH.columns, map(ENGLISH.row, each.shown))
+        if each.shown_causes:
+            _table(["Cause", *ENGLISH.columns[1:]], map(ENGLISH.row, each.shown_causes))
         lines = list(ENGLISH.notes(each))
         if each.pairs:
             worse, better = len(each.regressions), len(each.improvements)

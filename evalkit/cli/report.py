@@ -1,5 +1,6 @@
 """`evalkit report`."""
 
+import re
 from typing import Annotated
 
 import typer
@@ -11,7 +12,8 @@ Where = Annotated[
     list[str] | None,
     typer.Option(
         metavar="KEY=VALUE",
-        help="Write a page of only the transcripts with this metadata. Repeatable.",
+        help="Write a page of only these transcripts, as in agent=Ana, date=2026-03, "
+        "date=2026-03-01..2026-03-15 or score=..60. Repeatable.",
     ),
 ]
 SummaryOnly = Annotated[
@@ -52,10 +54,10 @@ def report(
 def _selection(pairs: list[str]) -> dict[str, list[str]]:
     chosen: dict[str, list[str]] = {}
     for pair in pairs:
-        key, equals, value = pair.partition("=")
-        if not equals or not key.strip():
+        found = re.fullmatch(r"([^=]+?)(?:=|(?=[<>]=|[<>][^=]*$))(.*)", pair, re.DOTALL)
+        if not found or not found[1].strip():
             raise typer.BadParameter(
                 f"write KEY=VALUE, as in agent=Ana, not {pair!r}", param_hint="--where"
             )
-        chosen.setdefault(key.strip(), []).append(value.strip())
+        chosen.setdefault(found[1].strip(), []).append(found[2].strip())
     return chosen

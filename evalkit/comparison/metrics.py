@@ -60,3 +60,16 @@ def conclude(family: Sequence[Sample]) -> None:
             smallest = stats.detectable_paired if each.paired else stats.detectable_unpaired
             found = smallest(each.baseline, each.candidate, each.rate_of, alpha)
             metric.detectable = found if found and found <= metric.span else None
+
+
+def mix(shares: Sequence[Sample | None]) -> list[Metric]:
+    """Say which shares of a whole grew and shrank, the largest difference first.
+
+    Their p-values are corrected among themselves, so they cost the other measures no power.
+    """
+    metrics = [each.metric for each in shares if each]
+    for metric, p in zip(metrics, stats.holm([m.p_value for m in metrics]), strict=True):
+        metric.p_adjusted = p
+        if p < stats.ALPHA:
+            metric.conclusion = "more" if metric.difference > 0 else "less"
+    return sorted(metrics, key=lambda metric: -abs(metric.difference))

@@ -16,12 +16,13 @@ Kind = Literal[
     "section",
     "dimension",
     "choice",
+    "cause",
     "rule",
     "preference",
     "agreement",
 ]
 Conclusion = Literal["better", "worse", "unclear", "more", "less"]
-"""The last two are for the share of a category's choice."""
+"""The last two are for the share of a category's choice, or of a cause."""
 
 _UNCLEAR_SHIFTS = 5
 
@@ -116,6 +117,8 @@ class Comparison(BaseModel):
     metrics: list[Metric]
     categories: list[Metric] = Field(default_factory=list)
     """The share of each choice of each category, named `category: choice`. No gate reads them."""
+    causes: list[Metric] = Field(default_factory=list)
+    """The share that failed for each cause. No gate reads these either."""
     warnings: list[str] = Field(default_factory=list)
     regressions: list[Change] = Field(default_factory=list)
     improvements: list[Change] = Field(default_factory=list)
@@ -123,20 +126,22 @@ class Comparison(BaseModel):
 
     def metric(self, name: str) -> Metric:
         """The first metric of this name: `pass_rate`, `score`, a section, dimension or rule."""
-        for metric in [*self.metrics, *self.categories]:
+        for metric in [*self.metrics, *self.categories, *self.causes]:
             if metric.name == name:
                 return metric
         raise KeyError(name)
 
     @property
     def shown(self) -> list[Metric]:
-        """The metrics that get a row. Rules that nobody broke share a note.
+        """The metrics that get a row. Rules that nobody broke share a note."""
+        return [metric for metric in self.metrics if not metric.unbroken] + _notable(
+            self.categories
+        )
 
-        Of the categories' choices, those that clearly shifted get one, and the largest others.
-        """
-        shifts = enumerate(self.categories)
-        notable = [m for n, m in shifts if n < _UNCLEAR_SHIFTS or m.conclusion != "unclear"]
-        return [metric for metric in self.metrics if not metric.unbroken] + notable
+    @property
+    def shown_causes(self) -> list[Metric]:
+        """Those that clearly grew or shrank, and the largest other differences."""
+        return _notable([metric for metric in self.causes if metric.difference])
 
     @property
     def primary(self) -> Metric | None:
@@ -154,6 +159,10 @@ class Comparison(BaseModel):
     def conclusion(self) -> Conclusion:
         """That of the primary measure."""
         return self.primary.conclusion if self.primary else "unclear"
+
+
+def _notable(shifts: list[Metric]) -> list[Metric]:
+    return [m for n, m in enumerate(shifts) if n < _UNCLEAR_SHIFTS or m.conclusion != "unclear"]
 
 
 class RunTotals(BaseModel):

@@ -3,6 +3,7 @@
 from statistics import fmean
 
 from evalkit.comparison.categories import shifts
+from evalkit.comparison.causes import cause_shifts
 from evalkit.comparison.compared_run import PASS_RATE, SCORE, ComparedRun, Trial
 from evalkit.comparison.gate import warnings
 from evalkit.comparison.metrics import Sample, sample
@@ -59,6 +60,7 @@ def set_against(
         },
         metrics=[each.metric for each in samples],
         categories=shifts(baseline, candidate, trials, paired),
+        causes=cause_shifts(sides, trials, paired),
         warnings=list(warnings(baseline, candidate)),
         regressions=[c for c in notable if (c.passes or c.score) < 0],
         improvements=[c for c in notable if (c.passes or c.score) > 0],

@@ -101,6 +101,8 @@ def _markdown(found: Comparisons) -> Iterator[str]:
         yield "\n\n".join(f"> {escaped(warning, 500)}" for warning in each.warnings)
         if each.shown:
             yield table(ENGLISH.columns, map(ENGLISH.row, each.shown))
+        if each.shown_causes:
+            yield table(["Cause", *ENGLISH.columns[1:]], map(ENGLISH.row, each.shown_causes))
         yield "\n".join(f"- {escaped(note, 500)}" for note in ENGLISH.notes(each))
         if each.regressions:
             shown = each.regressions[:_MOST_CHANGES]

@@ -9,7 +9,7 @@ import heapq
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -47,11 +47,12 @@ class Pack:
 class Cases:
     """Keeps the transcripts that matter most, in `spool` rather than in memory."""
 
-    def __init__(self, spool: IO[bytes]) -> None:
-        self._spool = spool
+    def __init__(self, spool: IO[bytes], quoted: Container[str] = ()) -> None:
+        """`quoted` are the ids that the page links to."""
+        self._spool, self._quoted = spool, quoted
         self._seen = 0
         self._examples: Counter[str] = Counter()
-        self._kept: list[tuple[bool, float, int, int, int]] = []
+        self._kept: list[tuple[int, float, int, int, int]] = []
 
     def add(
         self,
@@ -64,11 +65,15 @@ class Cases:
         settled = report.settled
         self._seen += 1
         # The first few of each kind come before all else, so that a common fault hides no rare one.
-        kinds = [settled.verdict, *findings]
+        kinds = [settled.verdict, *findings, *(each.key for each in report.groups.values())]
         self._examples.update(kinds)
         example = min(self._examples[kind] for kind in kinds) <= _EXAMPLES
         urgency = _urgency(settled)
-        rank = (example or bool(report.final), urgency, -self._seen)
+        rank = (
+            example + 2 * (report.id in self._quoted or bool(report.final)),
+            urgency,
+            -self._seen,
+        )
         if len(self._kept) >= MOST_CASES and rank < self._kept[0][:3]:
             return
         row = {
@@ -82,6 +87,8 @@ class Cases:
             "findings": findings,
             "facets": {key: [value[:81] for value in values] for key, values in facets.items()},
             "day": day,
+            "topic": report.topic,
+            "cause": report.cause,
             "gist": _opening(transcript)[:140],
         }
         data = b"%b\n[%b,%b,%b]" % (

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from evalkit.render import overview
+from evalkit.render import insights, overview
 from evalkit.render.explain import reasons
 from evalkit.render.results import Results
+from evalkit.summary.history import History
 from evalkit.support.files import replacing
 from evalkit.words import Words
 
@@ -63,6 +64,7 @@ def _paragraphs(run: Results, words: Words) -> Iterator[str]:
     if summary.sections:
         means = [(s.name, words.number(s.mean, 1), f"{s.scored:,}") for s in summary.sections]
         yield table(["Section", "Mean score", "Transcripts"], means)
+    yield from _causes(run, words)
     if problems := overview.problems(summary)[:_MOST_ROWS]:
         yield "### What goes wrong most"
         rows = [[p.name, p.kind, f"{p.count:,} of {p.total:,}"] for p in problems]
@@ -76,3 +78,17 @@ def _paragraphs(run: Results, words: Words) -> Iterator[str]:
             yield f"**{escaped(report.id, 80)}**: {escaped(report.headline)}"
             lines = reasons(report)[:_MOST_ROWS]
             yield "\n".join(f"{'  ' * line.startswith(' ')}- {escaped(line)}" for line in lines)
+
+
+def _causes(run: Results, words: Words) -> Iterator[str]:
+    summary, history = run.summary, History()
+    if causes := insights.leading(summary):
+        yield f"### {words('causes.first')}"
+        rows = [[c.name, f"{c.count:,}", insights.gain(c, summary, words)] for c in causes]
+        yield table(["Cause", "Failures", "Pass rate if mended"], rows)
+    for record in run.records():
+        history.add(*record)
+    if changes := history.changes[:_MOST_ROWS]:
+        yield f"### {words('history.changed')}"
+        texts = (insights.change_text(c, insights.cause_names(summary), words) for c in changes)
+        yield "\n".join(f"- {escaped(text)}" for text in texts)

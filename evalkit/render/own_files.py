@@ -16,9 +16,11 @@ REPORTS = (
     "results.jsonl",
     "results.csv",
     "evidence.csv",
+    "items.csv",
     "report.html",
     "results-de.csv",
     "evidence-de.csv",
+    "items-de.csv",
 )
 COMPARISON = ("comparison.json", "comparison.html", "comparison.csv")
 RANKING = ("ranking.json", "ranking.html", "ranking.csv")
@@ -30,6 +32,7 @@ _BEGINNINGS = {
     "results.jsonl": rb'\{"id":"[^\n]*","task":"[^\n]*","trial":\d+,"metadata":',
     "results.csv": rb"id.task.trial.verdict.score.final_verdict",
     "evidence.csv": rb"id.kind.name.result.score.turn",
+    "items.csv": rb"id.date.week.agent.topic.cause.verdict.total_score",
     "comparison.json": rb'\{\s*"format": \d+,\s*"comparisons":',
     "comparison.csv": rb"baseline_run.candidate_run.observational",
     "ranking.json": rb'\{\s*"format": \d+,.*"ranking":',

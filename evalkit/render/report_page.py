@@ -9,12 +9,13 @@ from typing import IO, Any
 from evalkit.evaluation.setup import Setup
 from evalkit.labels.agreement import Agreement
 from evalkit.labels.label import Label
-from evalkit.render import cases, overview
+from evalkit.render import cases, insights, overview
 from evalkit.render.results import Results
 from evalkit.report import Report
 from evalkit.summary.facets import day_of, findings, judged_facets
 from evalkit.summary.gates import check_gate
 from evalkit.summary.groups import Tally, about_the_work
+from evalkit.summary.history import History
 from evalkit.support.pages import write_page
 from evalkit.transcript import Transcript
 from evalkit.words import Language, Words
@@ -43,8 +44,9 @@ class ReportPage:
 
     def __init__(self, run: Results, view: View, spool: IO[bytes]) -> None:
         self._run, self._view = run, view
-        self._tally, self._cases = Tally(run.setup.rubric.dimensions), cases.Cases(spool)
-        self._agreement = Agreement(run.setup.rubric)
+        quoted = {q.id for each in (*run.summary.causes, *run.summary.topics) for q in each.quotes}
+        self._tally, self._cases = Tally(run.setup.rubric.dimensions), cases.Cases(spool, quoted)
+        self._agreement, self._history = Agreement(run.setup.rubric), History()
         self._labels: defaultdict[str, list[Label]] = defaultdict(list)
         for label in run.labels():
             self._labels[label.id].append(label)
@@ -54,6 +56,7 @@ class ReportPage:
         about = facets, findings(report), day_of(transcript)
         labels = self._labels.get(report.id, [])
         self._tally.add(report, *about)
+        self._history.add(transcript, report)
         self._agreement.add(report, labels)
         if not self._view.summary_only:
             self._cases.add(transcript, report, labels, about)
@@ -79,6 +82,8 @@ class ReportPage:
             agreement=self._agreement.rows(),
             packs=self._cases.packs(),
             limits={"cases": cases.MOST_CASES, "megabytes": 15},
+            history=self._history,
+            insights=insights,
             overview=overview,
             plots=plots,
         )

@@ -9,7 +9,8 @@ from evalkit.render.report_page import Where
 from evalkit.render.results import Results
 from evalkit.report import Report
 from evalkit.rubric.model import Rubric
-from evalkit.summary.facets import Facets, composed, judged_facets
+from evalkit.summary.facets import Facets, as_day, composed, day_of, judged_facets
+from evalkit.summary.ranges import RANGE_HELP, is_broken_range, matcher
 from evalkit.summary.totals import summarise
 from evalkit.support.digest import digest
 from evalkit.support.errors import SetupError
@@ -19,11 +20,12 @@ _HINTS = 15
 
 
 class Selection:
-    """The results of the transcripts that match. Keys match in any case, values exactly."""
+    """The results of the transcripts that match: keys in any case, values exactly or as ranges."""
 
     def __init__(self, run: Results, where: Where) -> None:
         self._run = run
-        self._where = [(_key(key), set(map(composed, values))) for key, values in where.items()]
+        self._where = {_key(key): [*map(composed, values)] for key, values in where.items()}
+        self._tests = {key: matcher(values) for key, values in self._where.items()}
         self.folder, self.setup = run.folder, run.setup
         reports = (report for _, report in self.records())
         self.summary = summarise(reports, run.setup, run.labels())
@@ -35,7 +37,7 @@ class Selection:
     def records(self) -> Iterator[tuple[Transcript, Report]]:
         for transcript, report in self._run.records():
             has = _values(transcript, report, self.setup.rubric)
-            if all(not wanted.isdisjoint(has.get(key, ())) for key, wanted in self._where):
+            if all(any(map(test, has.get(key, ()))) for key, test in self._tests.items()):
                 yield transcript, report
 
     def labels(self) -> list[Label]:
@@ -48,11 +50,13 @@ class Selection:
             for key, values in _values(*record, self.setup.rubric).items():
                 if len(known.setdefault(key, {})) <= _HINTS:
                     known[key].update(dict.fromkeys(values))
-        for key, _ in self._where:
+        for key, wanted in self._where.items():
             if key not in known:
                 return f"--where: no transcript has {key!r}; there are {_some(known)}"
-        asked = " and ".join(f"{key}={'|'.join(sorted(values))}" for key, values in self._where)
-        there = "; ".join(f"{key} is {_some(known[key])}" for key, _ in self._where)
+            for value in filter(is_broken_range, wanted):
+                return f"--where {key}: {value!r} is no range. {RANGE_HELP}"
+        asked = " and ".join(f"{key}={'|'.join(sorted(v))}" for key, v in self._where.items())
+        there = "; ".join(f"{key} is {_some(known[key])}" for key in self._where)
         return f"--where: no transcript has {asked}; {there}"
 
 
@@ -61,9 +65,17 @@ def _key(name: str) -> str:
 
 
 def _values(transcript: Transcript, report: Report, rubric: Rubric) -> Facets:
-    own = {"id": [report.id], "task": [report.task], "verdict": [str(report.settled.verdict)]}
-    found = judged_facets(transcript, report, rubric).items()
-    return own | {_key(key): list(map(composed, values)) for key, values in found}
+    """By key. Where the metadata has a `topic`, `cause` or `score`, the run's is `found topic`."""
+    settled, day = report.settled, day_of(transcript)
+    own = {"id": [report.id], "task": [report.task], "verdict": [str(settled.verdict)]}
+    for key, values in judged_facets(transcript, report, rubric).items():
+        own[_key(key)] = list(map(composed, values))
+    for key, value in (("topic", report.topic), ("cause", report.cause), ("score", settled.score)):
+        if value is not None:
+            own[f"found {key}" if key in own else key] = [composed(str(value))]
+    if day and not any(map(as_day, own.get("date", ()))):
+        own["date"] = [*own.get("date", ()), day.isoformat()]
+    return own
 
 
 def _some(names: Collection[str]) -> str:

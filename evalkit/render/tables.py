@@ -31,6 +31,8 @@ RESULT_COLUMNS = (
     "overrules",
     "agent",
     "date",
+    "topic",
+    "cause",
 )
 """Then come the columns of the sections and dimensions, `rule.NAME`, and `metadata.KEY`."""
 
@@ -53,8 +55,6 @@ EVIDENCE_COLUMNS = (
     "choice",
 )
 
-GERMAN_TABLES = ("results-de.csv", "evidence-de.csv")
-"""Copies of the two tables that a German Excel opens on a double click."""
 _DIMENSION_FIELDS = ("status", "passed", "confidence", "calibrated", "judge", "fallback")
 _CELL_LIMIT = 32_000  # Excel spills a cell of more than 32,767 UTF-16 units into the next rows.
 _FORMULA = re.compile(r"[\t\r\n]|[\s\ufeff\u200b]*[=+\-@＝＋－＠]")
@@ -82,6 +82,8 @@ def result_row(transcript: Transcript, report: Report) -> Row:
         "overrules": "; ".join(f"{o.name} ({o.reviewer}): {o.reason}" for o in overrules),
         "agent": "; ".join(agents(transcript)),
         "date": day.isoformat() if (day := day_of(transcript)) else "",
+        "topic": report.topic,
+        "cause": report.cause,
     }
     for section in report.sections:
         row[f"section.{section.name}"] = section.score

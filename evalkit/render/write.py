@@ -1,41 +1,51 @@
 """Write a run's reports, in one pass over its transcripts."""
 
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
 from evalkit.render import tables
+from evalkit.render.items import ITEM_COLUMNS, ItemRows
 from evalkit.render.report_page import ReportPage, View
 from evalkit.render.results import Results
 from evalkit.render.selection import Selection, file_name
+from evalkit.report import Report
 from evalkit.support.files import replacing, spool
+from evalkit.transcript import Transcript
 from evalkit.words import Language
+
+Rows = Callable[[Transcript, Report], Iterable[tables.Row]]
 
 
 def write_reports(run: Results, folder: Path, *, language: Language | None = None) -> Path:
     """Write the summary, the results as JSON and as tables, and the page; give the last."""
     language = language or run.setup.language
-    names = {("results.csv", "evidence.csv"): False}
-    if language == "de" or any((run.folder / name).exists() for name in tables.GERMAN_TABLES):
-        names[tables.GERMAN_TABLES] = True  # once they are there, they must not go stale
+    # Once the copies for a German Excel are there, they must not go stale.
+    german = language == "de" or (run.folder / "results-de.csv").exists()
+    kinds: dict[str, tuple[Sequence[str], Rows]] = {
+        "results": (tables.RESULT_COLUMNS, lambda *record: [tables.result_row(*record)]),
+        "evidence": (tables.EVIDENCE_COLUMNS, lambda _, report: tables.evidence_rows(report)),
+        "items": (ITEM_COLUMNS, ItemRows(run.setup.rubric)),
+    }
     with replacing(folder / "summary.json") as file:
         file.write(run.summary.model_dump_json(indent=2) + "\n")
     with ExitStack() as stack:
-        enter, table = stack.enter_context, tables.csv_table
+        enter = stack.enter_context
         adders = [
             (
-                enter(table(folder / results, tables.RESULT_COLUMNS, german=german)),
-                enter(table(folder / evidence, tables.EVIDENCE_COLUMNS, german=german)),
+                rows,
+                enter(tables.csv_table(folder / f"{name}{copy}.csv", columns, german=bool(copy))),
             )
-            for (results, evidence), german in names.items()
+            for name, (columns, rows) in kinds.items()
+            for copy in (["", "-de"] if german else [""])
         ]
         lines = enter(replacing(folder / "results.jsonl"))
         page = ReportPage(run, View(language), enter(spool(folder)))
         for transcript, report in run.records():
             lines.write(report.model_dump_json() + "\n")
-            for add_result, add_evidence in adders:
-                add_result(tables.result_row(transcript, report))
-                for row in tables.evidence_rows(report):
-                    add_evidence(row)
+            for rows, add in adders:
+                for row in rows(transcript, report):
+                    add(row)
             page.add(transcript, report)
         page.write(folder / "report.html")
     return folder / "report.html"

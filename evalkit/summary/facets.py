@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 from evalkit.report import ADDRESSES_JUDGE, Report
@@ -42,20 +42,14 @@ def facets(transcript: Transcript) -> Facets:
 
 
 def judged_facets(transcript: Transcript, report: Report, rubric: Rubric) -> Facets:
-    """`facets`, with the `topic`, the `cause` and the answer to each dimension that has choices.
+    """`facets`, with the answer to each dimension that has choices.
 
     Metadata that has such a name too becomes `metadata.NAME`, as in the tables.
     """
     taken = {dimension.name.casefold() for dimension in rubric.dimensions if dimension.choices}
     own = facets(transcript).items()
-    # A team's own topics keep their name, also as a column of the export.
-    given = taken | {key.casefold() for key, _ in own}
-    grouped = {
-        f"found {kind}" if kind in given else kind: [member.name]
-        for kind, member in report.groups.items()
-    }
     found = {f"metadata.{key}" if key.casefold() in taken else key: values for key, values in own}
-    return {d.name: [d.choice] for d in report.settled.dimensions if d.choice} | found | grouped
+    return {d.name: [d.choice] for d in report.settled.dimensions if d.choice} | found
 
 
 def agents(transcript: Transcript) -> list[str]:
@@ -99,6 +93,11 @@ def day_of(transcript: Transcript) -> date | None:
         if isinstance(value, str | date) and _DATE_KEY.match(key) and (day := as_day(str(value))):
             return day
     return None
+
+
+def week_of(day: date) -> date:
+    """The Monday of its week."""
+    return day - timedelta(day.weekday())
 
 
 def findings(report: Report) -> list[str]:

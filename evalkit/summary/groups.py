@@ -5,12 +5,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 
 from evalkit.report import Report, Verdict
 from evalkit.rubric.model import Dimension
 from evalkit.stats.intervals import Rate, clustered_rate
-from evalkit.summary.facets import Facets, as_day
+from evalkit.summary.facets import Facets, as_day, week_of
 from evalkit.summary.verdicts import Verdicts
 
 _MOST_KEYS = 40
@@ -31,7 +31,7 @@ _ABOUT_THE_WORK = re.compile(
 
 _PERIODS: dict[str, Callable[[date], date]] = {
     "day": lambda day: day,
-    "week": lambda day: day - timedelta(day.weekday()),
+    "week": week_of,
     "month": lambda day: day.replace(day=1),
     "year": lambda day: day.replace(month=1, day=1),
 }

@@ -57,7 +57,7 @@ function tableColumns(rows) {
 /** The rows that `state` selects, in its order. */
 async function select(rows, layout, state) {
   const tests = [...state].map(([name, value]) =>
-    name === "verdict" ? (row) => row.verdict === value
+    ["verdict", "cause", "topic"].includes(name) ? (row) => row[name] === value
       : name === "finding" ? (row) => row.findings.includes(value)
         : name.startsWith("m.") && ((row) => facetOf(row, name.slice(2)).includes(value))).filter(Boolean);
   const terms = searchable(state.get("q") ?? "").match(/"[^"]+"|[^\s"]+/g)?.map((term) => term.replaceAll('"', ""));
@@ -95,6 +95,8 @@ function filterControls(rows, change) {
     choice("verdict", say("table.verdict"), counts(rows, (row) => [row.verdict]).map(option((name) => say(`state.${name}`)))),
     choice("finding", say("table.findings"),
       [ofKind(""), group("rule", "rules.title"), group("dimension", "dimensions.title"), group("doubt", "finding.review")]),
+    ["cause", "topic"].filter((kind) => rows.some((row) => row[kind])).map((kind) =>
+      choice(kind, say(`causes.${kind}`), counts(rows, (row) => (row[kind] ? [row[kind]] : [])).map(option(String)))),
     KEYS.map((key) => choice(`m.${key}`, key, counts(rows, (row) => facetOf(row, key)).map(option(String)))),
   ];
 }
@@ -105,7 +107,7 @@ function showFilters(state) {
     const value = state.get(control.name) ?? "";
     if (control.value !== value) control.value = value;
     control.classList.toggle("set", Boolean(value));
-    control.hidden = index > 6 && !value;
+    control.hidden = index > 7 && !value;
   });
 }
 

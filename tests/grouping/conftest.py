@@ -1,0 +1,3 @@
+from tests.browser import page, tab
+
+__all__ = ["page", "tab"]

@@ -1,0 +1,135 @@
+"""Causes and topics, through the public calls."""
+
+import csv
+import json
+from itertools import chain
+
+import pytest
+from playwright.sync_api import expect
+
+import evalkit
+from evalkit import Judgement, Quote
+from tests.grouping.desk import MATTERS, WAYS, chat, chats, scored
+
+AWAY, RUDE = "Sent to another channel without an answer", "Was rude, or blamed the customer"
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    return scored(tmp_path_factory.mktemp("grouped") / "run")
+
+
+def test_score_finds_what_went_wrong_by_itself(run):
+    assert {(r.metadata["way"], r.cause) for r in run.reports()} == {
+        ("good", None),
+        ("away", AWAY),
+        ("rude", RUDE),
+    }
+
+
+def test_a_topic_holds_one_matter_in_all_languages(run):
+    matters = {}
+    for report in run.reports():
+        matters.setdefault(report.topic, set()).add(report.metadata["matter"])
+    assert None not in matters
+    assert all(len(each) == 1 for each in matters.values())
+    assert len(matters) < sum(map(len, MATTERS.values()))
+
+
+def test_the_files_name_topics_and_causes(run):
+    summary = json.loads((run.folder / "summary.json").read_text(encoding="utf-8"))
+    assert {each["name"]: each["count"] for each in summary["causes"]} == {AWAY: 15, RUDE: 15}
+    assert sum(each["count"] for each in summary["topics"]) == 45
+    lines = (run.folder / "results.jsonl").read_text(encoding="utf-8").splitlines()
+    with (run.folder / "results.csv").open(encoding="utf-8-sig") as file:
+        rows = [(row["topic"], row["cause"] or None) for row in csv.DictReader(file)]
+    assert rows == [(each["topic"], each["cause"]) for each in map(json.loads, lines)]
+
+
+def test_each_quote_stands_at_its_place(run):
+    quotes = [q for group in (*run.summary.causes, *run.summary.topics) for q in group.quotes]
+    assert quotes
+    for each in quotes:
+        assert run.get(each.id)[0].turns[each.turn].text[each.start : each.end] == each.quote
+
+
+def test_the_first_screen_leads_from_a_cause_to_its_transcripts(run, page):
+    page.goto((run.folder / "report.html").as_uri())
+    link = page.locator(".answers").get_by_text(AWAY)
+    expect(link).to_be_in_viewport()
+    link.click()
+    expect(page.locator("#table tbody tr")).to_have_count(15)
+    page.locator("#causes .quotes a").first.click()
+    expect(page.locator("#case .talk")).to_be_visible()
+
+
+def test_a_summary_quotes_nobody(run):
+    text = run.write_selection(summary_only=True).read_text(encoding="utf-8")
+    assert AWAY in text
+    for said in chain(*MATTERS.values(), *WAYS.values()):
+        assert said.split(".")[0].split("?")[0] not in text
+
+
+def test_groups_keep_their_names_and_a_new_one_is_marked(tmp_path):
+    run = scored(tmp_path, chats(("good", "away"), ("parcel", "bill")))
+    before = {report.id: (report.topic, report.cause) for report in run.reports()}
+    assert not any(group.new for group in (*run.summary.topics, *run.summary.causes))
+    run = scored(tmp_path, chats(("good", "rude"), ("password",)), append=True)
+    after = {report.id: (report.topic, report.cause) for report in run.reports()}
+    assert before.items() <= after.items()
+    assert {group.name: group.new for group in run.summary.causes} == {AWAY: False, RUDE: True}
+    fresh = {topic for id, (topic, _) in after.items() if id.startswith("password")}
+    assert {group.name for group in run.summary.topics if group.new} == fresh
+
+
+def test_a_forgotten_transcript_names_no_topic(tmp_path):
+    run = scored(tmp_path)
+    name = run.summary.topics[0].name
+    run.forget([t.id for t, _ in run.records() if name in t.turns[0].text])
+    assert not [path.name for path in tmp_path.iterdir() if name.encode() in path.read_bytes()]
+
+
+def test_compare_says_which_causes_grew_and_shrank(tmp_path):
+    def side(name, way):
+        questions = chain(*MATTERS.values())
+        return scored(tmp_path / name, [chat(str(n), q, way) for n, q in enumerate(questions)])
+
+    found = evalkit.compare(side("old", "away"), side("new", "rude"), out=tmp_path / "both")
+    causes = {each.name: each.conclusion for each in found.comparisons[0].causes}
+    assert causes == {AWAY: "less", RUDE: "more"}
+    assert AWAY in (tmp_path / "both" / "comparison.html").read_text(encoding="utf-8")
+
+
+REASONS = {
+    "deadline": [
+        "The agent stated a wrong deadline.",
+        "The agent gave an incorrect deadline to the customer.",
+        "The deadline that the agent named is wrong.",
+    ],
+    "identity": [
+        "The agent never verified the customer's identity.",
+        "The identity of the customer was not checked.",
+        "The agent skipped the identity verification.",
+    ],
+}
+
+
+class Reasoning:
+    name = "reasoning"
+
+    async def judge(self, case):
+        about, said = case.transcript.metadata, case.transcript.turns[1].text
+        return {"right": Judgement(1, 0.9, [Quote(1, said)], about["reason"])}
+
+
+def test_failures_of_one_question_are_split_by_the_judges_reasoning(tmp_path):
+    given = [
+        chat(f"{kind}-{n}", question, "good", kind=kind, reason=reasons[n % 3])
+        for kind, reasons in REASONS.items()
+        for n, question in enumerate(MATTERS["parcel"] + MATTERS["bill"])
+    ]
+    rubric = evalkit.Rubric(name="r", dimensions=[{"name": "right", "question": "Was it right?"}])
+    run = evalkit.explain(scored(tmp_path, given, rubric=rubric, judge=Reasoning()))
+    found = {(report.metadata["kind"], report.cause + ".") for report in run.reports()}
+    assert len(found) == 2
+    assert all(cause in REASONS[kind] for kind, cause in found)
