@@ -19,8 +19,9 @@ from evalkit.stats.agreement import spearman
 from evalkit.stats.intervals import Z, wilson
 from evalkit.stats.paired import ALPHA, paired
 from evalkit.text.tables import Table, aligned
-from evalkit.words import Words, counted
+from evalkit.words import Words
 
+_ENGLISH = Words()
 _POWER = 0.8416  # the normal quantile at which a test succeeds 4 times in 5
 _NOTICEABLE = 0.01  # of agreement or Spearman
 _MOST_LABELS = 5_000
@@ -54,10 +55,10 @@ class Row(BaseModel):
     """The root mean square difference from that mean, in points of the scale."""
     unanswered: int = 0
 
-    def cells(self) -> list[str]:
-        percent, interval = Words().percent, Words().span(*wilson(self.agreement, self.transcripts))
-        figures = ("–" if x is None else f"{x:z.2f}" for x in (self.spearman, self.error))
-        return [f"{self.transcripts:,}", percent(self.agreement), interval, *figures]
+    def cells(self, words: Words) -> list[str]:
+        interval = words.span(*wilson(self.agreement, self.transcripts))
+        figures = (words.fixed(x, 2) for x in (self.spearman, self.error))
+        return [words.number(self.transcripts), words.percent(self.agreement), interval, *figures]
 
 
 class Gain(BaseModel):
@@ -137,29 +138,31 @@ class Gain(BaseModel):
             return self.after.agreement <= self.constant.agreement
         return self.after.error >= self.constant.error
 
-    def table(self, before: str = "before", after: str = "after") -> Table:
+    def table(self, before: str = "before", after: str = "after", words: Words = _ENGLISH) -> Table:
         """With these names for the two judges."""
         rows = {before: self.before, after: self.after}
-        rows |= {"one rater": self.rater, "a constant": self.constant}
-        table = [["held out", "transcripts", "agreement", "95%", "Spearman", "typical error"]]
-        table += [[name, *row.cells()] for name, row in rows.items() if row]
+        rows |= {words("gain.rater"): self.rater, words("gain.constant"): self.constant}
+        table = [words.parts("gain.columns")]
+        table += [[name, *row.cells(words)] for name, row in rows.items() if row]
         return [row[:4] for row in table] if self.after.error is None else table
 
-    def sentences(self, before: str = "before") -> list[str]:
+    def sentences(self, before: str = "before", words: Words = _ENGLISH) -> list[str]:
         """What the table shows, and how many more labels are worth giving."""
-        other = before if self.before else "a constant"
         p = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.2g}"
-        chance = ", which may be chance" if self.p_value >= ALPHA else ""
-        said = [f"Against {other}: {100 * self.difference:+z.1f} points ({p}){chance}."]
-        for name, row in ((before, self.before), ("the new judge", self.after)):
+        said = [
+            words(
+                "gain.chance" if self.p_value >= ALPHA else "gain.clear",
+                other=before if self.before else words("gain.constant"),
+                step=words.separated(f"{100 * self.difference:+z.1f}"),
+                p=words.separated(p),
+            )
+        ]
+        for name, row in ((before, self.before), (words("gain.new"), self.after)):
             if row and row.unanswered:
-                said.append(
-                    f"Where {name} gave no answer ({counted(row.unanswered, 'transcript')}), "
-                    "the constant's counts."
-                )
-        said.append(self._advice())
+                said.append(words("gain.unanswered", name=name, n=row.unanswered))
+        said.append(self._advice(words))
         if self.rater is None:
-            said.append(f"A second rater on {FEWEST} transcripts would show how far people agree.")
+            said.append(words("gain.second_rater", n=FEWEST))
         return said
 
     def text(self, before: str = "before", after: str = "after") -> str:
@@ -167,16 +170,14 @@ class Gain(BaseModel):
         prose = textwrap.wrap(" ".join(self.sentences(before)), 94)
         return "\n".join(f"  {line}" for line in [*aligned(self.table(before, after)), *prose])
 
-    def _advice(self) -> str:
+    def _advice(self, words: Words) -> str:
         if self.labels_to_learn:
-            return f"It is still learning: label about {self.labels_to_learn:,} more transcripts."
+            return words("gain.learning", n=self.labels_to_learn)
         if self.labels_to_tell:
-            return f"Labels on about {self.labels_to_tell:,} more transcripts would tell."
+            return words("gain.would_tell", n=self.labels_to_tell)
         if self.labels_to_learn == 0:
-            return "More labels are unlikely to help: half of these taught it as much."
-        if self.p_value < ALPHA:
-            return "No more labels are needed to tell."
-        return "More labels are unlikely to show a difference."
+            return words("gain.learnt")
+        return words("gain.enough" if self.p_value < ALPHA else "gain.no_difference")
 
 
 class _Cases:

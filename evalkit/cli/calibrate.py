@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from evalkit.cli.flags import RunFolder
+from evalkit.cli.flags import Language, RunFolder
 from evalkit.cli.guard import Status, say
 from evalkit.cli.label_options import LabelAs, Labels, renames
 
@@ -33,6 +33,7 @@ def calibrate(
     confidence: Annotated[
         float, Option(metavar="RATE", help="The confidence at which that is guaranteed.")
     ] = 0.9,
+    language: Language = None,
 ) -> None:
     """Measure a run's judge against people's labels, and calibrate it.
 
@@ -49,6 +50,7 @@ def calibrate(
         label_as=renames(label_as),
         save_labels=save_labels,
         random=random,
+        language=language,
     )
     say(str(report))
     say(f"\nPage: {calibrate.page_beside(out)}")

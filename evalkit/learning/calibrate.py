@@ -19,7 +19,7 @@ from evalkit.runs.run import Run, no_labels
 from evalkit.summary.corrected import Corrector
 from evalkit.support.errors import InputError, SetupError
 from evalkit.support.files import replacing
-from evalkit.words import counted
+from evalkit.words import Language, counted
 
 
 class CalibrationReport(Found):
@@ -45,6 +45,7 @@ def calibrate(
     label_as: Mapping[str, str] | None = None,
     save_labels: bool = False,
     random: bool = False,
+    language: Language | None = None,
 ) -> CalibrationReport:
     """Measure the judge of `run` against `labels`, or against those in the run's store.
 
@@ -54,7 +55,7 @@ def calibrate(
     `confidence`.
 
     With `out`, this writes the file that `score` takes as
-    `calibration`, and a page beside it.
+    `calibration`, and a page beside it, in `language` or else in the run's.
     """
     run = run if isinstance(run, Run) else Run(run)
     promise = _promise(agreement, confidence)
@@ -93,6 +94,7 @@ def calibrate(
                 f"Labels in the run's store that were not used: {unused:,}. "
                 "With --save-labels, both count."
             )
+    report.language = language or run.setup.language
     if path:
         _write(report, path)
     return report

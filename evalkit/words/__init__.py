@@ -6,6 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from evalkit.words.stored import translate
+
 Language = Literal["en", "de", "zh"]
 _FOLDER = Path(__file__).parent
 
@@ -32,6 +34,18 @@ class Words:
         forms = self.texts[key].split("|")
         filled = {k: self.number(v) if isinstance(v, int | float) else v for k, v in values.items()}
         return forms[0 if values.get("n") == 1 else -1].format(**filled)
+
+    def parts(self, key: str) -> list[str]:
+        """A text that lists several, such as a table's headings."""
+        return self.texts[key].split("|")
+
+    def translated(self, text: str) -> str:
+        """An English text of `stored.toml` in this language. Any other stays as it is."""
+        return text if self.language == "en" else translate(text, self.language)
+
+    def fixed(self, value: float | None, digits: int) -> str:
+        """With exactly `digits` decimals; a dash where there is no value."""
+        return "–" if value is None else self.separated(f"{value:z.{digits}f}")
 
     def number(self, value: float | None, digits: int = 2) -> str:
         """With at most `digits` decimals; a dash where there is no value."""

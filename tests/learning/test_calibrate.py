@@ -15,7 +15,8 @@ from evalkit.cli.app import app
 from evalkit.labels.label import Label
 from evalkit.learning.calibrate import CalibrationReport
 from evalkit.learning.examples import Examples
-from evalkit.render.calibration.wording import caution
+from evalkit.render.calibration.page import as_page
+from evalkit.render.calibration.wording import Wording
 from evalkit.support.errors import SetupError
 from tests.learning.world import TONE, Scripted, rubric, score, transcript, world
 
@@ -286,7 +287,8 @@ def test_figures_that_show_no_gain_get_a_sentence(made, verdicts, briers, said):
     found = CalibrationReport.load(made / "c.json").findings["tone"]
     found.raw.verdicts, found.calibrated.verdicts, found.constant.verdicts = verdicts
     found.before.brier, found.after.brier = briers
-    assert (caution(found).startswith(said), bool(caution(found))) == (True, bool(said))
+    caution = Wording().caution(found)
+    assert (caution.startswith(said), bool(caution)) == (True, bool(said))
 
 
 @pytest.mark.parametrize(("declared", "corrected"), [(False, False), (True, True)])
@@ -315,3 +317,12 @@ def test_labels_are_called_what_they_are_and_a_missing_rate_says_what_it_needs(r
     assert "queue" not in printed
     assert "needs random labels on 4 more transcripts" in printed
     assert "needs 4 more" in (run.folder / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("language", ["de", "zh"])
+def test_the_page_has_no_english_in_another_language(made, language):
+    report = CalibrationReport.load(made / "c.json")
+    report.language, report.notes = language, ["tone has no usable labels and stays uncalibrated."]
+    page = re.sub(r"<style>.*?</style>|<[^>]*>", " ", as_page(report), flags=re.DOTALL)
+    page = page.replace(report.dimensions["tone"].question, "")
+    assert not re.findall(r"\b(?:the|of|and|judge|labels|rater|with)\b", page)

@@ -3,6 +3,7 @@
 from evalkit.calibration.file import Calibration
 from evalkit.calibration.findings import Findings
 from evalkit.summary.corrected import CorrectedRate
+from evalkit.words import Language
 
 
 class Found(Calibration):
@@ -16,3 +17,5 @@ class Found(Calibration):
     """What was left out, and why."""
     unread: int = 0
     """The labels that could not be read."""
+    language: Language = "en"
+    """Of the page."""

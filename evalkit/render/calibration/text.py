@@ -4,8 +4,8 @@ import textwrap
 from collections.abc import Iterator
 
 from evalkit.calibration.findings import Findings
-from evalkit.render.calibration import wording
 from evalkit.render.calibration.found import Found
+from evalkit.render.calibration.wording import Wording
 from evalkit.text.tables import Table, aligned
 
 _WIDTH = 96
@@ -16,6 +16,7 @@ def as_text(report: Found) -> str:
 
 
 def _lines(report: Found) -> Iterator[str]:
+    wording = Wording()
     yield f"Calibration of the judge {report.judge} on the rubric {report.rubric}"
     rates = {rate.dimension: wording.corrected(rate) for rate in report.corrected}
     if None in rates:
@@ -25,14 +26,14 @@ def _lines(report: Found) -> Iterator[str]:
         choices = findings.mix_ups is not None
         sentences = wording.promise(report.dimensions[name].guarantee, findings)
         needed = report.labels_to_correct[name]
-        rate = wording.not_corrected(needed) if needed else rates.get(name)
+        rate = wording("calibration.not_corrected", n=needed) if needed else rates.get(name)
         yield from map(_indented, filter(None, [wording.caution(findings), *sentences, rate]))
         confusion = wording.mix_up_table if choices else _confusion
         tables = wording.gain_table, wording.agreement_table, wording.confidence_table, confusion
         for table in tables:
             yield ""
             yield from (f"  {line}" for line in aligned(table(findings)))
-            if table is wording.gain_table:
+            if table == wording.gain_table:
                 yield _indented(wording.gain_sentences(findings))
     if report.notes:
         yield ""

@@ -7,176 +7,132 @@ from evalkit.calibration.guarantee import Guarantee
 from evalkit.stats.intervals import Rate, Z
 from evalkit.summary.corrected import CorrectedRate
 from evalkit.text.tables import Table
-from evalkit.words import Words, counted
+from evalkit.words import Words
 
 _USELESS = 0.98
 """A Brier score of this share of the constant guess's, or more, shows no skill."""
 _WORSE = 1.1
 _NOTICEABLE = 0.005
 """A smaller gain in agreement does not show in whole percent."""
-_ORIGINS = {
-    "random": "drawn at random",
-    "queue": "from the review queue",
-    "unknown": "of unknown origin",
-}
 
 
-def promise(guarantee: Guarantee, findings: Findings) -> list[str]:
-    """The guarantee in a sentence, or its absence; then what follows from it."""
-    words, choices = Words(), findings.mix_ups is not None
-    agreement, confidence = f"{100 * guarantee.agreement:g}%", f"{100 * guarantee.confidence:g}%"
-    if guarantee.review_below is not None:
-        passes = _share(guarantee.passes)
-        agreed = f"Passes that a human agreed with: {passes}. Fails: {_share(guarantee.fails)}."
+class Wording(Words):
+    """A calibration in one language."""
+
+    def promise(self, guarantee: Guarantee, findings: Findings) -> list[str]:
+        """The guarantee in a sentence, or its absence; then what follows from it."""
+        asked = {
+            "agreement": self.percent(guarantee.agreement, 2),
+            "confidence": self.percent(guarantee.confidence, 2),
+        }
+        if guarantee.review_below is None:
+            advice = self._advice(guarantee)
+            return [self("guarantee.missed", **asked), advice, self("guarantee.stays")]
+        now = "not_yet" if findings.unreviewed is None else "not_yet_measured"
+        agreed = "agreed" if findings.mix_ups is None else "same_choice"
+        passes, fails = self._share(guarantee.passes), self._share(guarantee.fails)
         return [
-            f"What is not sent to review agrees with a human at least {agreement} of the time, at "
-            f"{confidence} confidence, and that is {words.percent(guarantee.kept.value)} of the "
-            "cases, once they are scored with this calibration.",
-            "The results now in the run carry no guarantee"
-            + (
-                "."
-                if findings.unreviewed is None
-                else f": a human agrees with {words.percent(findings.unreviewed)} of those that "
-                "it does not send to review."
-            ),
-            f"With the calibration, a confidence under {guarantee.review_below:.2f} or another "
-            "doubt sends a case to review.",
-            f"Of {guarantee.tested:,} test transcripts, {guarantee.kept.count:,} were kept. "
-            + (f"A human made the same choice in {passes}." if choices else agreed),
+            self("guarantee.holds", **asked, kept=self.percent(guarantee.kept.value)),
+            self(f"guarantee.{now}", rate=self.percent(findings.unreviewed)),
+            self("guarantee.threshold", mark=self.fixed(guarantee.review_below, 2)),
+            self("guarantee.kept", tested=guarantee.tested, kept=guarantee.kept.count)
+            + " "
+            + self(f"guarantee.{agreed}", passes=passes, fails=fails),
         ]
-    if guarantee.more_labels is not None:
-        advice = (
-            f"About {guarantee.more_labels:,} more randomly sampled transcripts need a label "
-            + ("to earn it." if guarantee.within_reach else "to tell whether it is within reach.")
+
+    def caution(self, findings: Findings) -> str:
+        """The reasons not to apply the calibration, which a guarantee beside it might hide."""
+        signs = self._reversed, self._no_skill, self._no_gain
+        return " ".join(filter(None, (sign(findings) for sign in signs)))
+
+    def basis(self, findings: Findings) -> str:
+        """What the figures rest on."""
+        origins = [self(f"calibration.{origin}", n=n) for origin, n in findings.origins.items()]
+        kind = "sample" if findings.random else "picked"
+        source = self(f"calibration.{kind}", origins=self.join(origins))
+        counts = {"labels": findings.labels, "transcripts": findings.transcripts}
+        return self("calibration.basis", **counts, source=source)
+
+    def corrected(self, rate: CorrectedRate) -> str:
+        return self(
+            "calibration.corrected",
+            judged=self.percent(rate.judged),
+            total=rate.total,
+            rate=self.percent(rate.value),
+            span=self.span(rate.low, rate.high),
+            labelled=rate.labelled,
         )
-    elif guarantee.best is None:
-        advice = "Every case goes to review for another doubt, such as a failed quote."
-    else:
-        advice = (
-            "More labels are unlikely to help: a human agrees with the judge's surest tenth "
-            f"about {words.percent(guarantee.best)} of the time."
-        )
-    return [
-        f"No guarantee of {agreement} agreement at {confidence} confidence.",
-        advice,
-        "The rubric's review_below stays in force.",
-    ]
 
+    def gain_table(self, findings: Findings) -> Table:
+        after = "calibration.calibrated" if findings.mix_ups is None else "calibration.judge"
+        return findings.gain.table(self("calibration.judge"), self(after), self)
 
-def caution(findings: Findings) -> str:
-    """The reasons not to apply the calibration, which a guarantee beside it might hide."""
-    return " ".join(filter(None, [_reversed(findings), _no_skill(findings), _no_gain(findings)]))
+    def gain_sentences(self, findings: Findings) -> str:
+        return " ".join(findings.gain.sentences(self("calibration.uncalibrated"), self))
 
+    def agreement_table(self, findings: Findings) -> Table:
+        sources = {
+            "calibration.judge": findings.raw,
+            "calibration.calibrated": findings.calibrated if findings.mix_ups is None else None,
+            "gain.rater": findings.raters,
+        }
+        table = [self.parts("calibration.detail")]
+        table += [[self(key), *self._agreement(found)] for key, found in sources.items() if found]
+        return table if findings.mix_ups is None else [row[:2] for row in table]
 
-def _reversed(findings: Findings) -> str | None:
-    spearman = findings.raw.spearman
-    if spearman is None or spearman > -Z / math.sqrt(findings.transcripts - 1):
+    def confidence_table(self, findings: Findings) -> Table:
+        rows = [self.parts("calibration.confidences")]
+        for name, found in (("judge", findings.before), ("calibrated", findings.after)):
+            scores = (self.fixed(x, 3) for x in (found.error, found.brier, found.constant_brier))
+            rows.append([self(f"calibration.{name}"), self.percent(found.confidence), *scores])
+        return rows
+
+    def mix_up_table(self, findings: Findings) -> Table:
+        rows = [[ours, theirs, self.number(n)] for ours, theirs, n in findings.mix_ups or ()]
+        return [self.parts("calibration.mix_ups"), *(rows or [[self("calibration.none"), "", ""]])]
+
+    def _advice(self, guarantee: Guarantee) -> str:
+        if guarantee.more_labels is not None:
+            aim = "to_earn" if guarantee.within_reach else "to_tell"
+            return self(f"guarantee.{aim}", n=guarantee.more_labels)
+        if guarantee.best is None:
+            return self("guarantee.all_doubted")
+        return self("guarantee.hopeless", rate=self.percent(guarantee.best))
+
+    def _reversed(self, findings: Findings) -> str | None:
+        spearman = findings.raw.spearman
+        if spearman is None or spearman > -Z / math.sqrt(findings.transcripts - 1):
+            return None
+        return self("caution.reversed", spearman=self.fixed(spearman, 2))
+
+    def _no_skill(self, findings: Findings) -> str | None:
+        guess, brier = findings.constant.verdicts, min(findings.before.brier, findings.after.brier)
+        common = "verdict" if findings.mix_ups is None else "choice"
+        constant = self(f"caution.{common}", rate=self.percent(guess))
+        if findings.mix_ups is None and brier >= _USELESS * guess * (1 - guess):
+            return self("caution.no_skill", constant=constant)
+        if max(findings.raw.verdicts, findings.calibrated.verdicts) < guess + _NOTICEABLE:
+            return self("caution.no_better", constant=constant)
         return None
-    return (
-        f"The judge ranks these transcripts against the labels (Spearman {spearman:.2f}). "
-        "Is their scale reversed, with 1 as the best? Higher must be better."
-    )
 
+    def _no_gain(self, findings: Findings) -> str | None:
+        before, after = findings.before.brier, findings.after.brier
+        scores = {"before": self.fixed(before, 3), "after": self.fixed(after, 3)}
+        if _WORSE * before < after:
+            return self("caution.worse", **scores)
+        same_verdicts = findings.calibrated.verdicts < findings.raw.verdicts + _NOTICEABLE
+        if same_verdicts and after >= _USELESS * before:
+            return self("caution.no_gain", **scores)
+        return None
 
-def _no_skill(findings: Findings) -> str | None:
-    guess, before, after = findings.constant.verdicts, findings.before.brier, findings.after.brier
-    common = "commoner verdict" if findings.mix_ups is None else "commonest choice"
-    constant = (
-        f"always giving the {common} agrees with a human {Words().percent(guess)} of the time."
-    )
-    if findings.mix_ups is None and min(before, after) >= _USELESS * guess * (1 - guess):
-        return f"These labels do not show that the judge tells passes from fails: {constant}"
-    if max(findings.raw.verdicts, findings.calibrated.verdicts) < guess + _NOTICEABLE:
-        return f"The judge's verdicts are no better than a constant guess: {constant}"
-    return None
+    def _agreement(self, found: Agreement) -> list[str]:
+        bias = "–"
+        if found.bias is not None:
+            bias = self.separated(f"{found.bias:+z.2f} ±{found.bias_margin:.2f}")
+        return [self.fixed(found.kappa, 2), *map(self.percent, (found.passes, found.fails)), bias]
 
-
-def _no_gain(findings: Findings) -> str | None:
-    before, after = findings.before.brier, findings.after.brier
-    scores = f"Brier {before:.3f} before, {after:.3f} after"
-    if _WORSE * before < after:
-        return (
-            f"Calibration made the confidence worse here ({scores}). More labels should mend that."
-        )
-    same_verdicts = findings.calibrated.verdicts < findings.raw.verdicts + _NOTICEABLE
-    if same_verdicts and after >= _USELESS * before:
-        return (
-            f"Calibration improves neither the verdicts nor the confidence here ({scores}). "
-            "Apply it only for a guarantee, or for scores on the raters' scale."
-        )
-    return None
-
-
-def basis(findings: Findings) -> str:
-    """What the figures rest on."""
-    origins = ", ".join(f"{n:,} {_ORIGINS[origin]}" for origin, n in findings.origins.items())
-    source = "taken as a random sample" if findings.random else f"{origins}: may not be typical"
-    return f"{findings.labels:,} labels on {findings.transcripts:,} transcripts, {source}"
-
-
-def corrected(rate: CorrectedRate) -> str:
-    words = Words()
-    return (
-        f"The judge passes {words.percent(rate.judged)} of {rate.total:,}; people would pass "
-        f"{words.percent(rate.value)} (95% interval {words.span(rate.low, rate.high)}, from "
-        f"{rate.labelled:,} labelled)."
-    )
-
-
-def not_corrected(needed: int) -> str:
-    return f"A corrected pass rate needs random labels on {counted(needed, 'more transcript')}."
-
-
-def gain_table(findings: Findings) -> Table:
-    after = "judge, calibrated" if findings.mix_ups is None else "judge"
-    return findings.gain.table("judge", after)
-
-
-def gain_sentences(findings: Findings) -> str:
-    return " ".join(findings.gain.sentences("the uncalibrated judge"))
-
-
-def agreement_table(findings: Findings) -> Table:
-    sources = {
-        "judge": findings.raw,
-        "judge, calibrated": findings.calibrated if findings.mix_ups is None else None,
-        "one rater": findings.raters,
-    }
-    table = [["in detail", "kappa", "passes", "fails", "bias"]]
-    table += [[name, *_agreement(found)] for name, found in sources.items() if found]
-    return table if findings.mix_ups is None else [row[:2] for row in table]
-
-
-def confidence_table(findings: Findings) -> Table:
-    sources = {"judge": findings.before, "judge, calibrated": findings.after}
-    rows = [["confidence", "mean", "calibration error", "Brier", "Brier of a constant"]]
-    for name, found in sources.items():
-        scores = (found.error, found.brier, found.constant_brier)
-        rows.append([name, Words().percent(found.confidence), *(f"{x:.3f}" for x in scores)])
-    return rows
-
-
-def mix_up_table(findings: Findings) -> Table:
-    rows = [[ours, theirs, f"{count:,}"] for ours, theirs, count in findings.mix_ups or ()]
-    return [["mix-ups: the judge chose", "a rater chose", "labels"], *(rows or [["none", "", ""]])]
-
-
-def _agreement(found: Agreement) -> list[str]:
-    bias = "–"
-    if found.bias is not None:
-        bias = f"{round(found.bias, 2) + 0:+.2f} ±{found.bias_margin:.2f}"
-    return [
-        "–" if found.kappa is None else f"{found.kappa:z.2f}",
-        *map(Words().percent, (found.passes, found.fails)),
-        bias,
-    ]
-
-
-def _share(rate: Rate) -> str:
-    if not rate.total:
-        return "none were kept"
-    words = Words()
-    return (
-        f"{rate.count:,} of {rate.total:,} "
-        f"({words.percent(rate.value)}, 95% interval {words.span(rate.low, rate.high)})"
-    )
+    def _share(self, rate: Rate) -> str:
+        if not rate.total:
+            return self("guarantee.none_kept")
+        figures = {"rate": self.percent(rate.value), "span": self.span(rate.low, rate.high)}
+        return self("guarantee.share", count=rate.count, total=rate.total, **figures)
