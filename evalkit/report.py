@@ -114,6 +114,8 @@ class DimensionResult(BaseModel):
     """A stand-in gave this score."""
     escalated: bool = False
     """The first judge of a cascade was not sure, and the second gave this score."""
+    spot_check: bool | None = None
+    """Where a cascade was sure and asked the model all the same: whether its verdict stood."""
     trained_on: bool = False
     """The judge was fitted to this very transcript, so its agreement here proves nothing."""
     reasoning: str = ""
