@@ -245,6 +245,9 @@ class RunOptions(Exports, Gates, Spending, Options):
         int | None, Field(ge=1), Flag("N", "Score a random N of the input. A larger N extends it.")
     ] = None
     seed: Annotated[int, Flag("N", "Another number draws another --sample.")] = 0
+    batch: Annotated[
+        bool, Flag(None, "Use the provider's batch API: half the price, within a day.")
+    ] = False
     plugins: Annotated[
         tuple[UserPath, ...],
         Flag("FILE", "A Python file of rules, which is run. Repeatable.", name="plugin"),

@@ -60,6 +60,7 @@ def describe_estimate(estimate: Estimate, options: RunOptions) -> str:
     if usage.cost_usd is not None and estimate.most_usd is not None:
         likely, most = map(Words().usd, (usage.cost_usd, estimate.most_usd))
         cost = f"about {likely}; {most} if each reply fills its room"
+        cost += ", at the batch price" * options.batch
     lines = [
         ("Transcripts", f"{estimate.transcripts:,}{known}"),
         ("Calls", f"{usage.calls:,}{stored}"),

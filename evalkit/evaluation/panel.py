@@ -11,7 +11,7 @@ from evalkit.evaluation.verification import verify
 from evalkit.judges.base import Case, ChecksItself, Judge, Judgement
 from evalkit.report import DimensionResult, Outline
 from evalkit.rubric.model import Dimension
-from evalkit.support.errors import EvalkitError, JudgeError, TooLong
+from evalkit.support.errors import Deferred, EvalkitError, JudgeError, TooLong
 
 T = TypeVar("T")
 
@@ -52,7 +52,7 @@ class Panel:
             for d in whole.dimensions
         ]
         pairs = zip(whole.dimensions, results, strict=True)
-        return [await self._self_checked(whole, d, result) for d, result in pairs]
+        return await together([self._self_checked(whole, d, result) for d, result in pairs])
 
     async def _self_checked(
         self, case: Case, dimension: Dimension, result: DimensionResult
@@ -101,14 +101,13 @@ async def _ask(judge: Judge, case: Case, outline: Outline) -> list[dict[str, Che
         judgements = await judge.judge(case)
     except TooLong as error:
         if len(case.dimensions) > _FEW:  # the answers take more room than the transcript
-            return [a for half in fewer(case, 2) for a in await _ask(judge, half, outline)]
+            return await _ask_in_turn(judge, fewer(case, 2), outline)
         if not (pieces := smaller(case, outline)):
             raise JudgeError(
                 f"the rubric, policy and documents leave no room for the transcript ({error}); "
                 "use a model with a larger context"
             ) from None
-        # One after the other, so that a case that can never fit fails after a few calls.
-        return [answer for piece in pieces for answer in await _ask(judge, piece, outline)]
+        return await _ask_in_turn(judge, pieces, outline)
     except EvalkitError:
         raise
     except Exception as error:  # a user's own judge must not end the batch
@@ -119,6 +118,21 @@ async def _ask(judge: Judge, case: Case, outline: Outline) -> list[dict[str, Che
         evidence = [verify(quote, case) for quote in judgement.quotes]
         checked[dimension.name] = Checked(judge.name, case.turns, judgement, evidence)
     return [checked]
+
+
+async def _ask_in_turn(
+    judge: Judge, pieces: Sequence[Case], outline: Outline
+) -> list[dict[str, Checked]]:
+    """One piece after the other, so that a case that can never fit fails after a few calls."""
+    answers, deferred = [], False
+    for piece in pieces:
+        try:
+            answers += await _ask(judge, piece, outline)
+        except Deferred:  # the other pieces go into the same batch
+            deferred = True
+    if deferred:
+        raise Deferred
+    return answers
 
 
 def _valid(judgement: Judgement | None, dimension: Dimension, judge: Judge) -> Judgement:

@@ -29,16 +29,17 @@ class Estimator(Client):
         """The cost if every reply filled its room."""
         self.guessed = False
         """The thinking in `usage` is a guess: no run has measured it for some model."""
-        self._counted: set[str] = set()
+        self.counted: set[str] = set()
+        """The keys of the replies that need no further call."""
 
     async def _buy(
         self, model: str, request: Request, parse: Callable[[Reply], T]
     ) -> tuple[T, Answer]:
         usage, key = self._account.usage, self._key(model, request)
-        if key in self._counted:
+        if key in self.counted:
             usage.cached += 1
         else:
-            self._counted.add(key)
+            self.counted.add(key)
             known = self.model(model)
             thinking, prices = known.thinking, known.route.prices
             read = prompt_tokens(request)

@@ -70,16 +70,14 @@ class Listing:
 class Prices:
     """What a model's calls cost, in US dollars. None stands for an unknown price."""
 
-    def __init__(self, listing: Listing, given: tuple[float, float] | None, share: float) -> None:
+    def __init__(self, listing: Listing, given: tuple[float, float] | None) -> None:
         self._listing = listing
         self._given = given and (given[0] / 1e6, given[1] / 1e6)
         self._rates = self._given or _rates(listing.entry)
-        self._share = share
-        """The part of the ordinary price that is paid."""
 
     def of(self, read: float, written: float) -> float | None:
         """The price of so many input and output tokens."""
-        return self._total(self._rates, read, written)
+        return _total(self._rates, read, written)
 
     def billed(
         self, read: int, written: int, usage: Mapping[str, Any], served: str
@@ -92,19 +90,18 @@ class Prices:
             if found := _rates(litellm.model_cost.get(key, {})):
                 model, rates = key, found
                 break
-        plain = self._total(rates, read, written)
+        plain = _total(rates, read, written)
         if not (plain and usage.get("prompt_tokens")):
             return plain
         try:  # litellm's own figure knows of cached prefixes and price tiers
             exact = sum(litellm.cost_per_token(model, usage_object=litellm.Usage(**usage)))
         except Exception:  # it raises Exception itself
             return plain
-        return self._share * float(exact) or plain
+        return float(exact) or plain
 
-    def _total(
-        self, rates: tuple[float, float] | None, read: float, written: float
-    ) -> float | None:
-        return None if rates is None else self._share * (rates[0] * read + rates[1] * written)
+
+def _total(rates: tuple[float, float] | None, read: float, written: float) -> float | None:
+    return None if rates is None else rates[0] * read + rates[1] * written
 
 
 def _rates(entry: Mapping[str, Any]) -> tuple[float, float] | None:

@@ -24,10 +24,11 @@ def retrying(health: Health) -> AsyncRetrying:
         seen.append(fault.kind)
         return seen.count(fault.kind) >= TRIES.get(fault.kind, OTHER_TRIES)
 
-    return AsyncRetrying(retry=retry_if_exception_type(Fault), stop=stop, wait=_wait, reraise=True)
+    return AsyncRetrying(retry=retry_if_exception_type(Fault), stop=stop, wait=pause, reraise=True)
 
 
-def _wait(state: RetryCallState) -> float:
+def pause(state: RetryCallState) -> float:
+    """The seconds until a call that raised a `Fault` is sent again."""
     fault = _fault(state)
     # Knocking at a closed port burdens nobody, and shows soon whether it stays closed.
     longest = 1 if fault.kind is Kind.NO_CONNECTION else LONGEST_WAIT

@@ -15,9 +15,6 @@ from evalkit.llm.litellm_loader import load_litellm
 from evalkit.llm.parameters import Call, Sent
 from evalkit.options import Connection
 
-BATCH_SHARE = 0.5
-"""The part of the ordinary price that a batch API charges."""
-
 
 class Route:
     """How one model is reached. Both ways end in the same `Answer` or `Fault`."""
@@ -26,8 +23,7 @@ class Route:
         self.address = address
         self.listing = Listing(address)
         self.key = Key(address, self.listing.provider)
-        share = BATCH_SHARE if getattr(connection, "batch", False) else 1
-        self.prices = Prices(self.listing, connection.price, share)
+        self.prices = Prices(self.listing, connection.price)
         self._seconds = connection.timeout
         self._speaks_openai = direct.speaks_openai(address, self.listing)
 

@@ -82,6 +82,19 @@ class Allowance:
                 del self._days[reserved]
             self._book(day, spent - reserved)
 
+    def reserve_for_later(self, usd: float) -> str | None:
+        """Reserve for a batch, which another command may settle. Gives the ledger's day, if any."""
+        self.reserve(usd)
+        return None if self.daily is None else self._days[usd].pop()
+
+    def settle_later(self, reserved: float, day: str | None, spent: float) -> None:
+        """Settle a batch, on the day for which it was reserved."""
+        self.taken += spent - reserved
+        if day:
+            self._book(day, spent - reserved)
+        elif self.daily is not None:
+            self._book(_today(), spent)
+
     def _book(self, day: str, usd: float, limit: float = math.inf) -> None:
         if not self._ledger.book(day, usd, limit + _ROUNDING):
             raise self.refusal()

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
+from evalkit.llm.batch.submission import SHARE
 from evalkit.llm.estimate import Estimator
 from evalkit.llm.usage import Usage
 from evalkit.runs.appending import additions
@@ -12,6 +13,7 @@ from evalkit.runs.engine import InProcess
 from evalkit.runs.folders import choose_folder, earlier_replies
 from evalkit.runs.plan import Plan
 from evalkit.runs.recorder import result_key
+from evalkit.store.batches import Batches
 from evalkit.store.replies import Replies, open_cache
 from evalkit.store.runs import FILE, RunStore, Scoring
 from evalkit.transcript import Transcript
@@ -38,6 +40,11 @@ def estimate(plan: Plan) -> Estimate:
     client = Estimator(plan.options, cache=replies)
     inspector = plan.inspector(client)
     setup, state = inspector.setup, Scoring(time=datetime.now(UTC))
+    if plan.options.batch:
+        from evalkit.llm.batch.choose import batch_api
+
+        for model in (judge.name for judge in setup.judges if judge.kind == "llm"):
+            batch_api(client.model(model).route)
     with ExitStack() as stack:
         stream = plan.intake.open(inspector.admit, state)
         folder, stream = choose_folder(plan, stream, inspector.admit, stack)
@@ -45,6 +52,7 @@ def estimate(plan: Plan) -> Estimate:
         store = None
         if (folder / FILE).is_file():
             replies.attach(store := stack.enter_context(RunStore(folder)))
+            client.counted |= Batches(store).keys()  # these are bought, or being bought
             stream = additions(stream, store, setup) if plan.options.append else stream
         if plan.options.cache and plan.options.cache.is_file():
             replies.attach(stack.enter_context(open_cache(plan.options.cache)))
@@ -62,7 +70,10 @@ def estimate(plan: Plan) -> Estimate:
             pass
     found.sampled_from = state.sampled_from
     found.guessed = client.guessed
-    return replace(found, unread=state.unread, usage=client.usage, most_usd=client.most_usd)
+    usage, most = client.usage, client.most_usd
+    if plan.options.batch:
+        usage.cost_usd, most = usage.cost_usd and SHARE * usage.cost_usd, most and SHARE * most
+    return replace(found, unread=state.unread, usage=usage, most_usd=most)
 
 
 class Peeking(Replies):

@@ -9,6 +9,7 @@ from pathlib import Path
 from evalkit.render.own_files import REPORTS, is_own
 from evalkit.runs.intake import Admit, Stream
 from evalkit.runs.plan import Plan
+from evalkit.store.batches import Batches, mark
 from evalkit.store.replies import Replies
 from evalkit.store.runs import FILE, RunStore
 from evalkit.support.files import spool
@@ -95,8 +96,11 @@ def _held(
 ) -> int | None:
     """The size of the run in `folder`, if the input holds all of it."""
     with RunStore(folder) as store, store.reading():
-        if store.shown is None:
-            return 0
+        if store.shown is None:  # it is free, unless it waits for a batch about other input
+            awaited = Batches(store).awaited()
+            found = (Transcript.model_validate_json(new) for new in map(find, awaited) if new)
+            same = sum(mark(new) == awaited[new.id] for new in found)
+            return same if same or not awaited else None
         was_redacted = store.setup().redacted
         if was_redacted and not redacted:
             return None

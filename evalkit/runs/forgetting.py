@@ -13,6 +13,7 @@ from evalkit.render.cases import ids_in
 from evalkit.render.own_files import REPORTS, is_own, selection_pages
 from evalkit.runs import exports
 from evalkit.store import groups
+from evalkit.store.batches import Batches
 from evalkit.store.replies import Replies, open_cache
 from evalkit.store.runs import FILE, RunStore
 from evalkit.support.errors import SetupError
@@ -47,6 +48,12 @@ class Erasure:
                 Replies(cache).erase(ids)
                 cache.scrub()
             Replies(store).erase(ids)
+            for batch in Batches(store).holding(ids):
+                log.warning(
+                    "%s keeps their text in the batch %s, until `score --batch` collects that",
+                    batch.model,
+                    batch.shown,
+                )
             store.erase(ids)
             store.cut_unread(ids)
             # The reports go before the scrubbing, which needs room on the disk.
@@ -95,6 +102,7 @@ def remove_unmasked(store: RunStore, masked_replies: Collection[str]) -> list[tu
     with together(store.path.parent):
         _remove_copies(store.path.parent, written)
         Replies(store).keep_only(masked_replies)
+        Batches(store).drop_items()
         groups.save(store, [])
         store.cut_unread(before=store.shown)
         store.scrub()

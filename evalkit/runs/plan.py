@@ -50,6 +50,8 @@ class Plan:
         )
         if options.append and options.sample:
             raise SetupError("a run that grows by --append cannot be a --sample: give only one")
+        if options.batch and (options.workers or options.scheduler):
+            raise SetupError("with --batch the provider does the work: leave out Dask's workers")
         if options.workers and options.scheduler:
             raise SetupError("--workers starts a cluster and --scheduler joins one: give only one")
         folder = intake.default_folder() if out is None else Path(out).expanduser()

@@ -17,6 +17,7 @@ from evalkit.runs.exports import export
 from evalkit.runs.forgetting import Erasure, UnknownId, unfinished
 from evalkit.runs.snapshot import LastSummary, Snapshot
 from evalkit.store import decisions, groups
+from evalkit.store.batches import Batches
 from evalkit.store.runs import FILE, RunStore, locked
 from evalkit.summary.totals import Summary
 from evalkit.support.errors import SetupError
@@ -38,7 +39,8 @@ class Run(Decisions):
         self.folder = path.parent if path.name == FILE and path.is_file() else path
         self._last = LastSummary()
         with RunStore(self.folder) as store:
-            store.setup()  # refuses a folder without results
+            if not Batches(store).awaited():  # `forget` must reach a run that waits for a batch
+                store.setup()  # refuses a folder without results
         sweep(self.folder, (*REPORTS, "report-*.html"))
 
     @property
@@ -129,13 +131,14 @@ class Run(Decisions):
                 # A record that could not be read has no id to go by, so it may be the one meant.
                 cut = store.cut_unread()
                 store.scrub()  # An earlier attempt may have ended before this, or the reports.
-                if cut or not (self.folder / "report.html").exists():
+                if store.shown and (cut or not (self.folder / "report.html").exists()):
                     self.write_reports()
                 done = "Its notes on unread records were cut" if cut else "Nothing was changed"
                 raise SetupError(f"{error}. {done}") from None
             written = erasure.erase()
             try:
-                self.write_reports()
+                if store.shown:
+                    self.write_reports()
                 for kind, path in written:
                     export(self, **{kind: path})
             except SetupError as error:

@@ -10,13 +10,14 @@ from typing import Any
 
 from evalkit.evaluation.setup import Setup
 from evalkit.judges.choose import JudgeChoice
-from evalkit.llm.client import Client
 from evalkit.options import Gates
 from evalkit.rubric.model import Rubric
 from evalkit.rules.base import Rule
 from evalkit.rules.unused_tools import ToolsSeen
 from evalkit.runs import exports
 from evalkit.runs.appending import additions
+from evalkit.runs.batch.client import BatchClient
+from evalkit.runs.batch.engine import InBatches
 from evalkit.runs.budget import Allowance
 from evalkit.runs.cluster import connect
 from evalkit.runs.engine import Engine, InProcess
@@ -27,6 +28,7 @@ from evalkit.runs.plan import Plan
 from evalkit.runs.progress import Show, progress
 from evalkit.runs.recorder import Recorder
 from evalkit.runs.run import Run
+from evalkit.store.batches import Batches
 from evalkit.store.replies import Replies, open_cache
 from evalkit.store.runs import RunStore, Scoring, locked
 from evalkit.support.errors import EvalkitError, Unreachable
@@ -53,7 +55,7 @@ def score(
 
 def carry_out(plan: Plan) -> Run:
     options, allowance, replies = plan.options, Allowance.of(plan.options), Replies()
-    inspector = plan.inspector(Client(options, cache=replies, budget=allowance))
+    inspector = plan.inspector(client := BatchClient(options, replies, allowance))
     setup = inspector.setup
     state = Scoring(time=datetime.now(UTC), gates=Gates.within(options))
     stream = plan.intake.open(inspector.admit, state)
@@ -70,7 +72,10 @@ def carry_out(plan: Plan) -> Run:
             replies.attach(stack.enter_context(open_cache(options.cache)))
             store.note_copy("cache", options.cache)
         engine: Engine = InProcess(inspector)
-        if options.workers or options.scheduler:
+        if options.batch or Batches(store).in_use():
+            engine = InBatches(inspector, client, Batches(store), replies)
+        # Workers cannot see what a batch has just brought.
+        if (options.workers or options.scheduler) and not client.queues:
             cluster = stack.enter_context(connect(options.workers, options.scheduler))
             from evalkit.runs.driver import OnCluster
 

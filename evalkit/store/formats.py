@@ -79,6 +79,19 @@ def _groups(sql: Connection) -> None:
         sql.execute(statement)
 
 
+def _batches(sql: Connection) -> None:
+    for statement in (
+        "CREATE TABLE batches (name TEXT PRIMARY KEY, submission TEXT NOT NULL)",
+        # `key`: of the reply that is wanted. `outcome`: NULL until the batch has ended.
+        """CREATE TABLE batch_items (
+            custom_id TEXT NOT NULL UNIQUE, batch TEXT NOT NULL, key TEXT NOT NULL,
+            id TEXT NOT NULL, sent TEXT NOT NULL, outcome TEXT)""",
+        "CREATE INDEX batch_items_by_key ON batch_items (key)",
+        "CREATE TABLE awaited (id TEXT PRIMARY KEY, hash TEXT NOT NULL)",
+    ):
+        sql.execute(statement)
+
+
 def _ledger(sql: Connection) -> None:
     sql.execute("CREATE TABLE spending (day TEXT PRIMARY KEY, usd REAL NOT NULL)")
 
@@ -91,7 +104,7 @@ def _shifts(sql: Connection) -> None:
     _replies(sql)
 
 
-RUN = Format("run", 0x45564B52, [_run, _decisions, _groups])
+RUN = Format("run", 0x45564B52, [_run, _decisions, _groups, _batches])
 CACHE = Format("reply cache", 0x45564B43, [_replies])
 LEDGER = Format("spending ledger", 0x45564B53, [_ledger])
 SHIFTS = Format("helpdesk store", 0x45564B48, [_shifts])

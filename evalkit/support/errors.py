@@ -47,3 +47,7 @@ class BudgetSpent(Unavailable):
 
 class Unreachable(Unavailable):
     """The model's endpoint does not answer."""
+
+
+class Deferred(EvalkitError):
+    """A reply will come with a batch. The transcript is judged again once that has ended."""
