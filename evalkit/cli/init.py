@@ -91,5 +91,7 @@ def _questions(rubric: "Rubric") -> str:
     knock_outs = sum(dimension.critical for dimension in rubric.dimensions)
     parts = [counted(len(rubric.dimensions), "question"), f"{points:g} points"]
     parts += [counted(knock_outs, "knock-out")] if knock_outs else []
+    must_pass = sum(dimension.must_pass for dimension in rubric.dimensions)
+    parts += [f"{must_pass} that must pass"] if must_pass else []
     parts += [counted(len(rubric.rules), "deduction")] if rubric.rules else []
     return ", ".join(parts) + f"; a transcript passes from {rubric.pass_mark:g}%"

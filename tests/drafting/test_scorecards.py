@@ -516,3 +516,48 @@ def test_the_standard_before_a_list_of_answers_reaches_the_judge():
     )
 
     assert "确认无其他问题并礼貌道别" in start(sheet).rubric.dimensions[0].question
+
+
+def test_a_log_with_a_column_for_each_fault():
+    started = start("""
+抽检登记表（满分100分，85分合格）
+日期     | 坐席 | 礼仪   |          | 业务     |          | 致命项     | 总分
+         |      | 未问候 | 使用禁语 | 答复错误 | 未给方案 | 与客户争吵 |
+扣分标准 |      | -10    | -20      | -30      | -40      | 0分处理    | 100
+11/3     | 周敏 | √      |          |          |          |            | 90
+""")
+
+    sections = [("礼仪", 10), ("礼仪", 20), ("业务", 30), ("业务", 40)]
+    assert outline(started) == [*((*each, YES_NO) for each in sections), ("致命项", 0, YES_NO, "!")]
+    assert all("没有过失" in each.question for each in started.rubric.dimensions)
+    assert started.rubric.pass_mark == 85
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "Date | Agent | Greeted (10) | Listened (20) | Solved it (30) | Said goodbye (40) | Total",
+        "Max points | | 10 | 20 | 30 | 40 | 100\n"
+        "Date | Agent | Greeted | Listened | Solved it | Said goodbye | Total",
+    ],
+)
+def test_a_log_with_a_column_for_each_question(head):
+    started = start(
+        f"{head}\n3 May | Ada | 10 | 0 | 30 | 40 | 80\n4 May | Bo | 0 | 20 | 0 | 0 | 20"
+    )
+
+    found = [(each.question, each.weight) for each in started.rubric.dimensions]
+    assert found == [("Greeted", 10), ("Listened", 20), ("Solved it", 30), ("Said goodbye", 40)]
+
+
+def test_a_knock_out_under_a_matrix_of_grades_is_not_graded():
+    started = start("""
+Skill | Weight | 2 - Nailed it | 1 - Needs work | 0 - Missed
+Tone  | 40%    | Warm          | Stiff          | Dismissive
+Facts | 60%    | Correct       | Small error    | Costly error
+Zero tolerance (overall becomes 0%)
+☐ Cancelled a flight without consent
+""")
+
+    assert outline(started)[-1] == ("Zero tolerance (overall becomes 0%)", 0, YES_NO, "!")
+    assert "☐" not in started.rubric.dimensions[-1].question

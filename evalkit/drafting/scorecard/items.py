@@ -57,7 +57,7 @@ class Item:
 def read_item(question: Question, signs: str = "") -> Item:
     """`signs` are those that a footnote explains as knock-out marks. Raises `Unplaced`."""
     row, table = question.row, question.table
-    text = _NUMBERING.sub("", " ".join(row.at(table.question).split()))
+    text = _NUMBERING.sub("", " ".join(row.at(table.question).split()).lstrip("☐□○◯•· "))
     item = Item(row.place, question.section, text, " ".join(row.at(table.title).split()))
     item.options, item.range = answers_of(question)
     item.kind = folded(" ".join(question.cells("options")))
@@ -65,8 +65,18 @@ def read_item(question: Question, signs: str = "") -> Item:
     _read_points(item, question)
     _read_weight(item, question)
     _read_marks(item, question)
+    if item.knock_out and _is_outside_the_grades(item, question):
+        item.options, item.points = [], None
     _read_guidance(item, question)
     return item
+
+
+def _is_outside_the_grades(item: Item, question: Question) -> bool:
+    """Whether it has no points, and nothing in the columns that grade the other questions."""
+    cells = [question.row.at(column) for column in question.table.answers]
+    points = amount(question.row.at(question.table.points))
+    is_bare = not ((points and points.value) or item.weight or question.cells("options"))
+    return is_bare and len(item.options) > 2 and bool(cells) and all(map(_is_blank, cells))
 
 
 def _read_asides(item: Item, question: Question, signs: str) -> None:

@@ -1,6 +1,6 @@
 """Find the tables of questions in a sheet, and what each of their columns holds."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from evalkit.drafting.scorecard.cells import Option, amount, option, options, sc
 from evalkit.drafting.scorecard.vocabulary import Role, folded, role_of
 
 _TEXTS: tuple[Role, ...] = ("question", "item", "guidance", "section")
-_AMOUNTS: tuple[Role, ...] = ("most", "points", "weight", "deduction", "achieved")
+AMOUNTS: tuple[Role, ...] = ("most", "points", "weight", "deduction", "achieved")
 
 
 class Row(NamedTuple):
@@ -68,8 +68,8 @@ class Table:
 
 def tables(rows: Sequence[Row], loosely: bool = False) -> tuple[list[Row], list[Table]]:
     """The rows outside any table, and the tables. `loosely` takes a header that says little."""
-    starts = [at for at, row in enumerate(rows) if _is_header(row, first=True)]
-    starts = starts[:1] + [at for at in starts[1:] if _is_header(rows[at], first=False)]
+    starts = [at for at, row in enumerate(rows) if is_header(row, first=True)]
+    starts = starts[:1] + [at for at in starts[1:] if is_header(rows[at], first=False)]
     if not starts and loosely:
         starts = [at for at, row in enumerate(rows) if _is_loose_header(row)][:1]
         asking = [row for row in rows if any(cell.endswith(("?", "？")) for cell in row.cells)]
@@ -89,28 +89,12 @@ def tables(rows: Sequence[Row], loosely: bool = False) -> tuple[list[Row], list[
     return outside, found
 
 
-def turned(rows: list[Row]) -> list[Row]:
-    """`rows`, or their columns where the questions stand side by side."""
-
-    def most_questions(lines: Iterable[Sequence[str]]) -> int:
-        return max((sum(cell.endswith(("?", "？")) for cell in line) for line in lines), default=0)
-
-    columns = [list(column) for column in zip(*(row.cells for row in rows), strict=True)]
-    if most_questions(row.cells for row in rows) < 3 * max(most_questions(columns), 1):
-        return rows
-    if not _is_header(Row("", 0, columns[0], {}, {}), first=True) or not set(_AMOUNTS) & set(
-        map(role_of, columns[0])
-    ):
-        return rows
-    return [Row(rows[0].sheet, n, cells, {}, {}, "column") for n, cells in enumerate(columns, 1)]
-
-
 def _without_header(rows: Sequence[Row]) -> tuple[list[Row], list[Table]]:
     table = _table(rows[0]._replace(cells=[""] * len(rows[0].cells)), list(rows))
     return ([], [table]) if table else (list(rows), [])
 
 
-def _is_header(row: Row, first: bool) -> bool:
+def is_header(row: Row, first: bool) -> bool:
     """Within a table, a row of data may have words such as "notes" and "critical" too."""
     names = [cell for cell in row.filled if not amount(cell)]
     roles = [role_of(cell) for cell in names]
@@ -122,7 +106,7 @@ def _is_header(row: Row, first: bool) -> bool:
     if first:
         labels = sum(cell.endswith((":", "：")) for cell in names)  # a form's "Agent:", "Date:"
         return (known >= 3 or known > len(names) / 2) and not 0 < labels < len(names)
-    is_plain = known >= 4 and {"question", "item"} & set(roles) and set(_AMOUNTS) & set(roles)
+    is_plain = known >= 4 and {"question", "item"} & set(roles) and set(AMOUNTS) & set(roles)
     is_short = known >= 0.75 * len(names) and all(len(text.encode()) <= 25 for text in texts)
     return bool(is_plain or is_short) and not numbers
 
@@ -223,7 +207,7 @@ def _role(heading: str, cells: list[str]) -> Role | None:
         return "options"
     if role is None and all(len(cell) < 20 for cell in cells):
         return "knock_out" if any(words.GRAVE.search(folded(cell)) for cell in cells) else None
-    if role in _AMOUNTS and not any(amount(c) or score_range(c) for c in cells) and not answers:
+    if role in AMOUNTS and not any(amount(c) or score_range(c) for c in cells) and not answers:
         return None if _is_prose(cells) else "filled_in" if role == "achieved" else role
     return role
 
@@ -273,7 +257,7 @@ def _find_question(table: Table, unknown: list[int]) -> bool:
 
 def _lists_answers(table: Table) -> bool:
     """Whether each answer has a row of its own: then the points come down to 0 again and again."""
-    amounts = (map(amount, table.cells(column)) for column in table.columns(*_AMOUNTS))
+    amounts = (map(amount, table.cells(column)) for column in table.columns(*AMOUNTS))
     return any(sum(1 for each in column if each and not each.value) > 1 for column in amounts)
 
 
@@ -283,7 +267,7 @@ def _find_points(table: Table, unknown: list[int]) -> None:
         return 2 * sum(bool(amount(cell)) for cell in cells) > len(cells)
 
     beside = [column + 1 for column in table.columns("options")]
-    paired = beside if sum(column in table.columns(*_AMOUNTS) for column in beside) > 1 else []
+    paired = beside if sum(column in table.columns(*AMOUNTS) for column in beside) > 1 else []
     own = [
         c for c in table.columns("most", "points") if not (c in paired or is_for_sections(table, c))
     ]

@@ -52,14 +52,14 @@ def draft_scorecard(path: Path, sheet: str | None = None) -> Draft:
 
 
 def _together(notes: list[Note]) -> list[Note]:
-    """What holds for several rows of a sheet is said once."""
-    rows: dict[tuple[str, str], list[str]] = {}
+    """What holds for several rows or columns of a sheet is said once."""
+    numbers: dict[tuple[str, str], list[str]] = {}
     for place, text in notes:
-        sheet, _, row = place.partition(", row ")
-        rows.setdefault((sheet, text), []).extend([row] if row else [])
+        line = re.fullmatch(r"(.*, (?:row|column)) (\d+)", place)
+        numbers.setdefault((line[1] if line else place, text), []).extend([line[2]] if line else [])
     return [
-        Note(f"{sheet}, row{'s' * bool(own[1:])} {', '.join(own)}" if own else sheet, text)
-        for (sheet, text), own in rows.items()
+        Note(f"{place}{'s' * bool(own[1:])} {', '.join(own)}" if own else place, text)
+        for (place, text), own in numbers.items()
     ]
 
 

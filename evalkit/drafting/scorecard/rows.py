@@ -169,10 +169,11 @@ def _name(cell: str) -> tuple[str, Amount | None]:
     """`Opening (20 points)` as its name and its amount."""
     text = re.sub(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])", "", tidy(cell))
     found = _STATED.search(text)
-    if not found or not found.start():
+    stated = amount(found[1] or found[2]) if found else None
+    if not (found and found.start() and stated and stated.value):
         return text.rstrip(":"), None
     name = text[: found.start()].strip(" :,-–—")
-    return name + ")" * (name.count("(") > name.count(")")), amount(found[1] or found[2])
+    return name + ")" * (name.count("(") > name.count(")")), stated
 
 
 def _is_wording(cell: str) -> bool:

@@ -7,8 +7,9 @@ from evalkit.drafting.draft import Draft, Note
 from evalkit.drafting.scorecard import points
 from evalkit.drafting.scorecard.formatting import Formatting
 from evalkit.drafting.scorecard.items import Unplaced, read_item
-from evalkit.drafting.scorecard.layout import Row, Table, tables, turned
+from evalkit.drafting.scorecard.layout import Row, Table, tables
 from evalkit.drafting.scorecard.rows import Contents
+from evalkit.drafting.scorecard.sideways import upright
 from evalkit.readers.parsing.delimited import Cells, delimited_rows, separator
 from evalkit.readers.parsing.workbooks import is_workbook, sheets
 from evalkit.readers.source import Source
@@ -57,7 +58,7 @@ def read_sheets(source: Source, wanted: str | None) -> list[Sheet]:
             Sheet(
                 name,
                 places[name],
-                *(([], []) if rows[_MOST_ROWS:] else tables(turned(rows), loosely)),
+                *(([], []) if rows[_MOST_ROWS:] else tables(upright(rows), loosely)),
             )
             for name, rows in grids.items()
             if rows

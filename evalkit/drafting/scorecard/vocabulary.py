@@ -36,6 +36,7 @@ _KNOCK_OUT = (
     r"auto(?:matic(?:ally)?)?[- ]?(?:fail|zero)|instant fail|fail[- ]?all|knock[- ]?out"
     r"|(?<![a-zäöü])k\.?[- ]?o(?![a-zäöü])|zero[- ]tolerance|deal[- ]?breaker|show[- ]?stopper"
     r"|ausschlusskriteri|否决|(?<!非)致命|红线|零容忍|(?:整|全|总)[单通分卷]\w{0,3}?(?:0|零)"
+    r"|(?<!\d)[0零]分处理"
 )
 KNOCK_OUT = re.compile(_KNOCK_OUT)
 """Says so wherever it stands."""
