@@ -4,7 +4,8 @@ import secrets
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Annotated
+from typing import Annotated, Any
+from urllib.parse import urlencode
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -94,6 +95,13 @@ def create_app(
     async def page() -> HTMLResponse:
         return _page(run, reviewer, words.language)
 
+    @app.get("/disagreements")
+    async def differences(request: Request) -> HTMLResponse:
+        with sitting(request) as (session, store):
+            found = session.disagreements(store)
+        back = f"./?{urlencode({'token': token})}"
+        return _served("review_disagreements.html", run, words.language, found=found, back=back)
+
     @app.get("/api/case")
     async def case(request: Request, id: str | None = None, said: str | None = None) -> View:
         with sitting(request) as (session, store):
@@ -144,17 +152,16 @@ def create_app(
 def _page(run: Run, reviewer: str, language: Language) -> HTMLResponse:
     with RunStore(run.folder) as store:
         setup, people = store.setup(), decisions.people(store)
-    nonce = secrets.token_urlsafe(16)
-    html = render_page(
-        "review.html",
-        package="evalkit.review",
-        language=language,
-        title=run.folder.resolve().name,
-        people=people,
-        start={"reviewer": reviewer, "rubric": digest(setup.rubric.model_dump(mode="json"))},
-        rubric=rubric_data(setup),
-        nonce=nonce,
+    start = {"reviewer": reviewer, "rubric": digest(setup.rubric.model_dump(mode="json"))}
+    return _served(
+        "review.html", run, language, people=people, start=start, rubric=rubric_data(setup)
     )
+
+
+def _served(template: str, run: Run, language: Language, **values: Any) -> HTMLResponse:
+    nonce = secrets.token_urlsafe(16)
+    values |= {"title": run.folder.resolve().name, "nonce": nonce}
+    html = render_page(template, package="evalkit.review", language=language, **values)
     policy = (
         f"default-src 'none'; script-src 'nonce-{nonce}'; style-src 'unsafe-inline'; "
         "connect-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'"

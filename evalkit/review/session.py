@@ -1,10 +1,12 @@
 """One reviewer's sitting. Each answer is in the run's store before the page is told of it."""
 
+from collections import defaultdict
 from datetime import UTC, datetime
 from typing import Any, Literal
 
 from evalkit.fusion import ScoreFusion
 from evalkit.labels.decision import Decision, Kind, Note, Skip
+from evalkit.labels.disagreements import Disagreements
 from evalkit.labels.label import Label, Origin
 from evalkit.report import Overrule
 from evalkit.review.case import Case, Value
@@ -81,6 +83,20 @@ class ReviewSession:
             "labels": [] if blind else [each for each in others if isinstance(each, Label)],
             "record": [] if blind else record,
         }
+
+    def disagreements(self, store: RunStore) -> Disagreements:
+        """Less the transcripts whose results this reviewer may not see yet."""
+        self._work.refresh(store)
+        labels = defaultdict(list)
+        with self._run.snapshot() as results:
+            found = Disagreements(results.setup.rubric)
+            for label in results.labels():
+                labels[label.id].append(label)
+            for report in results.reports():
+                decided = report.id in labels or report.final
+                if decided and not self._work.is_blind(report.id, "random"):
+                    found.add(report, labels[report.id])
+        return found
 
     def label(
         self, store: RunStore, case: Case, dimension: str, value: Value | None, seen: int

@@ -209,7 +209,7 @@ BONUS = re.compile(r"\bbonus|extra credit|zusatzpunkt|加分")
 DEDUCTIONS = re.compile(r"\bdeductions?\b|penalties|abzüge|punktabzug|扣分项|减分项")
 EACH_COSTS = re.compile(
     r"每[^,;。]{0,15}?,?[扣减] ?\d"
-    r"|(?:deduct|minus|abzug|(?<![\w ] )(?<!\w)-) ?(?:of |von )?\d[^,;]{0,20}\b(?:each|per|pro|je)\b"
+    r"|(?:deduct|minus|abzug|(?<!\w)-) ?(?:of |von )?\d[^,;]{0,20}\b(?:each|per|pro|je)\b"
     r"|\b(?:each|every|per|pro|je|jede\w?)\b[^;]{0,40}"
     r"(?:(?:deducts?|costs?|loses?|minus|kostet|: ?-) ?\d|\d ?\w+\.? (?:abzug|off|deduct))"
     r"|\d ?\w+\.? (?:abzug|off|deducted) (?:for each|per|pro|je)\b"

@@ -177,7 +177,8 @@ function signIn(name) {
   [reviewer, view] = [name.normalize().trim().replace(/\s+/g, " "), null];
   sessionStorage.setItem("reviewer", reviewer);
   byId("sign-in").hidden = Boolean(reviewer);
-  byId("open").hidden = !reviewer;
+  byId("open").hidden = byId("differences").hidden = !reviewer;
+  byId("differences").href = `disagreements?${new URLSearchParams({ token: TOKEN, reviewer })}`;
   for (const id of ["case", "progress"]) fill(byId(id));
   fill(byId("who"), reviewer && [` · ${say("session.reviewer", { name: reviewer })}`,
     h("button", { type: "button", onclick: () => step(() => signIn("")) }, say("session.change_name"))]);
