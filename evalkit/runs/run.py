@@ -114,9 +114,14 @@ class Run(Decisions):
         """A row a transcript, as in `results.csv`."""
         import pandas as pd
 
+        from evalkit.render.label_columns import LabelColumns
         from evalkit.render.tables import RESULT_COLUMNS, result_row
 
-        rows = [result_row(*record) for record in self.records()]
+        with self.snapshot() as results:
+            people = LabelColumns(results.setup.rubric, results.labels())
+            rows = [
+                result_row(each, report) | people.of(report) for each, report in results.records()
+            ]
         return pd.DataFrame(rows, columns=None if rows else list(RESULT_COLUMNS))
 
     def forget(self, ids: str | Iterable[str], caches: Sequence[Path] = ()) -> list[Path]:
