@@ -24,3 +24,23 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text("utf-8")
     assert [p.name for p in ROOT.glob("docs/*.md") if f"(docs/{p.name})" not in readme] == []
+
+
+def test_the_models_that_are_named_are_current():
+    from evalkit.llm.address import Address
+    from evalkit.llm.listing import Listing
+
+    patterns = (
+        "README.md",
+        "docs/*.md",
+        "examples/**/*.yaml",
+        "notebooks/*.ipynb",
+        "evalkit/cli/*.py",
+    )
+    texts = [path.read_text("utf-8") for pattern in patterns for path in ROOT.glob(pattern)]
+    name = r"\b(?:openai/gpt|anthropic/claude|gemini/gemini)-[\w.-]*\w"
+    entries = {each: Listing(Address(each)).entry for each in re.findall(name, "\n".join(texts))}
+    assert entries
+    assert [
+        each for each, entry in entries.items() if not entry or "deprecation_date" in entry
+    ] == []

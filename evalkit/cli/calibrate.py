@@ -1,6 +1,5 @@
 """`evalkit calibrate`."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +9,7 @@ from typer import Option
 from evalkit.cli.flags import Language, RunFolder
 from evalkit.cli.guard import Status, say
 from evalkit.cli.label_options import LabelAs, Labels, renames
+from evalkit.support import shell
 
 
 def calibrate(
@@ -54,6 +54,6 @@ def calibrate(
     )
     say(str(report))
     say(f"\nPage: {calibrate.page_beside(out)}")
-    say(f"To apply it, add to the run's `evalkit score`: --calibration {shlex.quote(str(out))}")
+    say(f"To apply it, add to the run's `evalkit score`: --calibration {shell.command(out)}")
     if report.unread:
         raise typer.Exit(Status.INCOMPLETE)

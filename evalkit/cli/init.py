@@ -1,6 +1,5 @@
 """`evalkit init`."""
 
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,6 +9,7 @@ from typer import Option
 
 from evalkit.cli import flags
 from evalkit.cli.guard import say
+from evalkit.support import shell
 from evalkit.words import counted
 
 if TYPE_CHECKING:
@@ -41,19 +41,19 @@ def init(
         say(f"Wrote {path}" if written else f"Kept  {path}: it is there already")
     if source is None:
         transcripts = str(folder / "transcripts.jsonl")
-        say(f"\nNext: evalkit score {shlex.join([transcripts, '--rubric', str(started.path)])}")
+        say(f"\nNext: evalkit score {shell.command(transcripts, '--rubric', started.path)}")
         return
     rubric = started.rubric
     say("\n".join(_contents(started, rubric)))
-    score = f"evalkit score TRANSCRIPTS --rubric {shlex.quote(str(started.path))}"
+    score = f"evalkit score TRANSCRIPTS --rubric {shell.command(started.path)}"
     if rubric.policy:
         server = ["--api-base", options["api_base"]] if "api_base" in options else []
-        say(f"\nNext: {score} {shlex.join(['--judge', str(judge), *server])}")
+        say(f"\nNext: {score} {shell.command('--judge', judge, *server)}")
     elif all(dimension.examples for dimension in rubric.dimensions):
         say(f"\nNext, with the local judge and no further calls: {score}")
     else:
         again = [str(folder), "--from", str(source), *(["--sheet", sheet] if sheet else [])]
-        say(_WAYS_FORWARD.format(score=score, init=f"evalkit init {shlex.join(again)}"))
+        say(_WAYS_FORWARD.format(score=score, init=f"evalkit init {shell.command(*again)}"))
 
 
 _WAYS_FORWARD = """

@@ -23,7 +23,7 @@ Judges = Annotated[
         "--judge",
         metavar="JUDGE",
         help="local (the default), none, a trained judge's file, or a litellm model such as "
-        "openai/gpt-4o-mini. Repeat it for a panel.",
+        "openai/gpt-6-luna. Repeat it for a panel.",
     ),
 ]
 

@@ -92,7 +92,7 @@ def _add_pairwise(
     models = [judge.name for judge in baseline.setup.judges if judge.kind == "llm"]
     model = options.judge or next(iter(models), None)
     if model is None or model in ("local", "none"):
-        raise SetupError("--pairwise needs a language model: add --judge openai/gpt-4o-mini, say")
+        raise SetupError("--pairwise needs a language model: add --judge PROVIDER/MODEL")
     with attached(replies := Replies(), folder, options.cache):
         note_replies(sides, folder, options)
         client = Client(options, cache=replies, budget=Allowance.of(options))

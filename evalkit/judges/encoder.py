@@ -14,6 +14,7 @@ from evalkit.models.bert import CORES as CORES
 from evalkit.models.bert import Bert
 from evalkit.models.bert import Vectors as Vectors
 from evalkit.support.errors import SetupError
+from evalkit.support.event_loop import result_of
 
 SIZE = 384
 _WINDOW = 126  # the tokens that the model was trained to read at once, less its two markers
@@ -85,7 +86,7 @@ _loads: dict[tuple[int, Path | None], Future[Encoder]] = {}  # by process: a for
 
 def load_encoder(folder: Path | None = None) -> Encoder:
     """The encoder from `folder`, or else from the user's cache."""
-    return loading(folder).result()
+    return result_of(loading(folder))
 
 
 def loading(folder: Path | None) -> Future[Encoder]:

@@ -1,12 +1,12 @@
 """`score --append`: add an export to a run, whose other results stay as they are."""
 
 import logging
-import shlex
 
 from evalkit.evaluation.setup import Setup
 from evalkit.runs.folders import continues
 from evalkit.runs.intake import Stream
 from evalkit.store.runs import RunStore
+from evalkit.support import shell
 from evalkit.support.errors import SetupError
 from evalkit.transcript import Transcript
 
@@ -36,7 +36,7 @@ def additions(stream: Stream, store: RunStore, setup: Setup) -> Stream:
     before = store.setup()
     for name, what in _MUST_MATCH.items():
         if getattr(before, name) != getattr(setup, name):
-            again = shlex.join(["evalkit", "score", str(store.path), "--out", str(folder)])
+            again = shell.command("evalkit", "score", store.path, "--out", folder)
             raise SetupError(
                 f"{folder} was scored with {what} (rubric {before.rubric.name}, judge "
                 f"{before.judge}). Give the same, or first score all of it the new way: "

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from evalkit.llm.usage import Usage
 from evalkit.runs.progress import progress
 from evalkit.store.replies import Replies, open_cache
-from evalkit.support.event_loop import submit
+from evalkit.support.event_loop import WAKE, submit
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -51,7 +51,7 @@ def each_done(
                 }
                 if not running:
                     return
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                for future in wait(running, WAKE, FIRST_COMPLETED).done:
                     yield running.pop(future), future.result()
                     show(done := done + 1, usage())
     finally:

@@ -105,11 +105,13 @@ class OnCluster:
 
     def _finished(self) -> list[Any]:
         done: list[Any] = []
+        waited = 0
         while not done:
             try:
-                done = self._wait(60, "FIRST_COMPLETED")
+                done = self._wait(1, "FIRST_COMPLETED")  # on Windows, Ctrl-C ends no wait
             except TimeoutError:
-                if not self._client.nthreads():
+                waited += 1
+                if waited % 60 == 0 and not self._client.nthreads():
                     raise SetupError("the Dask cluster has lost all its workers") from None
             except Exception as error:
                 raise SetupError(f"the Dask cluster failed: {error}") from None

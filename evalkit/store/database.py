@@ -6,8 +6,9 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, Self
+from urllib.parse import quote
 
 from evalkit.support.errors import SetupError
 
@@ -42,7 +43,7 @@ class Database:
         # Even reading makes files beside the database, unless it is declared to be frozen.
         self._read_only = self._frozen = path.exists() and not os.access(path.parent, os.W_OK)
         path.parent.mkdir(parents=True, exist_ok=True)
-        address = path.absolute().as_uri() + ("?immutable=1" if self._frozen else "")
+        address = uri(path.absolute()) + ("?immutable=1" if self._frozen else "")
         with self._explained():
             self._connection = sqlite3.connect(
                 address, uri=True, timeout=30, isolation_level=None, check_same_thread=False
@@ -143,6 +144,12 @@ class Database:
         except sqlite3.Error as error:
             cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, str(error))
             raise SetupError(f"{self.path}: {cause}") from None
+
+
+def uri(path: PurePath) -> str:
+    """An absolute path for SQLite. `as_uri` would make a host of a UNC path's server."""
+    rooted = "/" + path.as_posix().removeprefix("/")
+    return "file://" + quote(os.fsencode(rooted), safe="/:")
 
 
 def is_database(path: Path) -> bool:

@@ -8,10 +8,14 @@ import asyncio
 import os
 import threading
 from collections.abc import Coroutine
+from concurrent import futures
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+WAKE = 0.25
+"""The most seconds for one wait. Windows lets Ctrl-C through only between waits."""
 
 _lock = threading.Lock()
 _loops: dict[int, asyncio.AbstractEventLoop] = {}  # by process: a fork inherits no thread
@@ -34,6 +38,13 @@ def wait(work: Coroutine[Any, Any, T]) -> T:
         raise RuntimeError("inside a judge or an agent, await the async form of this call")
     future = submit(work)
     try:
-        return future.result()
+        return result_of(future)
     finally:
         future.cancel()
+
+
+def result_of(future: Future[T]) -> T:
+    """The result, waited for in a way that Ctrl-C interrupts on every system."""
+    while not future.done():
+        futures.wait([future], WAKE)
+    return future.result()

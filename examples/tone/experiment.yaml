@@ -1,6 +1,6 @@
 # One plainly good and one plainly bad system prompt, on twenty complaints.
 #
-#   evalkit experiment examples/tone/experiment.yaml --model openai/gpt-4o-mini
+#   evalkit experiment examples/tone/experiment.yaml --model MODEL
 rubric: support
 judge: local
 
