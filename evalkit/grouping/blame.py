@@ -85,8 +85,8 @@ class Blamer:
             return words(f"cause.{builtin or 'question'}", text=_short(question))
         rule = self._rules.get(rest)
         for known in (rest, getattr(rule, "check", "")):
-            if f"cause.{known}" in words.texts and not (known != rest and rule and rule.message):
-                return words(f"cause.{known}")
+            if f"cause_of.{known}" in words.texts and not (known != rest and rule and rule.message):
+                return words(f"cause_of.{known}")
         return _short(rule.message) if rule and rule.message else words("cause.rule", name=rest)
 
     def _answer(self, name: str, score: float) -> dict[str, object]:

@@ -12,7 +12,7 @@ from typing import TypeVar
 import numpy as np
 
 from evalkit.grouping.blame import Blamer
-from evalkit.grouping.clusters import Vectors, nearest, some, tight_clusters, unit
+from evalkit.grouping.clusters import Indices, Vectors, nearest, some, tight_clusters, unit
 from evalkit.grouping.model import Group, Sign, packed, unpacked
 from evalkit.judges.encoder import SIZE
 from evalkit.support.digest import digest
@@ -25,6 +25,8 @@ K = TypeVar("K")
 _WIDTH = 2 * SIZE
 _ALIKE = {True: 0.3, False: 0.6}
 """The mean cosine within a cluster, with a written reasoning and with only a quote to go by."""
+_TIGHT = 0.62
+_SPREAD = 0.2  # of the cosines to a centre, from its closest members to its last
 _MOST_CLUSTERS = 12
 _SAMPLE = 2000
 
@@ -72,12 +74,10 @@ def _cluster(found: dict[str, Group], signs: Sequence[Sign], scope: str, written
             key: _centre(unpacked([s.vector for s in own], _WIDTH))
             for key, own in explained.items()
         }
-    # A member lies nearer to its cluster's centre than to the other members.
-    belongs = alike**0.5
-    strays = vectors[nearest(vectors, np.array([*known.values()]))[1] < belongs]
+    strays = vectors[_homes(vectors, signs, known, alike) < 0]
     strays = strays[some(len(strays), _SAMPLE)]
     least = max(3, min(len(vague), _SAMPLE) // 50)
-    clusters = [each for each in tight_clusters(strays, alike) if len(each) >= least]
+    clusters = _clusters(strays, alike, least)
     # One cluster of nearly all of a question's failures says no more than the question.
     if scope != "builtin" and not known and clusters and len(clusters[0]) > 0.85 * len(strays):
         return
@@ -86,8 +86,39 @@ def _cluster(found: dict[str, Group], signs: Sequence[Sign], scope: str, written
         key = f"cluster:{digest(scope, centre.hex())[:8]}"
         found[key], known[key] = Group(key, "cause", scope, centre), unpacked([centre], _WIDTH)[0]
     keys = list(known)
-    for sign, home, fit in zip(vague, *nearest(vectors, np.array([*known.values()])), strict=True):
-        sign.group_key = keys[home] if fit >= 0.8 * belongs else sign.way
+    for sign, home in zip(vague, _homes(vectors, signs, known, alike, 0.8), strict=True):
+        sign.group_key = keys[home] if home >= 0 else sign.way
+
+
+def _homes(
+    vectors: Vectors,
+    family: Sequence[Sign],
+    known: dict[str, Vectors],
+    alike: float,
+    ease: float = 1,
+) -> Indices:
+    """For each vector, the centre that it belongs to, or -1. A tight cluster asks for more."""
+    centres = np.array([*known.values()])
+    sample = unpacked([family[at].vector for at in some(len(family), _SAMPLE)], _WIDTH)
+    homes, fits = nearest(sample, centres)
+    closest = [
+        np.quantile(own, 0.9) if len(own := fits[homes == n]) else 0 for n in range(len(known))
+    ]
+    # A member lies nearer to its cluster's centre than to the other members.
+    bars = np.maximum(np.array([*closest, 0]) - _SPREAD, alike**0.5)
+    homes, fits = nearest(vectors, centres)
+    return np.where(fits >= ease * bars[homes], homes, -1)
+
+
+def _clusters(vectors: Vectors, alike: float, least: int) -> list[Indices]:
+    """The largest first. One that is made of several much tighter ones gives way to those."""
+    found = []
+    for whole in (each for each in tight_clusters(vectors, alike) if len(each) >= least):
+        parts = [
+            whole[each] for each in tight_clusters(vectors[whole], _TIGHT) if len(each) >= least
+        ]
+        found += parts if len(parts) > 1 and sum(map(len, parts)) >= 0.8 * len(whole) else [whole]
+    return sorted(found, key=len, reverse=True)
 
 
 def _centre(vectors: Vectors) -> Vectors:

@@ -12,8 +12,9 @@ from evalkit.judges.builtin.acts import Sentence, shipped_weights, tag
 from evalkit.judges.builtin.talk import Talk, likeliest, most
 from evalkit.judges.encoder import SIZE, Encoder
 from evalkit.judges.passages import Passage, passages
-from evalkit.report import DimensionResult, Report
-from evalkit.transcript import Transcript
+from evalkit.report import DimensionResult, Evidence, Report
+from evalkit.text.sentences import sentences
+from evalkit.transcript import SPOKEN, Transcript
 
 _WANTS = {"asks": 1, "problem": 1, "unsolved": 0.6, "complains": 0.5, "informs": 0.35}
 """How much a customer's sentence with this act says about their matter."""
@@ -50,16 +51,17 @@ class SignReader:
         """The sign of its topic and, if the settled verdict is a failure, that of its cause."""
         topic, subject = Sign(result, report.id, "topic"), np.zeros(SIZE, np.float32)
         if opening := self._opening(transcript):
-            weights = np.array([*map(self._wanting, opening)], np.float32) ** 2
+            weights = np.array([*map(self._wanting, opening)], np.float32)
             subject = unit(weights @ np.array([each.vector for each in opening]))
             topic.vector = packed(subject)
-            _point(topic, transcript, opening[weights.argmax()].passage)
+            turn = opening[weights.argmax()].passage.turn
+            telling = [opening[at].passage for at in np.flatnonzero(weights >= weights.max() / 4)]
+            _point(topic, transcript, *(each for each in telling if each.turn == turn))
         if not (blame := self._blamer.blame(report.settled)):
             return [topic]
         cause = Sign(result, report.id, "cause", blame.check, blame.key, sure=1)
         for place in blame.evidence[:1]:
-            cause.turn, cause.start = place.turn, place.start
-            cause.quote = place.quote[:_LONGEST_QUOTE]
+            _point_at_sentence(cause, transcript, place)
         judged = blame.result
         if isinstance(judged, DimensionResult) and not self._blamer.dimensions[judged.name].clause:
             self._read_failure(cause, transcript, blame, judged, subject)
@@ -102,10 +104,10 @@ class SignReader:
         else:
             whole = passages(transcript, [*{each.turn for each in cited}]) if builtin else []
             said = [p for p in whole if any(p.text in c.text or c.text in p.text for c in cited)]
-        sentences = self._tagged(said or cited)
+        tagged = self._tagged(said or cited)
         sign.sure, culprit = 0, None
-        if sentences:
-            way, culprit, sign.sure = _way(builtin, Talk(agent=sentences))
+        if tagged:
+            way, culprit, sign.sure = _way(builtin, Talk(agent=tagged))
             sign.way = f"way:{way}" if way else sign.way
             _point(sign, transcript, culprit.passage)
         # Without its subject, a fault about a parcel and the same about a bill are alike.
@@ -151,6 +153,20 @@ def _said(transcript: Transcript, turns: int) -> list[Passage]:
     return passages(transcript, first[:turns], excerpt=(0, 2000))[: turns * _MOST_SENTENCES]
 
 
-def _point(sign: Sign, transcript: Transcript, passage: Passage) -> None:
-    start = transcript.turns[passage.turn].text.find(passage.text)
-    sign.turn, sign.start, sign.quote = passage.turn, start, passage.text[:_LONGEST_QUOTE]
+def _point(sign: Sign, transcript: Transcript, *said: Passage) -> None:
+    """Quote from the first to the last of these passages of one turn."""
+    turn = said[0].turn
+    text = transcript.turns[turn].text
+    start = text.find(said[0].text)
+    end = text.find(said[-1].text, start) + len(said[-1].text)
+    sign.turn, sign.start, sign.quote = turn, start, text[start:end][:_LONGEST_QUOTE]
+
+
+def _point_at_sentence(sign: Sign, transcript: Transcript, place: Evidence) -> None:
+    """Quote `place`, widened to whole sentences where someone spoke it."""
+    turn, start, end = transcript.turns[place.turn or 0], place.start or 0, place.end or 0
+    if turn.role in SPOKEN and len(turn.text) < 10 * _LONGEST_QUOTE:
+        around = [(a, b) for a, b in sentences(turn.text) if a < end and b > start]
+        if around and around[-1][1] - around[0][0] <= _LONGEST_QUOTE:
+            start, end = around[0][0], around[-1][1]
+    sign.turn, sign.start, sign.quote = place.turn, start, turn.text[start:end][:_LONGEST_QUOTE]

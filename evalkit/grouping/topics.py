@@ -21,7 +21,7 @@ _SAMPLE = 6000
 _BELONGS = 0.35  # a cosine to the centre, as are the next two
 _NOVEL = 0.55
 _SAME = 0.92
-_PARTICULAR = re.compile(r"\d|@|://|\[")
+_PARTICULAR = re.compile(r"\d|@|://|\[|[a-z] [A-Z][a-z]+ [A-Z][a-z]")
 
 
 def sort_topics(groups: Sequence[Group], signs: Sequence[Sign], language: Language) -> list[Group]:
@@ -62,7 +62,8 @@ def _still_met(groups: Sequence[Group], signs: Sequence[Sign], vectors: Vectors)
 
 def _finer(vectors: Vectors, centres: Vectors) -> Vectors:
     """Centres to add: as many as the run's size allows, unless fewer set it apart much better."""
-    most = min(_USUAL, max(len(vectors) // 8, min(len(vectors) // 3, 10), 1))
+    distinct = len(np.unique(vectors, axis=0))
+    most = min(_USUAL, max(distinct // 8, min(distinct // 3, 10), 1))
     counts = [count for count in (*_COUNTS, len(centres)) if max(len(centres), 1) <= count <= most]
     tried = [more_centres(vectors, centres, n - len(centres)) for n in sorted(set(counts))]
     scores = [_silhouette(vectors, np.vstack([centres, each])) for each in tried]

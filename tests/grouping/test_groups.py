@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 import evalkit
 from evalkit import Judgement, Quote
+from tests.fake_llm import FakeLLM
 from tests.grouping.desk import MATTERS, WAYS, chat, chats, scored
 
 AWAY, RUDE = "Sent to another channel without an answer", "Was rude, or blamed the customer"
@@ -133,3 +134,43 @@ def test_failures_of_one_question_are_split_by_the_judges_reasoning(tmp_path):
     found = {(report.metadata["kind"], report.cause + ".") for report in run.reports()}
     assert len(found) == 2
     assert all(cause in REASONS[kind] for kind, cause in found)
+
+
+def test_a_cause_that_begins_later_is_told_from_the_earlier_one(tmp_path):
+    rubric = evalkit.Rubric(name="r", dimensions=[{"name": "right", "question": "Was it right?"}])
+    reasons = {**REASONS, "price": ["The agent quoted a price that is too high."] * 3}
+    for kinds in (["deadline", "identity"], ["price"]):
+        given = [
+            chat(f"{kind}-{n}", question, "good", kind=kind, reason=reasons[kind][n % 3])
+            for kind in kinds
+            for n, question in enumerate(MATTERS["parcel"])
+        ]
+        run = scored(tmp_path, given, rubric=rubric, judge=Reasoning(), append=True)
+    assert [c.name for c in run.summary.causes if c.new] == [reasons["price"][0].rstrip(".")]
+
+
+@pytest.mark.parametrize("name", ["rule", "clause", "rude"])
+def test_a_rule_may_have_any_name(tmp_path, name):
+    rule = {"name": name, "check": "forbids", "phrases": ["hotline"], "severity": "critical"}
+    rubric = evalkit.Rubric(name="r", rules=[rule])
+    run = scored(tmp_path, chats(("away",), ("bill",)), rubric=rubric, judge="none")
+    (cause,) = run.summary.causes
+    assert cause.name == f"Broke the rule “{name}”"
+    assert cause.quotes[0].quote == "Please call our hotline."
+
+
+def test_a_model_names_each_group_in_one_call_and_only_once(tmp_path):
+    run = scored(tmp_path)
+
+    def name(call):
+        away = "hotline" in call.last and "fault" not in call.last
+        return {"name": "Hotline <b>" if away else "Other", "fix": "Answer in the chat."}
+
+    with FakeLLM(name) as server:
+        for _ in range(2):
+            evalkit.explain(run, server.model, api_base=server.url)
+        assert len(server.calls) == len(run.summary.causes) + len(run.summary.topics)
+    cause = next(each for each in run.summary.causes if each.key == "way:redirects")
+    assert cause.name.startswith("Hotline <b>")
+    assert cause.fix == "Answer in the chat."
+    assert "Hotline <b>" not in (tmp_path / "report.html").read_text(encoding="utf-8")
