@@ -1,8 +1,7 @@
 """The most that an experiment would take, without sending or storing anything."""
 
-import asyncio
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
@@ -11,10 +10,15 @@ from evalkit.experiments.agents import prepare_generator
 from evalkit.experiments.file import Speaker, Variant
 from evalkit.experiments.generating import Generator
 from evalkit.experiments.judges import labelled
+from evalkit.experiments.opening import Opening
+from evalkit.experiments.replay import NoResult
 from evalkit.experiments.settings import Settings
 from evalkit.experiments.speakers import Agent, Answer
+from evalkit.experiments.toolbox import Toolbox
+from evalkit.experiments.user_code import UserCode
 from evalkit.llm.estimate import Estimator
-from evalkit.llm.messages import Reply, Request
+from evalkit.llm.messages import Reply, Request, ToolCall
+from evalkit.llm.tool_loop import Tool
 from evalkit.llm.usage import Usage
 from evalkit.options import Connection
 from evalkit.runs.calls import REPLIES, reply_files
@@ -25,6 +29,8 @@ from evalkit.support.errors import JudgeError
 from evalkit.transcript import Transcript, Turn
 
 T = TypeVar("T")
+
+_RESULT_TOKENS = 200
 
 
 @dataclass
@@ -78,7 +84,9 @@ class _FillerClient(Estimator):
             return await super().ask(model, request, parse)
         except JudgeError:  # it is counted, and not sent
             asked = request.messages, request.sample, request.temperature
-            return parse(Reply(_filler(request.max_tokens, self.connection.api_base, model, asked)))
+            text = _filler(request.max_tokens, self.connection.api_base, model, asked)
+            calls = [ToolCall(text[:8], t["function"]["name"], "{}") for t in request.tools[:1]]
+            return parse(Reply(text, tool_calls=calls))
 
 
 class _ReadOnlyReplies(Replies):
@@ -96,17 +104,34 @@ class _FillerAgent:
     name: str
     fingerprint: str | None
 
-    async def answer(self, so_far: Transcript) -> Answer:
+    async def answer(self, so_far: Transcript, tools: Sequence[Tool]) -> Answer:
         text = _filler(Speaker().max_tokens, self.name, so_far.id)
         return Answer(turns=[Turn(role="agent", text=text)])
+
+
+class _FillerToolbox(Toolbox):
+    """It calls no function, for the same reason."""
+
+    async def catch_up(self, talk: Transcript) -> None:
+        pass
+
+    async def carry_out(self, call: Turn, talk: Transcript, opening: Opening) -> str:
+        if call.tool in self.declared:
+            with suppress(NoResult):
+                return await super().carry_out(call, talk, opening)
+        return _filler(_RESULT_TOKENS, call.call_id)
 
 
 class _DryGenerator(Generator):
     title = "Estimating"
     replies_type = _ReadOnlyReplies
+    toolbox_type = _FillerToolbox
 
-    def _agent(self, variant: Variant, slots: asyncio.Semaphore) -> Agent:
-        agent = super()._agent(variant, slots)
+    def _endless(self, talk: Transcript) -> None:
+        """Filler calls a tool in each reply, so that each answer takes `max_steps`."""
+
+    def _agent(self, variant: Variant, code: UserCode) -> Agent:
+        agent = super()._agent(variant, code)
         return _FillerAgent(variant.name, agent.fingerprint) if variant.agent else agent
 
     def _client(self, connection: Connection) -> Estimator:

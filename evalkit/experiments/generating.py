@@ -1,19 +1,23 @@
 """Let each variant have each conversation."""
 
-import asyncio
 import logging
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
-from evalkit.experiments.cases import Opening
+from evalkit.experiments.cases import Cases
 from evalkit.experiments.file import Experiment, Speaker, Variant, beside
+from evalkit.experiments.opening import Opening
 from evalkit.experiments.own_agent import OwnAgent
+from evalkit.experiments.replay import tools_of
 from evalkit.experiments.speakers import Agent, PromptedAgent, SimulatedCustomer, Voice
+from evalkit.experiments.toolbox import Toolbox
+from evalkit.experiments.user_code import UserCode
 from evalkit.inspector import QualityInspector
 from evalkit.judges.prompt import Prompts
 from evalkit.llm.address import Address
 from evalkit.llm.client import Client
+from evalkit.llm.tool_loop import act
 from evalkit.llm.usage import Usage
 from evalkit.options import Connection
 from evalkit.runs.budget import Allowance
@@ -22,6 +26,7 @@ from evalkit.store.replies import Replies
 from evalkit.support.digest import digest
 from evalkit.support.errors import JudgeError, SetupError, Unavailable
 from evalkit.text.decoding import read_text
+from evalkit.text.plain import plain
 from evalkit.transcript import Transcript, Turn
 
 log = logging.getLogger("evalkit")
@@ -43,12 +48,13 @@ class Generator:
 
     title = "Generating"
     replies_type = Replies
+    toolbox_type = Toolbox
 
     def __init__(
         self,
         file: Path,
         experiment: Experiment,
-        openings: Sequence[Opening],
+        cases: Cases,
         inspector: QualityInspector,
         allowance: Allowance | None,
     ) -> None:
@@ -57,15 +63,19 @@ class Generator:
         self._file, self._experiment = file, experiment
         # Under `redact`, no personal data reaches a model or the stored conversations.
         self._admit, options = inspector.admit, inspector.options
-        self._openings = [Opening(self._admit(each.start), each.goal) for each in openings]
+        self.openings = [_trial(each, n) for n in range(experiment.trials) for each in cases.openings]
         self._options, self._allowance = options, allowance
         self.clients: dict[object, Client] = {}
         self._reused = 0
-        slots = asyncio.Semaphore(options.concurrency)
-        self._agents = {each.name: self._agent(each, slots) for each in experiment.variants}
+        code, recorded = UserCode(file, options), tools_of(cases.calls)
+        self._agents = {each.name: self._agent(each, code) for each in experiment.variants}
+        self.toolboxes = {
+            each.name: self.toolbox_type(experiment.tools_of(each), recorded, code, self._admit)
+            for each in experiment.variants
+        }
         self._customer = None
         self._customer_key = ""
-        if any(opening.goal for opening in openings):
+        if any(opening.goal for opening in cases.openings):
             voice, prompts = (
                 self._voice(experiment.customer, "the customer"),
                 Prompts(options.prompts),
@@ -84,12 +94,7 @@ class Generator:
 
     def play(self) -> dict[str, Conversations]:
         """Each variant's conversations. Case by case, so that a spent budget leaves whole pairs."""
-        jobs = [
-            (name, self._trial(opening, number))
-            for number in range(self._experiment.trials)
-            for opening in self._openings
-            for name in self._agents
-        ]
+        jobs = [(name, opening) for opening in self.openings for name in self._agents]
         width = self._options.concurrency
         done = each_done(jobs, self._attempt, width, lambda: self.usage, self.title, len(jobs))
         outcomes = {(name, opening.start.id): outcome for (name, opening), outcome in done}
@@ -108,55 +113,76 @@ class Generator:
             )
         return played
 
-    def _trial(self, opening: Opening, number: int) -> Opening:
-        # The first trial keeps the case's id, so that labels survive adding trials.
-        id = f"{opening.start.id}/{number}" if number else opening.start.id
-        return Opening(opening.start.model_copy(update={"id": id, "trial": number}), opening.goal)
-
     async def _attempt(self, job: Job) -> Transcript | Exception:
         name, opening = job
         agent, start = self._agents[name], opening.start
         try:
             if agent.fingerprint is None:
-                return await self._converse(agent, opening)
+                return await self._converse(name, opening)
             # Stored only when complete: an agent with a memory cannot resume half-way.
             customer = self._customer_key if opening.goal else None
             given = start.model_dump(mode="json", exclude={"expected"})
             key = digest("conversation", name, agent.fingerprint, given, opening.goal, customer)
+            if (toolbox := self.toolboxes[name]).tools:
+                results = [*opening.recording, *(turn for each in opening.given for turn in each)]
+                key = digest(key, toolbox.fingerprint, plain(results), self._experiment.max_steps)
             if kept := self.replies.get(key, [start.id]):
                 self._reused += 1
                 transcript = Transcript.model_validate_json(kept)
                 return transcript.model_copy(update={"expected": start.expected})
-            transcript = self._admit(await self._converse(agent, opening))
+            transcript = self._admit(await self._converse(name, opening))
             self.replies.put(key, transcript.model_dump_json(exclude={"expected"}), [start.id])
             return transcript
         except (JudgeError, Unavailable) as error:
             return error
 
-    async def _converse(self, agent: Agent, opening: Opening) -> Transcript:
+    async def _converse(self, name: str, opening: Opening) -> Transcript:
         talk = opening.start.model_copy(deep=True)
+        await self.toolboxes[name].catch_up(talk)
+        waiting = bool(talk.turns or opening.recorded)
         for _ in range(self._experiment.customer.max_turns if opening.goal else 1):
-            answered = not talk.turns or talk.turns[-1].role != "customer"
-            if answered and opening.goal and self._customer:
+            if not waiting and opening.goal and self._customer:
                 words, last = await self._customer.speak(opening.goal, talk)
                 if not (words or talk.turns):
                     raise JudgeError("the simulated customer left without a word")
                 talk.turns += [Turn(role="customer", text=words)] if words else []
                 if last and len(talk.turns) > 1:
                     break
-            answer = await agent.answer(talk)
-            talk.turns += answer.turns
+            await self._answer(name, talk, opening)
+            waiting = False
+        # The judge is to score what was said, and not the prompt behind it.
+        talk.turns = [turn for turn in talk.turns if turn.role != "system"]
+        try:
+            talk.state = plain(talk.state)
+        except ValueError as error:
+            raise JudgeError(f"the state cannot be stored: {error}") from None
+        return talk
+
+    async def _answer(self, name: str, talk: Transcript, opening: Opening) -> None:
+        """Add to `talk` all that the agent does before the customer speaks again."""
+        agent, toolbox, most = self._agents[name], self.toolboxes[name], self._experiment.max_steps
+
+        async def step() -> list[Turn]:
+            answer = await agent.answer(talk, toolbox.tools)
             if answer.context is not None:
                 talk.context += [text for text in answer.context if text not in talk.context]
                 talk.nothing_retrieved = not talk.context
             talk.state = talk.state if answer.state is None else answer.state
-        # The judge is to score what was said, and not the prompt behind it.
-        talk.turns = [turn for turn in talk.turns if turn.role != "system"]
-        return talk
+            return answer.turns
 
-    def _agent(self, variant: Variant, slots: asyncio.Semaphore) -> Agent:
+        carry_out = partial(toolbox.carry_out, talk=talk, opening=opening)
+        if not await act(talk.turns, step, toolbox.tools, carry_out, most):
+            self._endless(talk)
+
+    def _endless(self, talk: Transcript) -> None:
+        raise JudgeError(
+            f"it was still calling tools, last {talk.turns[-1].tool}, after"
+            f" {self._experiment.max_steps} replies (see max_steps)"
+        )
+
+    def _agent(self, variant: Variant, code: UserCode) -> Agent:
         if variant.agent:
-            return OwnAgent(variant.agent, variant.version, self._file, self._options, slots)
+            return OwnAgent(variant.agent, variant.version, code)
         prompt = variant.prompt
         if variant.prompt_file:
             prompt = read_text(beside(self._file, variant.prompt_file))
@@ -175,3 +201,9 @@ class Generator:
 
     def _client(self, connection: Connection) -> Client:
         return Client(connection, cache=self.replies, budget=self._allowance)
+
+
+def _trial(opening: Opening, number: int) -> Opening:
+    # The first trial keeps the case's id, so that labels survive adding trials.
+    id = f"{opening.start.id}/{number}" if number else opening.start.id
+    return replace(opening, start=opening.start.model_copy(update={"id": id, "trial": number}))

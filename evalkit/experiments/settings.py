@@ -16,6 +16,7 @@ from evalkit.runs.budget import Allowance
 from evalkit.runs.plan import Plan
 from evalkit.runs.run import Run
 from evalkit.runs.scoring import carry_out
+from evalkit.support.errors import SetupError
 from evalkit.transcript import Transcript
 
 
@@ -33,8 +34,17 @@ class Settings:
         self.folder = Path("reports", name) if out is None else Path(out).expanduser()
         runs = [self.folder / variant.name for variant in written.variants]
         check_outputs(self.folder, runs, self.flags)
+        # A run's failures are put to the test that they failed, unless the file names another.
+        sources = [Run(beside(file, case.failures)) for case in written.cases if case.failures]
+        self.sources = list({run.folder: run for run in sources}.values())
         named = written.rubric
-        self.rubric = load_rubric(named if named in built_in_rubrics() else beside(file, named))
+        if sources and "rubric" not in written.model_fields_set:
+            self.rubric = sources[0].setup.rubric
+        else:
+            self.rubric = load_rubric(named if named in built_in_rubrics() else beside(file, named))
+        for run in sources:
+            if run.folder.resolve() in [folder.resolve() for folder in (self.folder, *runs)]:
+                raise SetupError(f"{run.folder} holds the failures; give another --out")
         self.allowance = Allowance.of(self.flags)
         self._rules = [rule for name in written.plugins for rule in load_plugin(beside(file, name))]
 
@@ -73,7 +83,15 @@ class Settings:
     def _judges(self, variant: Variant) -> list[str]:
         if self.flags.judge and not variant.judge:
             return list(self.flags.judge)
+        if self.sources and "judge" not in self.experiment.model_fields_set:
+            return self._judges_of(self.sources[0])
         return [
             str(beside(self.file, name)) if name.lower().endswith(".json") else name
             for name in variant.judge or self.experiment.judge
         ]
+
+    def _judges_of(self, run: Run) -> list[str]:
+        judges = [each for each in run.setup.judges if each.part != "fallback"]
+        if any(each.part != "judge" or each.kind in ("trained", "custom") for each in judges):
+            raise SetupError(f"{self.file}: {run.folder} was judged by {run.setup.judge}; set `judge`")
+        return [each.name for each in judges] or ["none"]

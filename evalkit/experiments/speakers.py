@@ -1,6 +1,6 @@
 """The agent and the customer of an experiment, played by a model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -9,17 +9,17 @@ from pydantic import BaseModel
 from evalkit.experiments.file import Speaker
 from evalkit.judges.prompt import Prompts, quoted
 from evalkit.llm.client import Client
-from evalkit.llm.messages import InvalidReply, Reply, Request
+from evalkit.llm.messages import Request
+from evalkit.llm.tool_loop import Message, Tool, as_messages, as_turns
 from evalkit.transcript import Transcript, Turn
 
 DONE = "[DONE]"
 """What the simulated customer writes to end the conversation."""
-
-Message = dict[str, Any]
+_OPEN = "(The chat is open. Write your first message.)"
 
 
 class Answer(BaseModel):
-    """What an agent adds to a conversation before the customer speaks again."""
+    """What an agent adds to a conversation. It may end in calls that are still to be made."""
 
     turns: list[Turn]
     context: list[str] | None = None
@@ -31,7 +31,7 @@ class Agent(Protocol):
     def fingerprint(self) -> str | None:
         """Where the agent's calls are not stored for it: a hash to store its conversations by."""
 
-    async def answer(self, so_far: Transcript) -> Answer:
+    async def answer(self, so_far: Transcript, tools: Sequence[Tool]) -> Answer:
         """Raises `JudgeError` where this conversation cannot go on."""
 
 
@@ -43,15 +43,16 @@ class Voice:
     spec: Speaker
     client: Client
 
-    async def say(self, messages: list[Message], so_far: Transcript) -> str:
+    async def say(self, messages: list[Message], so_far: Transcript, tools: Sequence[Tool] = ()) -> list[Turn]:
         request = Request(
             messages,
             self.spec.max_tokens,
             temperature=self.spec.temperature,
+            tools=[tool.declaration for tool in tools],
             sample=so_far.trial,
             subjects=[so_far.id],
         )
-        return await self.client.ask(self.model, request, _spoken)
+        return await self.client.ask(self.model, request, as_turns)
 
 
 @dataclass(frozen=True)
@@ -62,14 +63,15 @@ class PromptedAgent:
     prompt: str | None
     fingerprint: None = None
 
-    async def answer(self, so_far: Transcript) -> Answer:
+    async def answer(self, so_far: Transcript, tools: Sequence[Tool]) -> Answer:
         recorded = [turn.text for turn in so_far.turns if turn.role == "system"]
         parts = recorded if self.prompt is None else [self.prompt.strip()]
         if so_far.context:
             parts += ["<documents>", *map(quoted, so_far.context), "</documents>"]
         system = [{"role": "system", "content": "\n".join(parts)}] if any(parts) else []
-        text = await self.voice.say([*system, *_as_text(so_far.turns)], so_far)
-        return Answer(turns=[Turn(role="agent", text=text)])
+        said = as_messages(so_far.turns) if tools else _as_text(so_far.turns)
+        said = said or [{"role": "user", "content": _OPEN}]
+        return Answer(turns=await self.voice.say([*system, *said], so_far, tools))
 
 
 @dataclass(frozen=True)
@@ -84,30 +86,14 @@ class SimulatedCustomer:
         instructions = self.prompts.render("experiment-customer.md", goal=goal, done=DONE)
         roles = {"customer": "assistant", "agent": "user"}
         heard = [(roles[turn.role], turn.text) for turn in so_far.turns if turn.role in roles]
-        messages = _merged([("user", "(The chat is open. Write your first message.)"), *heard])
+        messages = _merged([("user", _OPEN), *heard])
         if messages[-1]["role"] != "user":
             messages.append({"role": "user", "content": "(The agent says nothing.)"})
-        text = await self.voice.say(
+        said = await self.voice.say(
             [{"role": "system", "content": instructions}, *messages], so_far
         )
-        words, done, _ = text.partition(DONE)
+        words, done, _ = said[0].text.partition(DONE)
         return words.strip(), bool(done)
-
-
-def as_messages(turns: Sequence[Turn]) -> Iterator[Message]:
-    """`turns` in OpenAI's form, without system prompts and internal notes."""
-    calls: list[Message] = []
-    for index, turn in enumerate(turns):
-        if turn.role == "tool_call":
-            function = {"name": turn.tool, "arguments": turn.text}
-            calls.append({"id": turn.call_id, "type": "function", "function": function})
-            if index + 1 == len(turns) or turns[index + 1].role != "tool_call":
-                yield {"role": "assistant", "content": None, "tool_calls": calls}
-                calls = []
-        elif turn.role == "tool_result":
-            yield {"role": "tool", "tool_call_id": turn.call_id, "content": turn.text}
-        elif turn.role not in ("system", "note"):
-            yield {"role": "assistant" if turn.role == "agent" else "user", "content": turn.text}
 
 
 def _as_text(turns: Sequence[Turn]) -> list[Message]:
@@ -130,13 +116,3 @@ def _merged(said: Sequence[tuple[str, str]]) -> list[Message]:
         elif text.strip():
             messages.append({"role": role, "content": text})
     return messages
-
-
-def _spoken(reply: Reply) -> str:
-    """Without the thinking that some servers leave in front of it."""
-    text = reply.text.strip()
-    if text.startswith("<think>"):
-        text = text.partition("</think>")[2].strip()
-    if not text:
-        raise InvalidReply("the reply holds no words for the other side")
-    return text
