@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from evalkit.comparison.compared_run import ComparedRun
 from evalkit.comparison.model import Retested
-from evalkit.report import Report
+from evalkit.report import Report, Verdict
 from evalkit.transcript import Turn
 
 MOST_CASES = 100
@@ -32,8 +32,8 @@ class NewAnswer(NamedTuple):
     """None where its conversation could not be had."""
 
     @property
-    def passed(self) -> bool:
-        return self.report is not None and self.report.settled.verdict == "pass"
+    def verdict(self) -> Verdict:
+        return self.report.settled.verdict if self.report else "error"
 
 
 class Row(NamedTuple):
@@ -42,6 +42,16 @@ class Row(NamedTuple):
     id: str
     recorded: Recorded
     answers: list[NewAnswer]
+
+    @property
+    def earlier(self) -> Sequence[Turn]:
+        """The turns before the customer's last message."""
+        before = self.recorded.before
+        return before[: max((n for n, t in enumerate(before) if t.role == "customer"), default=0)]
+
+    @property
+    def asked(self) -> Sequence[Turn]:
+        return self.recorded.before[len(self.earlier) :]
 
 
 def tally(recorded: Mapping[str, Recorded], sides: Sequence[ComparedRun]) -> list[Retested]:
@@ -53,7 +63,6 @@ def tally(recorded: Mapping[str, Recorded], sides: Sequence[ComparedRun]) -> lis
             if (case := recorded.get(trial.id)) and case.failed:
                 counts.failures += 1
                 counts.mended += trial.verdict == "pass"
-                counts.still_failing += trial.verdict == "fail"
             elif case:
                 counts.passes += 1
                 counts.broken += trial.verdict == "fail"
@@ -70,7 +79,8 @@ def rows(recorded: Mapping[str, Recorded], sides: Sequence[ComparedRun]) -> list
         for trial in trials
         if trial.verdict == "fail"
     }
-    ids = sorted(recorded, key=lambda id: (id not in failing, recorded[id].failed == (id in failing)))
+    order = [(True, False), (True, True), (False, True), (False, False)]
+    ids = sorted(recorded, key=lambda id: order.index((id in failing, recorded[id].failed)))
 
     def answer(side: ComparedRun, id: str) -> NewAnswer:
         if (record := side.run.get(id)) is None:
