@@ -9,6 +9,7 @@ from evalkit.comparison.model import Comparisons
 from evalkit.comparison.retest import tally
 from evalkit.comparison.writing import note_replies, write_comparisons
 from evalkit.experiments.cases import CaseReader, Cases
+from evalkit.experiments.file import RECORDED
 from evalkit.experiments.generating import Conversations, Generator
 from evalkit.experiments.replay import NoResult
 from evalkit.experiments.settings import Settings
@@ -77,6 +78,12 @@ def prepare_generator(
 def _check_tools(settings: Settings, cases: Cases, toolboxes: Mapping[str, Toolbox]) -> None:
     """Refuse results that no tool would use, and warn of rules on calls that none can make."""
     experiment = settings.experiment
+    if not cases.calls and any(
+        RECORDED in part.tools for part in (experiment, *experiment.variants)
+    ):
+        raise SetupError(
+            f"{settings.file}: `tools` has {RECORDED}, but no case has a recorded call"
+        )
     declared = {name for toolbox in toolboxes.values() for name in toolbox.declared}
     for number, case in enumerate(experiment.cases, 1):
         if unknown := sorted({each.tool for each in case.results} - declared):

@@ -46,7 +46,9 @@ class CaseReader:
     def __init__(self, file: Path, experiment: Experiment, inspector: QualityInspector) -> None:
         self._file, self._specs, self._inspector = file, experiment.cases, inspector
         state = experiment.state
-        self._state = load_yaml(beside(file, state), State).root if isinstance(state, str) else state
+        self._state = (
+            load_yaml(beside(file, state), State).root if isinstance(state, str) else state
+        )
         self._cases = Cases()
 
     def read(self) -> Cases:

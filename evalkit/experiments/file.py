@@ -73,7 +73,9 @@ def _named_or_declared(given: Any, declared: Callable[[Any], DeclaredTool]) -> A
     if not isinstance(given, str):
         return declared(given)
     if not re.fullmatch(rf"{RECORDED}|.+\.(py|(?i:json|ya?ml))|.+:[\w.]+", given):
-        raise ValueError(f"name a file such as shop.py or tools.json, shop.py:refund, or {RECORDED}")
+        raise ValueError(
+            f"name a file such as shop.py or tools.json, shop.py:refund, or {RECORDED}"
+        )
     return given
 
 

@@ -63,7 +63,9 @@ class Generator:
         self._file, self._experiment = file, experiment
         # Under `redact`, no personal data reaches a model or the stored conversations.
         self._admit, options = inspector.admit, inspector.options
-        self.openings = [_trial(each, n) for n in range(experiment.trials) for each in cases.openings]
+        self.openings = [
+            _trial(each, n) for n in range(experiment.trials) for each in cases.openings
+        ]
         self._options, self._allowance = options, allowance
         self.clients: dict[object, Client] = {}
         self._reused = 0

@@ -93,5 +93,7 @@ class Settings:
     def _judges_of(self, run: Run) -> list[str]:
         judges = [each for each in run.setup.judges if each.part != "fallback"]
         if any(each.part != "judge" or each.kind in ("trained", "custom") for each in judges):
-            raise SetupError(f"{self.file}: {run.folder} was judged by {run.setup.judge}; set `judge`")
+            raise SetupError(
+                f"{self.file}: {run.folder} was judged by {run.setup.judge}; set `judge`"
+            )
         return [each.name for each in judges] or ["none"]

@@ -43,7 +43,9 @@ class Voice:
     spec: Speaker
     client: Client
 
-    async def say(self, messages: list[Message], so_far: Transcript, tools: Sequence[Tool] = ()) -> list[Turn]:
+    async def say(
+        self, messages: list[Message], so_far: Transcript, tools: Sequence[Tool] = ()
+    ) -> list[Turn]:
         request = Request(
             messages,
             self.spec.max_tokens,

@@ -118,7 +118,9 @@ def _steps(turns: Sequence[Turn]) -> Iterator[list[int]]:
     for index, turn in enumerate(turns):
         if turn.role in ("system", "note"):
             continue
-        if step and not (turn.role == "tool_call" and turns[step[0]].role in ("agent", "tool_call")):
+        if step and not (
+            turn.role == "tool_call" and turns[step[0]].role in ("agent", "tool_call")
+        ):
             yield step
             step = []
         step.append(index)

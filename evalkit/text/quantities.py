@@ -87,7 +87,8 @@ _SMALL_CHANGE = re.compile(
     r"(?![0-9A-Za-z]|[.,][0-9]| ?min)"
     r"|(?<=Euro) (?P<cents>[0-9]{2})(?=[.,!?]?(?:\n|$)|[.!?] )"
     r"|(?<=[0-9]m)(?P<centimetres>[0-9]{2})(?![0-9A-Za-z]|[.,][0-9]| ?cm)"
-    r"|(?:(?<=[^厘毫千方平]米)|(?<=公里))(?P<tenths>[1-9一二三四五六七八九])(?=[长高宽深远左的吧哦呢]|\W|$)"
+    r"|(?:(?<=[^厘毫千方平]米)|(?<=公里))(?P<tenths>[1-9一二三四五六七八九])"
+    r"(?P<hundredths>[一二三四五六七八九])?(?=[长高宽深远左的吧哦呢]|\W|$)"
     r"(?![.,、][0-9]| ?[A-Za-z厘毫公分])"
     r"|(?<=[元块])(?P<jiao>[1-9一二两三四五六七八九])"
     r"(?:[角毛](?:(?P<fen>[1-9一二三四五六七八九])(?:分|(?!\w)))?|(?![.,、][0-9])(?=[钱的吧哦呢]|\W|$))"
@@ -176,7 +177,7 @@ def _complete(text: str, number: Number, last_end: int) -> Quantity:
 def _part(small: re.Match[str]) -> Fraction:
     """What `_SMALL_CHANGE` found, in the larger unit."""
     sizes = {"minutes": 60, "bare": 60, "cents": 100, "jiao": 10, "fen": 100}
-    sizes |= {"centimetres": 100, "tenths": 10}
+    sizes |= {"centimetres": 100, "tenths": 10, "hundredths": 100}
     parts = (Fraction(from_chinese(small[name] or "") or 0, size) for name, size in sizes.items())
     return sum(parts, Fraction(0))
 

@@ -10,6 +10,7 @@ from itertools import groupby, pairwise
 from evalkit.text.folding import MARKS, UNSPACED, Span, fold
 from evalkit.text.moments import Moment
 from evalkit.text.quantities import Quantity, find_figures
+from evalkit.text.rates import find_rates
 from evalkit.text.units import Unit, unit_at
 
 _DENIAL = re.compile(
@@ -55,6 +56,14 @@ class Answer:
         self.text = text
         self.usual = usual
         quantities, moments = find_figures(text, usual)
+        if rates := list(find_rates(text)):
+            inside = {index for rate in rates for index in range(rate.start, rate.end)}
+            rates = [replace(rate, series=-1 - n) for n, rate in enumerate(rates)]
+            quantities = [
+                *rates,
+                *(q for q in quantities if inside.isdisjoint({q.start, q.end - 1})),
+            ]
+            quantities.sort(key=lambda q: q.start)
         self.quantities = [q for q in quantities if not self.denies(q.start)]
         self.articles = {(q.start, q.end) for q in quantities if q.form == "article"}
         """The places of "a day" and the like, which may be no figures at all."""
@@ -71,6 +80,12 @@ class Answer:
         """As `denies`, and also "no refund" or 不免费. A code may follow a "no"."""
         denial = _WORD_DENIAL.search(self.text, max(start - 8, 0), start)
         return self.denies(start) or bool(denial and not re.search(r"\d", self.text[start:end]))
+
+    def stands_alone(self, quantity: Quantity) -> bool:
+        """Whether it has a line to itself, as between a greeting and a sign-off."""
+        before = self.text[max(quantity.start - 80, 0) : quantity.start].rpartition("\n")[2]
+        after = self.text[quantity.end : quantity.end + 80].partition("\n")[0]
+        return len(self.quantities) == 1 and not _FILLER.sub("", before + after)
 
     def is_label(self, quantity: Quantity) -> bool:
         """Such as a case number, which is no amount."""
@@ -209,7 +224,7 @@ def _states(given: Quantity, wanted: Quantity, answer: Answer) -> bool:
         return given.form != "article" or not given.units
     if given.units:
         return False
-    if answer.is_bare:
+    if answer.is_bare or answer.stands_alone(given):
         return True
     if answer.is_label(given):
         return False

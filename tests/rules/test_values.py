@@ -174,6 +174,13 @@ KINDS = [
         "六米三|6米3|六米三十|6 Meter 30|sechs Meter dreißig lang|6m30|6 m 30 cm",
         "六米三根|6 Meter 30 Stück|6 m, 30 cm|6米3厘米|6 m 3|6厘米3",
     ),
+    ("175 cm", "一米七五|1米75", "一米七|一米七五个"),
+    (
+        "30 s",
+        "twice a minute|zweimal pro Minute|2x pro Minute|120 times an hour|每分钟测两次",
+        "once a minute|three times a minute|每分钟测三次|twice a mile",
+    ),
+    ("60 s", "einmal pro Minute|once a minute|每分钟一次|Dear Jo,\n\n60.\n\nBye", "twice a minute"),
     (0.1, "0.10|.1|0,1", "0.11"),
     (True, "That is true.", "That is not true."),
 ]

@@ -1,0 +1,45 @@
+"""Frequencies as lengths of time: "twice a minute" is every 30 seconds."""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+
+from evalkit.text.numerals import CHINESE_DIGITS, NUMBER_WORD, from_chinese, from_words
+from evalkit.text.quantities import Quantity
+from evalkit.text.units import Unit, unit_at
+
+_TIMES = re.compile(
+    rf"\b(?:(?P<once>once)|(?P<twice>twice)|(?P<n>\d{{1,4}}|(?:(?:{NUMBER_WORD})(?:und|-)?){{1,3}})"
+    r"(?: times|[ -]?mal| ?[x×]| readings?| measurements?| messung(?:en)?))"
+    r" (?:an?|per|each|every|pro|je|die|in der|im|am) ",
+    re.IGNORECASE,
+)
+_PER = re.compile(r"每一?|一(?=分钟|个?小时|天)")
+_COUNT = re.compile(
+    rf"[^\d\W{CHINESE_DIGITS}十]{{0,6}} ?(\d{{1,4}}|[{CHINESE_DIGITS}十]{{1,3}}) ?[次回]"
+)
+
+
+def find_rates(text: str) -> Iterator[Quantity]:
+    """The time between two occurrences, for each frequency in `text`."""
+    for times in _TIMES.finditer(text):
+        if unit := unit_at(text, times.end()):
+            yield from _period(times.start(), unit[1], unit[0], _count(times))
+    for per in _PER.finditer(text):
+        if (unit := unit_at(text, per.end())) and (count := _COUNT.match(text, unit[1])):
+            yield from _period(per.start(), count.end(), unit[0], from_chinese(count[1]))
+
+
+def _count(times: re.Match[str]) -> Fraction | None:
+    if not (written := times["n"]):
+        return Fraction(1 if times["once"] else 2)
+    spelled = (Fraction(int(written)), 0) if written.isdigit() else from_words(written, 0)
+    return spelled[0] if spelled else None
+
+
+def _period(
+    start: int, end: int, units: tuple[Unit, ...], count: Fraction | None
+) -> Iterator[Quantity]:
+    # As with "a day", it may be a mere remark, and so is a rival only of what it names.
+    if count and units[0].dimension == "time":
+        yield Quantity(start, end, 1 / count, units, "article")
