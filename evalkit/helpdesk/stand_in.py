@@ -10,9 +10,10 @@ from evalkit.rubric.model import Rubric
 from evalkit.support.digest import digest
 from evalkit.text.folding import UNSPACED
 from evalkit.text.languages import language_of
-from evalkit.text.quantities import Quantity, find_figures
+from evalkit.text.quantities import Quantity
 from evalkit.text.sentences import sentences
 from evalkit.text.subjects import Subject, particular, stems, subjects, without_circumstances
+from evalkit.text.values import Answer
 from evalkit.text.vocabulary import CONDITIONS, COURTESY, THINGS, VERSION, Thing, words
 
 _PRODUCT = words(
@@ -35,6 +36,13 @@ _WE = words("i we ich wir 我")
 _NOUN = re.compile(r"(?<=\w )[A-ZÄÖÜ]\w+")
 _WITHOUT = words("no not without never free kein* ohne nicht 不 没 无 非")
 _DURING_ALARM = words("during_an_alarm in_an_alarm bei_alarm im_alarmfall 报警(时|期间|状态|后)")
+# Small words where no sentence has them, and what is left of a template.
+_GARBLE = re.compile(
+    r"\b(?:the|every) (?:of|the|by|for|at|is|are|to|and|when)\b|\b(?:of|by) (?:of|for|by)\b"
+    r"|\b(?:the|and|und|oder|ob|wenn|von)[.!?](?!\.)|\b(?:über|von) von\b"
+    r"|(?<!目)的了(?!解)|[被把][了是的]|很把|\{\{",
+    re.IGNORECASE,
+)
 
 
 class StandIn:
@@ -46,7 +54,7 @@ class StandIn:
     name = "stand-in"
 
     def prepare(self, rubric: Rubric) -> JudgeInfo:
-        own = [_PRODUCT, _NOUN_PHRASE, _OURS, _WE, _NOUN, _WITHOUT, _DURING_ALARM]
+        own = [_PRODUCT, _NOUN_PHRASE, _OURS, _WE, _NOUN, _WITHOUT, _DURING_ALARM, _GARBLE]
         return JudgeInfo(name=self.name, fingerprint=digest(VERSION, [p.pattern for p in own]))
 
     async def judge(self, case: Case) -> Mapping[str, Judgement]:
@@ -65,6 +73,8 @@ class StandIn:
 
 
 def _addresses(question: str, answer: str) -> bool:
+    if _GARBLE.search(answer):
+        return False
     name, asked = topic_of(question)
     topic = THINGS[name]
     spans = [(figure.start, figure.end) for figure in _figures(answer, topic)]
@@ -80,7 +90,7 @@ def _addresses(question: str, answer: str) -> bool:
 
 def _figures(answer: str, topic: Thing) -> list[Quantity]:
     """Those that may be meant as the answer. "A day" is one only where there is no other."""
-    quantities = find_figures(answer)[0]
+    quantities = Answer(answer).quantities
     fitting = [q for q in quantities if topic.dimension in q.sizes]
     if any(q.form != "article" for q in fitting):
         return [q for q in fitting if q.form != "article" or q is fitting[0]]

@@ -28,6 +28,8 @@ class Quantity:
     """Without a unit, the word that follows: what is counted."""
     series: int = 0
     """The same for the figures of one list or range, such as "6, 12 or 24 months"."""
+    is_rate: bool = False
+    """It was written as a frequency: "twice a minute" for 30 seconds."""
 
     @property
     def amounts(self) -> set[tuple[str, Fraction]]:
@@ -87,7 +89,7 @@ _SMALL_CHANGE = re.compile(
     r"(?![0-9A-Za-z]|[.,][0-9]| ?min)"
     r"|(?<=Euro) (?P<cents>[0-9]{2})(?=[.,!?]?(?:\n|$)|[.!?] )"
     r"|(?<=[0-9]m)(?P<centimetres>[0-9]{2})(?![0-9A-Za-z]|[.,][0-9]| ?cm)"
-    r"|(?:(?<=[^厘毫千方平]米)|(?<=公里))(?P<tenths>[1-9一二三四五六七八九])"
+    r"|(?:(?<=[^厘毫千方平]米)|(?<=公里))(?P<tenths>[1-9零一二三四五六七八九])"
     r"(?P<hundredths>[一二三四五六七八九])?(?=[长高宽深远左的吧哦呢]|\W|$)"
     r"(?![.,、][0-9]| ?[A-Za-z厘毫公分])"
     r"|(?<=[元块])(?P<jiao>[1-9一二两三四五六七八九])"

@@ -14,6 +14,9 @@ _TIMES = re.compile(
     r" (?:an?|per|each|every|pro|je|die|in der|im|am) ",
     re.IGNORECASE,
 )
+_EVERY = re.compile(
+    r"\b(?:every|jede) (?P<half>half[ -](?:a )?|halbe )?(?=(?:(?:drei)?viertel)?minute\b)", re.I
+)
 _PER = re.compile(r"每一?|一(?=分钟|个?小时|天)")
 _COUNT = re.compile(
     rf"[^\d\W{CHINESE_DIGITS}十]{{0,6}} ?(\d{{1,4}}|[{CHINESE_DIGITS}十]{{1,3}}) ?[次回]"
@@ -25,6 +28,11 @@ def find_rates(text: str) -> Iterator[Quantity]:
     for times in _TIMES.finditer(text):
         if unit := unit_at(text, times.end()):
             yield from _period(times.start(), unit[1], unit[0], _count(times))
+    for every in _EVERY.finditer(text):
+        if unit := unit_at(text, every.end()):
+            more = " and a half" if text.startswith(" and a half", unit[1]) else ""
+            count = Fraction(2) if every["half"] else Fraction(2, 3) if more else Fraction(1)
+            yield from _period(every.start(), unit[1] + len(more), unit[0], count)
     for per in _PER.finditer(text):
         if (unit := unit_at(text, per.end())) and (count := _COUNT.match(text, unit[1])):
             yield from _period(per.start(), count.end(), unit[0], from_chinese(count[1]))
@@ -42,4 +50,4 @@ def _period(
 ) -> Iterator[Quantity]:
     # As with "a day", it may be a mere remark, and so is a rival only of what it names.
     if count and units[0].dimension == "time":
-        yield Quantity(start, end, 1 / count, units, "article")
+        yield Quantity(start, end, 1 / count, units, "article", series=-1 - start, is_rate=True)

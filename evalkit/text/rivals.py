@@ -27,6 +27,9 @@ from evalkit.text.vocabulary import (
 _FAR = 10
 """A figure in another unit that is this many times off is hardly meant for the same thing."""
 _ABSURD = 300
+_THEIRS = re.compile(
+    r"\b(?:your|ihre?[mnrs]?) (?!device|gerät|sender|transmitter|tw)\w+ |[您你][的家](?!设备)", re.I
+)
 _ONLY_A_JOINT = re.compile(r"[\W_]*(?:or|to|and|oder|bis|und|或者?|还是|到|至|和)?[\W_]*", re.I)
 
 
@@ -68,6 +71,7 @@ class _Value:
 
     def __init__(self, stated: Sequence[_Figure], about: str) -> None:
         self.quantities = [figure.quantity for figure in stated if figure.quantity]
+        self.series = {(f.answer, f.quantity.series) for f in stated if f.quantity}
         said = [figure.subject for figure in stated]
         given = {subject.thing for subject in said if subject.thing}
         asked = set(things_in(about, {name for q in self.quantities for name in q.sizes}))
@@ -81,10 +85,20 @@ class _Value:
 
     def is_rivalled_by(self, other: _Figure) -> bool:
         subject, quantity = other.subject, other.quantity
+        if quantity and not quantity.units and any(each.units for each in self.quantities):
+            return self._is_offered(quantity, subject)
         if quantity and any(_rounds(quantity, subject, exact) for exact in self.quantities):
             return False
+        if (
+            quantity
+            and quantity.form != "article"
+            and (other.answer, quantity.series) in self.series
+        ):
+            return True  # "anywhere from 31 to 51 months"
         if quantity and quantity.form == "article" and not self._is_named(subject):
             return False  # "have a nice day"
+        if quantity and quantity.is_rate and "every" not in self.roles:
+            return False  # "check the battery once a year"
         if subject.named and self.things and subject.named not in self.things:
             return False
         if self.misplaced and subject.thing in self.things:
@@ -102,12 +116,20 @@ class _Value:
             return True
         if ADVICE.search(f"{subject.lead} {subject.clause}"):
             return False
+        if _THEIRS.search(subject.before) and not subject.named:
+            return False  # "your well is 4 m deep"
         has_own_subject = (
             particular(without_circumstances(subject.clause), self.things) - self.words
         )
         if self._distance(quantity) > _FAR:
             return self._is_named(subject) and not has_own_subject
         return self._is_named(subject) or not has_own_subject
+
+    def _is_offered(self, bare: Quantity, subject: Subject) -> bool:
+        """Whether a number takes the value's unit and place: "820 m, or possibly 620"."""
+        near = any(q.value / _FAR <= bare.value <= q.value * _FAR for q in self.quantities)
+        last_words = " ".join(subject.before.split()[-2:])
+        return near and bool(ALTERNATIVES.search(last_words) or subject.roles & self.roles)
 
     def _is_named(self, subject: Subject) -> bool:
         return subject.named in self.things

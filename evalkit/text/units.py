@@ -52,6 +52,8 @@ volume 1/1000 ml millilit(er|re)+ 毫升
 volume 1 l L lit(er|re)+ 升
 time 1/1000 ms millisecond+ millisekunde+ 毫秒
 time 1 s sec secs sek second+ sekunde+ sekündig+ 秒 秒钟
+time 15 viertelminute+
+time 45 dreiviertelminute+
 time 60 min mins minute+ minütig+ 分钟 分鐘
 time 900 quarter_of_an_hour quarters_of_an_hour viertelstunde+ 刻钟
 time 2700 dreiviertelstunde

@@ -58,7 +58,6 @@ class Answer:
         quantities, moments = find_figures(text, usual)
         if rates := list(find_rates(text)):
             inside = {index for rate in rates for index in range(rate.start, rate.end)}
-            rates = [replace(rate, series=-1 - n) for n, rate in enumerate(rates)]
             quantities = [
                 *rates,
                 *(q for q in quantities if inside.isdisjoint({q.start, q.end - 1})),
@@ -193,9 +192,11 @@ def _find_quantity(wanted: Quantity, answer: Answer) -> Mentions:
             return False
         if q.units or q.form == "article":
             return bool(dimensions & set(q.sizes))
+        if not nouns:  # it may take the value's unit: "820 m, or possibly 620"
+            return bool(stated) and q.noun in ("", "the", "in", "im", "bei")
         if q.noun:
             return q.noun[:4] in nouns or ("" in nouns and q.form == "digits")
-        return bool(nouns) and q.value != wanted.value
+        return q.value != wanted.value
 
     others = [q for q in answer.quantities if is_alike(q)]
     return Mentions([(q.start, q.end) for q in stated], [(q.start, q.end) for q in others])
