@@ -37,6 +37,8 @@ def show_comparisons(found: Comparisons, folder: Path) -> None:
             worse, better = len(each.regressions), len(each.improvements)
             lines.append(f"Tasks that went worse: {worse:,}; better: {better:,}.")
         say("".join(f"  {line}\n" for line in lines))
+    for counts in found.retested:
+        say(ENGLISH.retested(counts))
     for run in found.runs:
         if run.pass_k:
             say(f"pass^k of {run.name}: {ENGLISH.pass_k(run)}")
@@ -70,6 +72,8 @@ def show_ceiling(most: CostCeiling, settings: Settings) -> None:
         gaps.append("a judge's calls that depend on what was said")
     if any(variant.agent for variant in settings.experiment.variants):
         gaps.append("what Python agents spend, and their answers beyond 1,000 tokens")
+    if any(map(settings.experiment.tools_of, settings.experiment.variants)):
+        gaps.append("what Python tools spend, and results beyond 200 tokens that are not yet known")
     lines["Not counted"] = ("\n" + " " * 17).join(gaps)
     lines["Not read"] = counted(most.unread, "record") if most.unread else ""
     say(

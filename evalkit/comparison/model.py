@@ -187,6 +187,18 @@ class RunTotals(BaseModel):
         return self.errors + self.unread
 
 
+class Retested(BaseModel):
+    """How one variant of an experiment did on the cases from a run, counted in trials."""
+
+    name: str
+    failures: int = 0
+    mended: int = 0
+    """The recorded failures that it passes."""
+    passes: int = 0
+    broken: int = 0
+    """The recorded passes that it fails."""
+
+
 class RegressionGate(BaseModel):
     """The outcome of `--fail-on-regression`."""
 
@@ -201,6 +213,7 @@ class Comparisons(BaseModel):
     format: int = 1
     comparisons: list[Comparison]
     runs: list[RunTotals]
+    retested: list[Retested] = Field(default_factory=list)
     gates: list[RegressionGate] = Field(default_factory=list)
     usage: Usage = Field(default_factory=Usage)
     """Of this command: pairwise judging, or all of an experiment."""

@@ -1,12 +1,12 @@
 """`comparison.html`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from evalkit.comparison import gate
+from evalkit.comparison import gate, retest
 from evalkit.comparison.compared_run import ComparedRun
 from evalkit.comparison.model import Change, Comparison, Comparisons, Duel, Metric
 from evalkit.comparison.wording import Wording
@@ -35,16 +35,18 @@ class _Case:
 
 
 def comparison_page(
-    found: Comparisons, sides: Sequence[ComparedRun], language: Language | None
+    found: Comparisons, sides: Sequence[ComparedRun], language: Language | None, recorded: Mapping[str, retest.Recorded],
 ) -> str:
     """In `language`, or else in that of the baseline's report."""
     baseline, *candidates = sides
     say = Wording(language or baseline.setup.language)
+    ids = {trial.id for trials in baseline.tasks.values() for trial in trials}
+    only_retested = len(recorded) <= retest.MOST_CASES and ids <= recorded.keys()
     sections = [
         {
             "comparison": comparison,
             "forest": forest([(say.label(metric), metric) for metric in comparison.shown], say),
-            "lists": _lists(comparison, baseline, candidate, say),
+            "lists": [] if only_retested else _lists(comparison, baseline, candidate, say),
         }
         for comparison, candidate in zip(found.comparisons, candidates, strict=True)
     ]
@@ -56,6 +58,8 @@ def comparison_page(
         found=found,
         sections=sections,
         say=say,
+        answers=retest.rows(recorded, sides),
+        retested=len(recorded),
         gate=gate.gate(found.comparisons, sides, say) if found.gates else None,
         warnings=list(dict.fromkeys(warnings)),
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evalkit.comparison.model import Change, Comparison, Metric, RunTotals
+from evalkit.comparison.model import Change, Comparison, Metric, Retested, RunTotals
 from evalkit.stats.intervals import Rate
 from evalkit.words import Language, Words
 
@@ -103,6 +103,10 @@ class Wording(Words):
         if not task.causes:
             return text
         return self("comparison.titled", name=text, text=self.join(task.causes))
+
+    def retested(self, counts: Retested) -> str:
+        key = "retest.both" if counts.passes else "retest.failures"
+        return self(key, n=counts.failures, **counts.model_dump())
 
     def notes(self, comparison: Comparison) -> Iterator[str]:
         """What a reader should know beside the figures, warnings aside."""

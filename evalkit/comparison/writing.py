@@ -1,12 +1,13 @@
 """A comparison's files."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from evalkit.comparison.compared_run import ComparedRun
 from evalkit.comparison.model import Comparisons, Metric
 from evalkit.comparison.page import comparison_page
+from evalkit.comparison.retest import Recorded
 from evalkit.comparison.wording import ENGLISH
 from evalkit.options import Outputs
 from evalkit.render.junit import junit_case, write_suite
@@ -33,11 +34,12 @@ def check_outputs(folder: Path, runs: Sequence[Path], options: Outputs) -> None:
 
 
 def write_comparisons(
-    found: Comparisons, sides: Sequence[ComparedRun], folder: Path, options: Outputs
+    found: Comparisons, sides: Sequence[ComparedRun], folder: Path, options: Outputs, recorded: Mapping[str, Recorded] | None = None,
 ) -> None:
+    """`recorded` has the former answers, where an experiment took its cases from a run."""
     texts = {
         "comparison.json": found.model_dump_json(indent=2) + "\n",
-        "comparison.html": comparison_page(found, sides, options.language),
+        "comparison.html": comparison_page(found, sides, options.language, recorded or {}),
     }
     columns = [
         "baseline_run",
@@ -95,6 +97,7 @@ def _markdown(found: Comparisons) -> Iterator[str]:
     for gate in found.gates:
         outcome = "✅ **Gate passed" if gate.passed else "❌ **Gate failed"
         yield f"{outcome}:** {escaped(gate.message)}"
+    yield "\n".join(f"- {escaped(ENGLISH.retested(each), 500)}" for each in found.retested)
     for each in found.comparisons:
         yield f"## evalkit: {escaped(each.candidate)} against {escaped(each.baseline)}"
         yield escaped(each.summary, 2000)

@@ -10,10 +10,10 @@ from evalkit.rubric.model import Rubric
 from evalkit.support.digest import digest
 from evalkit.text.folding import UNSPACED
 from evalkit.text.languages import language_of
-from evalkit.text.quantities import Quantity
+from evalkit.text.quantities import Quantity, find_figures
+from evalkit.text.rates import with_rates
 from evalkit.text.sentences import sentences
 from evalkit.text.subjects import Subject, particular, stems, subjects, without_circumstances
-from evalkit.text.values import Answer
 from evalkit.text.vocabulary import CONDITIONS, COURTESY, THINGS, VERSION, Thing, words
 
 _PRODUCT = words(
@@ -90,7 +90,7 @@ def _addresses(question: str, answer: str) -> bool:
 
 def _figures(answer: str, topic: Thing) -> list[Quantity]:
     """Those that may be meant as the answer. "A day" is one only where there is no other."""
-    quantities = Answer(answer).quantities
+    quantities = with_rates(answer, find_figures(answer)[0])
     fitting = [q for q in quantities if topic.dimension in q.sizes]
     if any(q.form != "article" for q in fitting):
         return [q for q in fitting if q.form != "article" or q is fitting[0]]

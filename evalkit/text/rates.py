@@ -23,8 +23,15 @@ _COUNT = re.compile(
 )
 
 
-def find_rates(text: str) -> Iterator[Quantity]:
-    """The time between two occurrences, for each frequency in `text`."""
+def with_rates(text: str, quantities: list[Quantity]) -> list[Quantity]:
+    """The `quantities` of `text`, with the time between two occurrences for each frequency."""
+    rates = list(_rates(text))
+    inside = {index for rate in rates for index in range(rate.start, rate.end)}
+    others = (each for each in quantities if inside.isdisjoint({each.start, each.end - 1}))
+    return sorted([*rates, *others], key=lambda each: each.start)
+
+
+def _rates(text: str) -> Iterator[Quantity]:
     for times in _TIMES.finditer(text):
         if unit := unit_at(text, times.end()):
             yield from _period(times.start(), unit[1], unit[0], _count(times))

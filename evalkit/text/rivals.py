@@ -89,12 +89,6 @@ class _Value:
             return self._is_offered(quantity, subject)
         if quantity and any(_rounds(quantity, subject, exact) for exact in self.quantities):
             return False
-        if (
-            quantity
-            and quantity.form != "article"
-            and (other.answer, quantity.series) in self.series
-        ):
-            return True  # "anywhere from 31 to 51 months"
         if quantity and quantity.form == "article" and not self._is_named(subject):
             return False  # "have a nice day"
         if quantity and quantity.is_rate and "every" not in self.roles:
@@ -105,6 +99,8 @@ class _Value:
             return True
         if subject.roles - self.roles:
             return False
+        if quantity and (other.answer, quantity.series) in self.series:
+            return True  # "anywhere from 31 to 51 months"
         if _ONLY_A_JOINT.fullmatch(subject.clause.replace("|", "")) and not subject.lead:
             return True
         if subject.thing and subject.thing not in self.things:

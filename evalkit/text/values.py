@@ -10,7 +10,7 @@ from itertools import groupby, pairwise
 from evalkit.text.folding import MARKS, UNSPACED, Span, fold
 from evalkit.text.moments import Moment
 from evalkit.text.quantities import Quantity, find_figures
-from evalkit.text.rates import find_rates
+from evalkit.text.rates import with_rates
 from evalkit.text.units import Unit, unit_at
 
 _DENIAL = re.compile(
@@ -56,13 +56,7 @@ class Answer:
         self.text = text
         self.usual = usual
         quantities, moments = find_figures(text, usual)
-        if rates := list(find_rates(text)):
-            inside = {index for rate in rates for index in range(rate.start, rate.end)}
-            quantities = [
-                *rates,
-                *(q for q in quantities if inside.isdisjoint({q.start, q.end - 1})),
-            ]
-            quantities.sort(key=lambda q: q.start)
+        quantities = with_rates(text, quantities)
         self.quantities = [q for q in quantities if not self.denies(q.start)]
         self.articles = {(q.start, q.end) for q in quantities if q.form == "article"}
         """The places of "a day" and the like, which may be no figures at all."""

@@ -174,6 +174,8 @@ KINDS = [
         "六米三|6米3|六米三十|6 Meter 30|sechs Meter dreißig lang|6m30|6 m 30 cm",
         "六米三根|6 Meter 30 Stück|6 m, 30 cm|6米3厘米|6 m 3|6厘米3",
     ),
+    ("305 cm", "三米零五", "三米五"),
+    ("90 s", "every minute and a half", "every minute|jede halbe Minute"),
     ("175 cm", "一米七五|1米75", "一米七|一米七五个"),
     (
         "30 s",
@@ -214,6 +216,8 @@ RIVALS = [
     ),
     ("160 s", "Every 160 seconds, 24 hours a day.|Alle 160 s, also knapp 3 Minuten.", False),
     ("1628", "The total is $1,628. Baggage adds $30.", False),
+    ("820 m", "It is 820 m, or possibly 620.|Anywhere from 500 to 820 m.|820米，要么就是620米", True),
+    ("820 m", "1. It is 820 m.\n2. Call 112.|Your garden is 90 m long, and 820 m it is.", False),
     ("IP67", "IP67 or IP68", True),
     ("IP67", "IP67, and the model is TW-2", False),
     ("2024-05-20", "May 20 or May 21|May 20 or 21|5月20日或21日|20. oder 21. Mai", True),
