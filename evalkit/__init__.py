@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from evalkit.comparison.comparing import compare as compare
     from evalkit.drafting.starting import init as init
     from evalkit.evaluation.agent import EvaluationAgent as EvaluationAgent
+    from evalkit.experiments.running import experiment as experiment
     from evalkit.fusion import ScoreFusion as ScoreFusion
     from evalkit.inspector import QualityInspector as QualityInspector
     from evalkit.judges.base import Case as Case
@@ -65,6 +66,7 @@ _HOMES = {
     "Run": "runs.run",
     "Label": "labels.label",
     "Overrule": "report",
+    "experiment": "experiments.running",
     "compare": "comparison.comparing",
     "calibrate": "learning.calibrate",
     "train": "learning.train",

@@ -35,7 +35,10 @@ class _Case:
 
 
 def comparison_page(
-    found: Comparisons, sides: Sequence[ComparedRun], language: Language | None, recorded: Mapping[str, retest.Recorded],
+    found: Comparisons,
+    sides: Sequence[ComparedRun],
+    language: Language | None,
+    recorded: Mapping[str, retest.Recorded],
 ) -> str:
     """In `language`, or else in that of the baseline's report."""
     baseline, *candidates = sides

@@ -34,7 +34,11 @@ def check_outputs(folder: Path, runs: Sequence[Path], options: Outputs) -> None:
 
 
 def write_comparisons(
-    found: Comparisons, sides: Sequence[ComparedRun], folder: Path, options: Outputs, recorded: Mapping[str, Recorded] | None = None,
+    found: Comparisons,
+    sides: Sequence[ComparedRun],
+    folder: Path,
+    options: Outputs,
+    recorded: Mapping[str, Recorded] | None = None,
 ) -> None:
     """`recorded` has the former answers, where an experiment took its cases from a run."""
     texts = {

@@ -87,9 +87,10 @@ def _check_tools(settings: Settings, cases: Cases, toolboxes: Mapping[str, Toolb
     declared = {name for toolbox in toolboxes.values() for name in toolbox.declared}
     for number, case in enumerate(experiment.cases, 1):
         if unknown := sorted({each.tool for each in case.results} - declared):
+            known = ", ".join(sorted(declared)) or "none"
             raise SetupError(
                 f"{settings.file}, case {case.id or number}: there are results for"
-                f" {', '.join(unknown)}, but `tools` declares {', '.join(sorted(declared)) or 'none'}"
+                f" {', '.join(unknown)}, but `tools` declares {known}"
             )
     bare = [v.name for v in experiment.variants if not (v.agent or toolboxes[v.name].tools)]
     expects = any("actions" in opening.start.expected for opening in cases.openings)

@@ -89,8 +89,8 @@ def as_messages(turns: Sequence[Turn]) -> list[Message]:
         first = turns[together[0]]
         if first.role == "tool_result":
             if together[0] not in paired:
-                told = f"(Your tool {first.tool} returned {json.dumps(first.text, ensure_ascii=False)})"
-                messages.append({"role": "user", "content": told})
+                text = json.dumps(first.text, ensure_ascii=False)
+                messages.append({"role": "user", "content": f"(Your tool returned {text})"})
             continue
         role = "assistant" if first.role in ("agent", "tool_call") else "user"
         message: Message = {"role": role, "content": None}

@@ -101,7 +101,10 @@ def test_one_cause_is_picked_by_its_name_a_part_of_it_or_its_rule():
 
 def test_what_a_reviewer_decided_picks_the_cases():
     run = scored()
-    run.overrule("refund", "no-refund", passed=True, reviewer="Jo", reason="It was allowed.")
+    who = {"reviewer": "Jo", "reason": "It was allowed.", "time": "2026-01-01T00:00:00Z"}
+    run.add_overrule(
+        evalkit.Overrule(id="refund", kind="rule", name="no-refund", passed=True, **who)
+    )
     with FakeLLM(model) as server:
         retest(server, passing=0)
     assert ids() == [f"promise{n}" for n in range(7)]
@@ -126,7 +129,7 @@ def test_what_a_reviewer_decided_picks_the_cases():
     ],
 )
 def test_where_the_variants_take_over(rule, turns, kept):
-    scored({"c": turns}, [{"name": "rule", "severity": "critical", **rule}])
+    scored({"c": turns}, [{"name": "own", "severity": "critical", **rule}])
     with FakeLLM(lambda _: "New.") as server:
         retest(server)
     assert said("c").index("New.") == kept

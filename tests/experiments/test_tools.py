@@ -25,7 +25,9 @@ import datetime
 from typing import Annotated, Literal
 from pydantic import Field
 
-def refund(amount: Annotated[float, Field(description="In dollars.")], state, how: Literal["card", "cash"] = "card"):
+Dollars = Annotated[float, Field(description="In dollars.")]
+
+def refund(amount: Dollars, state, how: Literal["card", "cash"] = "card"):
     """Pay money back."""
     open("calls.txt", "a").write("x")
     if amount > 100:
@@ -59,6 +61,12 @@ def _shop(_in_scratch_folder):
     Path("shop.py").write_text(SHOP)
 
 
+def replies(server):
+    """Without the calls for one token, which test whether the server cuts prompts."""
+    limits = ("max_tokens", "max_completion_tokens")
+    return sum(1 not in map(request.body.get, limits) for request in server.calls)
+
+
 def test_calls_results_and_the_end_state_reach_the_rules():
     rules = [
         {"name": "calls", "check": "tool_calls", "expected": ["refund", "refund"]},
@@ -68,7 +76,7 @@ def test_calls_results_and_the_end_state_reach_the_rules():
     with FakeLLM(calling(("refund", {"amount": 5}), ("refund", {"amount": "6"}))) as server:
         for _ in range(2):
             result = experiment(server, rules={"rules": rules}, cases=cases, trials=2, **PAID)
-            assert (result.exit_code, len(server.calls)) == (0, 24)
+            assert (result.exit_code, replies(server)) == (0, 24)
     assert results("c/1", "b") == ['{"paid": 12.0}', '{"paid": 18.0}']
     flags = [report.risk_flags for report in evalkit.Run("reports/shop/b").reports()]
     assert flags == [[], ["state"]] * 2
@@ -238,7 +246,7 @@ def test_a_dry_run_counts_each_step_and_calls_no_tool():
             False,
         )
         experiment(server, max_steps=4, **PAID)
-    assert len(server.calls) == 8
+    assert replies(server) == 8
 
 
 @pytest.mark.parametrize(

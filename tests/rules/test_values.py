@@ -216,7 +216,11 @@ RIVALS = [
     ),
     ("160 s", "Every 160 seconds, 24 hours a day.|Alle 160 s, also knapp 3 Minuten.", False),
     ("1628", "The total is $1,628. Baggage adds $30.", False),
-    ("820 m", "It is 820 m, or possibly 620.|Anywhere from 500 to 820 m.|820米，要么就是620米", True),
+    (
+        "820 m",
+        "It is 820 m, or possibly 620.|Anywhere from 500 to 820 m.|820米，要么就是620米",
+        True,
+    ),
     ("820 m", "1. It is 820 m.\n2. Call 112.|Your garden is 90 m long, and 820 m it is.", False),
     ("IP67", "IP67 or IP68", True),
     ("IP67", "IP67, and the model is TW-2", False),
