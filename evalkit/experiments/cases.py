@@ -104,7 +104,8 @@ class CaseReader:
 
     def _from_file(self, path: Path, spec: CaseSpec) -> Iterator[Opening]:
         unread = self._cases.unread
-        for whole in read(path, map=spec.map or _guess_names(path), on_error=unread.append):
+        names = spec.map or _guess_names(path)
+        for whole in read(path, map=names, on_error=unread.append, doubtful="keep"):
             self._cases.calls += _calls(whole.turns)
             try:
                 cut = _after_customer(whole.turns)

@@ -95,7 +95,7 @@ class StatedValue:
         for key, values in wanted.items() if paired else [(None, wanted)]:
             given = (texts or {}).get(key) if paired else texts
             answers = [(None, Answer(as_text(text), usual)) for text in _leaves(given)]
-            own = about.get(key) if paired and isinstance(about, dict) else about
+            own = about.get(str(key)) if paired and isinstance(about, dict) else about
             subject = f"the answer for {key}" if paired else path
             yield subject, _scalars(values), answers, as_text(own or "")
 

@@ -75,7 +75,7 @@ _LENGTH_OF_TIME = re.compile(r" ?(?:min(?:utes?|uten|s)?\b|stunden\b|std\b|分�
 # A unit, and the smaller one that goes without saying in "6 Meter 30" and "two minutes forty".
 _UNSAID = {
     Unit(kind, Fraction(large)): Unit(kind, Fraction(small))
-    for kind, large, small in [("length", 1, "1/100"), ("time", 60, 1), ("time", 3600, 60)]
+    for kind, large, small in [("length", 1, "1/100"), ("time", 60, "1"), ("time", 3600, "60")]
 }
 _COUNTED = re.compile(
     rf" ?(?:{MEASURE_WORD.pattern}|[Mm]al\b|[a-z]{{3,}}s\b|(?!Kabel|Länge)[A-ZÄÖÜ][a-zäöüß]+)"

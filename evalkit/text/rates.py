@@ -41,8 +41,8 @@ def _rates(text: str) -> Iterator[Quantity]:
             count = Fraction(2) if every["half"] else Fraction(2, 3) if more else Fraction(1)
             yield from _period(every.start(), unit[1] + len(more), unit[0], count)
     for per in _PER.finditer(text):
-        if (unit := unit_at(text, per.end())) and (count := _COUNT.match(text, unit[1])):
-            yield from _period(per.start(), count.end(), unit[0], from_chinese(count[1]))
+        if (unit := unit_at(text, per.end())) and (counted := _COUNT.match(text, unit[1])):
+            yield from _period(per.start(), counted.end(), unit[0], from_chinese(counted[1]))
 
 
 def _count(times: re.Match[str]) -> Fraction | None:

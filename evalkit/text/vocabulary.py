@@ -14,7 +14,7 @@ _CHINESE = re.compile(f"[{UNSPACED}]")
 
 def words(entries: str) -> re.Pattern[str]:
     """A pattern for any of `entries`, which are written as in `vocabulary.toml`."""
-    latin, chinese = [], []
+    latin, chinese = list[str](), list[str]()
     for entry in sorted(entries.split(), key=len, reverse=True):
         pattern = entry.replace("_", "[ -]").replace("*", f"{_LETTER}*")
         for umlaut, spelled in ("ä", "ae"), ("ö", "oe"), ("ü", "ue"), ("ß", "ss"):
