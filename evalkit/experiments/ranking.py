@@ -72,11 +72,22 @@ class Ranking(BaseModel):
     ranking: list[Place]
     usage: Usage
 
+    def rank(self, place: Place) -> int:
+        """From 1. Judges with the same agreement share a rank."""
+        return 1 + sum(other.agreement > place.agreement + 1e-9 for other in self.ranking)
+
     def summary(self, say: Wording = ENGLISH) -> str:
         best = self.ranking[0]
         counts = {"transcripts": self.transcripts, "labels": self.labels}
-        text = say("ranking.first", name=best.name, rate=say.percent(best.agreement, 1), **counts)
-        if (metric := best.against_baseline) and metric.difference:
+        first = [place.name for place in self.ranking if self.rank(place) == 1]
+        rate = say.percent(best.agreement, 1)
+        text = say(
+            "ranking.tie" if first[1:] else "ranking.first",
+            name=say.join(first),
+            rate=rate,
+            **counts,
+        )
+        if (metric := best.against_baseline) and not first[1:]:
             lead = "clear" if metric.conclusion == "better" else "chance"
             text = say(f"ranking.{lead}", text=text, name=self.baseline)
         return say("sentence.whole", text=text)

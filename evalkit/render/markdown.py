@@ -57,7 +57,9 @@ def _paragraphs(run: Results, words: Words) -> Iterator[str]:
     yield table(list(counts), [[f"{count:,}" for count in counts.values()]])
 
     facts = overview.other_rates(summary, words)
-    facts += [("Judge", f"{j.name}. {overview.judge_text(j, words)}") for j in run.setup.judges]
+    facts += [
+        ("Judge", f"{j.name}. {overview.judge_text(j, summary, words)}") for j in run.setup.judges
+    ]
     facts.append(("Cost", overview.cost_text(summary, words)))
     yield "\n".join(f"- {escaped(name)}: {escaped(text)}" for name, text in facts)
 

@@ -99,13 +99,14 @@ def undecided_text(summary: Summary, words: Words) -> str:
     return words("rate.undecided", n=summary.undecided, low=low, high=high)
 
 
-def judge_text(judge: JudgeInfo, words: Words) -> str:
+def judge_text(judge: JudgeInfo, summary: Summary, words: Words) -> str:
     """What kind of judge this is, and where it was never checked against people."""
     parts = [words(f"judge.{judge.kind}")]
     if judge.part != "judge":
         parts.insert(0, words(f"judge.{judge.part}"))
-    if judge.unchecked:
-        parts.append(words("judge.unchecked", names=words.join(judge.unchecked)))
+    calibrated = {each.name for each in summary.dimensions if each.calibrated}
+    if unchecked := [name for name in judge.unchecked if name not in calibrated]:
+        parts.append(words("judge.unchecked", names=words.join(unchecked)))
     return ("" if words.language == "zh" else " ").join(parts)
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 
 from markupsafe import Markup
@@ -117,8 +117,8 @@ def _heading(sketch: Sketch, index: int, name: str, figures: str) -> float:
     return y + 12
 
 
-def trend(over: Trend, words: Words) -> Markup:
-    """The pass rate over time, inside its interval."""
+def trend(over: Trend, words: Words, beside: Mapping[date, float] | None = None) -> Markup:
+    """The pass rate over time, inside its interval. Another rate `beside` it is dashed."""
     days = list(over.rates)
     left, top, floor = 42, 8, 178
 
@@ -136,6 +136,9 @@ def trend(over: Trend, words: Words) -> Markup:
         lows = [at(day, rate.low) for day, rate in over.rates.items()]
         points = [at(day, rate.value) for day, rate in over.rates.items()]
         sketch.area(highs + lows[::-1], ACCENT)
+        if beside:
+            sketch.line([at(*each) for each in beside.items()], MUTED, 1.5, dashed=True)
+            sketch.dots([at(*each) for each in beside.items()], MUTED, 4)
         sketch.line(points, ACCENT, 2)
         sketch.dots(points, ACCENT, 7 if len(days) < 15 else 4.5)
         sketch.text((left, floor + 18), words.day(days[0], over.period), MUTED, size=11)
@@ -143,6 +146,11 @@ def trend(over: Trend, words: Words) -> Markup:
 
     rates = [
         f"{words.day(day, over.period)}: {words.percent(rate.value)}"
+        + (
+            f" ({words('coaching.team', rate=words.percent(beside[day]))})"
+            if beside and day in beside
+            else ""
+        )
         for day, rate in over.rates.items()
     ]
     return chart(draw, WIDTH, floor + 24, f"{words(f'trend.{over.period}')}. {words.join(rates)}")

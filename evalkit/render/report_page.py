@@ -1,7 +1,7 @@
 """`report.html`: the totals, the charts, and the transcripts with their evidence."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
@@ -42,9 +42,13 @@ class View:
 class ReportPage:
     """Takes a run's transcripts one at a time, and then writes the page."""
 
-    def __init__(self, run: Results, view: View, spool: IO[bytes]) -> None:
-        self._run, self._view = run, view
-        quoted = {q.id for each in (*run.summary.causes, *run.summary.topics) for q in each.quotes}
+    def __init__(
+        self, run: Results, view: View, spool: IO[bytes], linked: Set[str] = frozenset()
+    ) -> None:
+        """`linked` are ids that the page must hold, beside those of its causes and topics."""
+        self._run, self._view, self._words = run, view, Words(view.language)
+        groups = (*run.summary.causes, *run.summary.topics)
+        quoted = linked | {quote.id for each in groups for quote in each.quotes}
         self._tally, self._cases = Tally(run.setup.rubric.dimensions), cases.Cases(spool, quoted)
         self._agreement, self._history = Agreement(run.setup.rubric), History()
         self._labels: defaultdict[str, list[Label]] = defaultdict(list)
@@ -59,21 +63,21 @@ class ReportPage:
         self._history.add(transcript, report)
         self._agreement.add(report, labels)
         if not self._view.summary_only:
-            self._cases.add(transcript, report, labels, about)
+            self._cases.add(transcript, translated(report, self._words), labels, about)
 
-    def write(self, path: Path) -> None:
+    def write(self, path: Path, template: str = "report.html", **more: object) -> None:
         from evalkit.render import plots  # This imports matplotlib.
 
-        summary, words = self._run.summary, Words(self._view.language)
+        summary, words = self._run.summary, self._words
         write_page(
             path,
-            "report.html",
+            template,
             language=self._view.language,
             view=self._view,
             selected=[f"{key}: {' / '.join(values)}" for key, values in self._view.where.items()],
             title=self._run.folder.resolve().name,
             setup=self._run.setup,
-            rubric=rubric_data(self._run.setup),
+            rubric=rubric_data(self._run.setup, words),
             summary=summary.settled,
             machine=overview.machine_text(summary, words),
             gates=[check_gate(gate.name, gate.limit, summary, words) for gate in summary.gates],
@@ -86,12 +90,21 @@ class ReportPage:
             insights=insights,
             overview=overview,
             plots=plots,
+            **more,
         )
 
 
-def rubric_data(setup: Setup) -> dict[str, Any]:
+def translated(report: Report, words: Words) -> Report:
+    """`report`, with its built-in messages in the language of `words`."""
+    if words.language == "en":
+        return report
+    rules = [r.model_copy(update={"message": words.translated(r.message)}) for r in report.rules]
+    return report.model_copy(update={"rules": rules})
+
+
+def rubric_data(setup: Setup, words: Words) -> dict[str, Any]:
     """What `assets/chain.js` needs to explain a report."""
-    fields = ("name", "question", "low", "high", "threshold", "levels")
+    fields = ("name", "low", "high", "threshold")
     parts = ("critical", "must_pass", "is_condition", "is_category", "section")
     return {
         "pass_mark": setup.rubric.pass_mark,
@@ -100,6 +113,8 @@ def rubric_data(setup: Setup) -> dict[str, Any]:
         "dimensions": [
             {name: getattr(dimension, name) for name in fields + parts}
             | {"words": dimension.kind.words, "keys": dimension.kind.keys()}
+            | {"question": words.translated(dimension.question)}
+            | {"levels": {key: words.translated(text) for key, text in dimension.levels.items()}}
             | {"choices": dimension.kind.names}
             for dimension in setup.rubric.dimensions
         ],

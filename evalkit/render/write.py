@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from evalkit.render import tables
+from evalkit.render.coaching import coached, write_coaching
 from evalkit.render.items import ITEM_COLUMNS, ItemRows
 from evalkit.render.report_page import ReportPage, View
 from evalkit.render.results import Results
@@ -52,7 +53,12 @@ def write_reports(run: Results, folder: Path, *, language: Language | None = Non
 
 
 def write_selection(run: Results, folder: Path, view: View) -> Path:
-    """Write a page of only some transcripts, or of none, under a name of its own."""
+    """Write a page of only some transcripts, or of none, under a name of its own.
+
+    The page of one agent is their coaching page.
+    """
+    if coached(view) and (pages := write_coaching(run, folder, view)):
+        return pages[0]
     shown = Selection(run, view.where) if view.where else run
     path = folder / file_name(view.where, view.summary_only)
     with spool(folder) as waiting:

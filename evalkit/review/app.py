@@ -76,7 +76,7 @@ def create_app(
     """
     app, words = FastAPI(openapi_url=None), Words(language or run.setup.language)
     _guard(app, token, words)
-    session_of = cache(lambda name: ReviewSession(run, name, audit))
+    session_of = cache(lambda name: ReviewSession(run, name, audit, words.language))
 
     @contextmanager
     def sitting(request: Request) -> Iterator[tuple[ReviewSession, RunStore]]:
@@ -154,7 +154,12 @@ def _page(run: Run, reviewer: str, language: Language) -> HTMLResponse:
         setup, people = store.setup(), decisions.people(store)
     start = {"reviewer": reviewer, "rubric": digest(setup.rubric.model_dump(mode="json"))}
     return _served(
-        "review.html", run, language, people=people, start=start, rubric=rubric_data(setup)
+        "review.html",
+        run,
+        language,
+        people=people,
+        start=start,
+        rubric=rubric_data(setup, Words(language)),
     )
 
 

@@ -8,6 +8,7 @@ from evalkit.fusion import ScoreFusion
 from evalkit.labels.decision import Decision, Kind, Note, Skip
 from evalkit.labels.disagreements import Disagreements
 from evalkit.labels.label import Label, Origin
+from evalkit.render.report_page import translated
 from evalkit.report import Overrule
 from evalkit.review.case import Case, Value
 from evalkit.review.refusal import Refusal
@@ -16,6 +17,7 @@ from evalkit.runs.run import Run
 from evalkit.store import decisions
 from evalkit.store.runs import RunStore
 from evalkit.support.digest import digest
+from evalkit.words import Language, Words
 
 Part = Literal["rule", "dimension"]
 View = dict[str, Any]
@@ -25,7 +27,10 @@ View = dict[str, Any]
 class ReviewSession:
     """Gives out cases and saves answers. Use it from one thread at a time."""
 
-    def __init__(self, run: Run, reviewer: str, audit: int | None = None) -> None:
+    def __init__(
+        self, run: Run, reviewer: str, audit: int | None = None, language: Language = "en"
+    ) -> None:
+        self._words = Words(language)
         self._run, self._reviewer, self._audit = run, reviewer, audit
         self._opened: dict[tuple[str, str | None], Case] = {}
         """By id and text. Under None, the text that was opened last."""
@@ -79,7 +84,7 @@ class ReviewSession:
             "outline": report.outline,
             "answers": {name: _value(answer) for name, answer in answers.items()},
             "note": self._note(record),
-            "report": None if blind else report,
+            "report": None if blind else translated(report, self._words),
             "labels": [] if blind else [each for each in others if isinstance(each, Label)],
             "record": [] if blind else record,
         }

@@ -9,7 +9,8 @@ from typing import Any
 from evalkit.report import ADDRESSES_JUDGE, Report
 from evalkit.rubric.model import Rubric
 from evalkit.summary.totals import has_error
-from evalkit.transcript import Transcript
+from evalkit.text.agent_keys import agent_keys, is_agent_id
+from evalkit.transcript import Role, Transcript
 
 Facets = dict[str, list[str]]
 
@@ -30,15 +31,31 @@ def composed(text: str) -> str:
 def facets(transcript: Transcript) -> Facets:
     """The metadata as texts: a list gives several, and a nested key is `outer.inner`.
 
-    Where the metadata names no `agent`, the speakers do. A conversation that two agents shared
-    belongs to `A + B`, so that it is in neither's coaching report.
+    `agent` is the assignee, or else the speakers. What two agents shared belongs to `A + B`.
     """
     found = dict(_flat(transcript.metadata))
-    if not any(key.casefold() == "agent" for key in transcript.metadata):
-        names = {composed(t.speaker) for t in transcript.turns if t.role == "agent" and t.speaker}
-        if names:
-            found["agent"] = [" + ".join(sorted(names))]
+    if names := _assignees(found, transcript) or speakers(transcript):
+        own = [key for key in agent_keys(found) if found[key] == names]
+        if not any(key.casefold() == "agent" for key in own):
+            own.append("agent")
+        found |= {key: [" + ".join(sorted(names))] for key in own}
     return found
+
+
+def assignees(transcript: Transcript) -> list[str]:
+    """The agents that the metadata names, under a key such as `agent` or `assignee`."""
+    return _assignees(dict(_flat(transcript.metadata)), transcript)
+
+
+def _assignees(found: Facets, transcript: Transcript) -> list[str]:
+    key = next(iter(agent_keys(found)), None)
+    return [] if not key or (is_agent_id(key) and speakers(transcript)) else found[key]
+
+
+def speakers(transcript: Transcript, role: Role = "agent") -> list[str]:
+    """The names on the turns of this role."""
+    names = (composed(t.speaker) for t in transcript.turns if t.role == role and t.speaker)
+    return list(dict.fromkeys(filter(None, names)))
 
 
 def judged_facets(transcript: Transcript, report: Report, rubric: Rubric) -> Facets:
@@ -53,7 +70,7 @@ def judged_facets(transcript: Transcript, report: Report, rubric: Rubric) -> Fac
 
 
 def agents(transcript: Transcript) -> list[str]:
-    """Whose conversation it is, as `--where agent=` takes it."""
+    """Whose conversation it is, as the report groups by it."""
     return next((names for key, names in facets(transcript).items() if key.lower() == "agent"), [])
 
 

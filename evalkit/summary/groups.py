@@ -12,20 +12,19 @@ from evalkit.rubric.model import Dimension
 from evalkit.stats.intervals import Rate, clustered_rate
 from evalkit.summary.facets import Facets, as_day, week_of
 from evalkit.summary.verdicts import Verdicts
+from evalkit.text.agent_keys import agent_keys
 
 _MOST_KEYS = 40
 _MOST_VALUES = 1000
 _LONGEST_VALUE = 80
 _MOST_PERIODS = 31
 _MOST_NUMBERS = 12
-_PEOPLE = re.compile(
-    r"(agent|team|mitarbeiter|bearbeiter|客服|团队)[ _.]?(id|name)?", re.IGNORECASE
-)
+_TEAM = re.compile(r"(team|团队)[ _.]?(id|name)?", re.IGNORECASE)
 _ABOUT_THE_WORK = re.compile(
-    r"(assignee|group|queue|department|channel|language|lang|locale|priority|status|category"
+    r"(group|queue|department|channel|language|lang|locale|priority|status|category"
     r"|product|brand|model|variant|version|shift|csat|rating"
     r"|gruppe|abteilung|kanal|sprache|priorität|kategorie|produkt|marke|schicht|bewertung"
-    r"|坐席|技能组|部门|渠道|语言|优先级|状态|类别|分类|产品|班次|满意度)([ _.]?(id|name))?",
+    r"|技能组|部门|渠道|语言|优先级|状态|类别|分类|产品|班次|满意度)([ _.]?(id|name))?",
     re.IGNORECASE,
 )
 
@@ -54,6 +53,10 @@ class Trend:
 
     period: str
     rates: dict[date, Rate]
+
+    def start(self, day: date) -> date:
+        """The first day of the period that `day` is in."""
+        return _PERIODS[self.period](day)
 
 
 class _Members:
@@ -117,14 +120,12 @@ class Tally:
         found: dict[str, list[Group]] = {}
         room = 2 * _MOST_VALUES  # The page lists every group, and has a size to keep.
         keys = [key for key in self._groups if key in self._categories or shown(key)]
-        for key in sorted(
-            keys, key=lambda k: (not _PEOPLE.fullmatch(k), k not in self._categories)
-        ):
+        for key in sorted(keys, key=lambda k: (not _is_about_people(k), k not in self._categories)):
             groups = [members.group(name) for name, members in self._groups[key].items()]
-            known = key in self._categories or _PEOPLE.fullmatch(key)
+            known = key in self._categories or _is_about_people(key)
             if 1 < len(groups) <= room and (known or _are_categories(groups)):
                 groups.sort(key=_weakness)
-                # The speakers often repeat a column that names the agent.
+                # `agent` often repeats a column that names the agent.
                 if key != "agent" or groups not in found.values():
                     room -= len(groups)
                     found[key] = groups
@@ -149,7 +150,11 @@ class Tally:
 
 def about_the_work(key: str) -> bool:
     """Whether the groups of a metadata key are known not to be about a customer."""
-    return bool(_PEOPLE.fullmatch(key) or _ABOUT_THE_WORK.fullmatch(key))
+    return bool(_is_about_people(key) or _ABOUT_THE_WORK.fullmatch(key))
+
+
+def _is_about_people(key: str) -> bool:
+    return bool(_TEAM.fullmatch(key) or agent_keys([key]))
 
 
 def _are_categories(groups: list[Group]) -> bool:

@@ -109,7 +109,7 @@ def test_a_coaching_report_holds_and_counts_nobody_else(run):
     (path,) = run.folder.glob("report-Agent-*.html")
     html = path.read_text(encoding="utf-8")
     assert result.output.strip() == str(path)
-    assert "only the transcripts with Agent: Jo\u0308rg" in visible(html)
+    assert "Coaching Jörg Müller" in visible(html)
     assert "4 transcripts" in visible(html)
     assert "50% 2 of 4 pass" in visible(html)
     assert "Not my problem." in html

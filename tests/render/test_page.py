@@ -35,7 +35,7 @@ def ids(page):
 @pytest.mark.parametrize(
     ("control", "value", "shown"),
     [
-        ("verdict", "fail", ["secret", "rude"]),
+        ("verdict", "fail", ["rude"]),
         ("verdict", "error", ["broken"]),
         ("finding", "rule:no-guarantees", ["promise"]),
         ("finding", "doubt:failed_quote", ["invented", "altered"]),
@@ -59,16 +59,23 @@ def test_a_filter_selects_and_its_link_keeps_the_selection(page, url, control, v
 
 def test_the_first_screen_answers_and_leads_to_the_cases(page, url):
     page.goto(url)
-    for text in ("6 of 8 pass", "What goes wrong most", "Needs a person", "acting", "$0.00"):
+    for text in (
+        "7 of 8 pass",
+        "alone passed 6 of 8",
+        "mend first",
+        "Needs a person",
+        "acting",
+        "$0.00",
+    ):
         expect(page.get_by_text(text).first).to_be_in_viewport()
-    page.locator(".problems").get_by_role("link", name="no-guarantees").click()
-    expect(ids(page)).to_have_text(["promise"])
+    page.locator(".answers .problems a").click()
+    expect(ids(page)).to_have_text(["rude"])
     expect(ids(page)).to_be_in_viewport()
 
 
 def test_sorting_puts_missing_scores_last_either_way(page, url):
     page.goto(url)
-    for first in ("secret", "invented"):
+    for first in ("rude", "invented"):
         page.get_by_role("button", name="Score").click()
         expect(ids(page).first).to_have_text(first)
         expect(ids(page).last).to_have_text("broken")
@@ -80,6 +87,18 @@ def test_a_quote_after_emoji_is_highlighted_in_place(page, url):
     page.locator("button.quote").first.click()
     assert page.locator("mark.current").all_text_contents() == [SORRY]
     expect(page.locator(".turn.agent .said")).to_have_text(f"👩‍👩‍👧 𠮷😀 {SORRY} 再见")
+
+
+def test_a_link_to_a_case_keeps_the_quote_that_was_followed(page, url):
+    page.goto(f"{url}#case=promise")
+    page.locator("button.quote", has_text="I guarantee").click()
+    page.reload()
+    expect(page.locator("mark.current")).to_have_text("I guarantee")
+    page.keyboard.press("j")
+    expect(page.locator("#case h1")).not_to_have_text("promise")
+    assert "at=" not in page.url
+    page.goto(f"{url}#list&case=emoji&at=0.0.5")
+    expect(page.locator("mark.current")).to_have_text("Grüße")
 
 
 def test_a_quote_opens_its_folded_tool_call(page, url):
@@ -122,17 +141,17 @@ def test_markup_stays_text_and_nothing_is_fetched(page, url):
 
 
 def test_the_keyboard_alone_gets_there_and_back(page, url):
-    page.goto(f"{url}#list&verdict=fail")
+    page.goto(f"{url}#list&finding=doubt:failed_quote")
     ids(page).first.press("Enter")
-    for key, id in (("k", "secret"), ("j", "rude")):
-        expect(page.locator("#case h1")).to_have_text("secret")
+    for key, id in (("k", "invented"), ("j", "altered")):
+        expect(page.locator("#case h1")).to_have_text("invented")
         page.keyboard.press(key)
         expect(page.locator("#case h1")).to_have_text(id)
     page.keyboard.press("Escape")
     expect(ids(page).last).to_be_focused()
     page.keyboard.press("/")
-    page.keyboard.type("reset")
-    expect(ids(page)).to_have_text(["secret"])
+    page.keyboard.type("invented")
+    expect(ids(page)).to_have_text(["invented"])
 
 
 @pytest.mark.parametrize("address", ["", "#case=secret"])

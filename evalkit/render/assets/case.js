@@ -15,20 +15,20 @@ function summaryOf(summary) {
   return h("dl", parts.map((part, index) => (index % 2 ? h("dd", part) : h("dt", say(`role.${part}`)))));
 }
 
-function conversation(transcript, report) {
+function conversation(transcript, report, linked) {
   const { summary, events = [] } = report.outline ?? {};
   const firsts = events.filter((event, index) => index < 40 && events.findIndex((e) => e.name === event.name && e.turn === event.turn) === index);
   const card = h("section.card.stack.talk", { tabindex: 0, "aria-label": say("table.transcript") },
     (summary || events.length) && h("div.outline.stack", h("h2.eyebrow", say("chat.summary")), summary && summaryOf(summary),
       firsts.length && h("p.row", firsts.map((event) =>
         h("button.tag.warn", { type: "button", onclick: () => reveal(card, event) }, `${named("event", event.name)} #${event.turn}`)))),
-    chat(transcript, report, RUBRIC.policy, breachesOf(report)));
+    chat(transcript, report, RUBRIC.policy, breachesOf(report), linked));
   return card;
 }
 
-/** The chat and its side. `side(show)` builds the side; `show` follows a quote into the chat. */
-function columns(transcript, report, side) {
-  const talk = conversation(transcript, report);
+/** The chat and its side. `side(show)` builds the side; `show` follows a quote into the chat. `linked` is a place to mark. */
+function columns(transcript, report, side, linked) {
+  const talk = conversation(transcript, report, linked);
   let from = null;
   // On a phone the two are far apart, so a followed quote needs a way back.
   const back = h("button.back-to-chain.primary.no-print", { type: "button", hidden: "", onclick: () => {

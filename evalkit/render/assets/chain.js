@@ -56,7 +56,7 @@ function arithmetic(report) {
       scoreText(dimensionOf(name), score, choice) + (weighted ? `, ${say("chain.weight", { weight })}` : ""),
       number(100 * shareOf(dimensionOf(name), score), 1))),
     report.base_score != null && line(counted.length ? "total" : "",
-      say(!counted.length ? "chain.start" : weighted ? "chain.weighted_mean" : "chain.mean"), "", number(report.base_score, 1)),
+      say(!counted.length ? "chain.start" : weighted ? "chain.weighted_mean" : "chain.mean"), "", beside(report.base_score, RUBRIC.pass_mark, 1)),
     (report.rules ?? []).filter((rule) => rule.penalty && rule.severity !== "critical").map((rule) =>
       line("", rule.name, say(`severity.${rule.severity}`), `−${number(rule.penalty)}`)),
     (report.critical ?? []).map((name) => line("", name, say("severity.critical"), "→ 0")),
@@ -133,7 +133,7 @@ function judgeLine(result) {
     result.calibrated ? h("span.tag.pass", say("chain.calibrated")) : h("span.tag.warn", say("chain.uncalibrated")),
     result.fallback && h("span.badge.warn", say("finding.fallback")),
     result.escalated && h("span.tag", say("chain.escalated")),
-    unchecked && unchecked.includes(result.name) && h("span.tag.warn", say("chain.unchecked")));
+    unchecked && unchecked.includes(result.name) && !result.calibrated && h("span.tag.warn", say("chain.unchecked")));
 }
 
 function adjustments(result) {

@@ -21,8 +21,9 @@ function highlighted(text, cited) {
     const piece = points.slice(cuts[index], end).join("");
     const over = cited.filter(({ evidence }) => evidence.start <= cuts[index] && end <= evidence.end);
     if (!over.length) return piece;
-    const mark = h("mark", { title: [...new Set(over.map(({ name }) => name))].join(", ") }, piece);
-    mark.classList.toggle("altered", over.every(({ evidence }) => evidence.status === "altered"));
+    const mark = h("mark", { title: [...new Set(over.map(({ name }) => name).filter(Boolean))].join(", ") }, piece);
+    const quoted = over.filter(({ name }) => name);
+    mark.classList.toggle("altered", quoted.length > 0 && quoted.every(({ evidence }) => evidence.status === "altered"));
     mark.classList.toggle("breach", over.some(({ breach }) => breach));
     QUOTES_OF.set(mark, over.map(({ evidence }) => evidence));
     return mark;
@@ -86,9 +87,10 @@ function documents(transcript, cited, policy) {
   return folds.length && h("div.documents.stack", h("h3.eyebrow", say("chat.documents")), folds);
 }
 
-/** `breaches` are the failed results that cite a clause, each as `{ result, clause }`. */
-function chat(transcript, report, policy, breaches = []) {
+/** `breaches` are the failed results that cite a clause, each as `{ result, clause }`. `linked` is one more place to mark. */
+function chat(transcript, report, policy, breaches = [], linked = null) {
   const cited = citations(report, breaches);
+  if (linked?.start != null) cited.push({ evidence: linked, name: "" });
   const { events = [], segments = [] } = report?.outline ?? {};
   const turns = transcript.turns.map((turn, index) => {
     const segment = segments.findIndex(([first]) => first === index);

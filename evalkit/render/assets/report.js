@@ -1,4 +1,4 @@
-// The address says what is shown, so a link keeps the selection: #list&verdict=fail&case=t7
+// The address says what is shown, so a link keeps the selection: #list&verdict=fail&case=t7&at=3.0.24
 
 const currentState = () => new URLSearchParams(location.hash.slice(1));
 
@@ -10,26 +10,38 @@ function address(changes) {
   return String(state) ? `#list&${state}` : "#list";
 }
 
+/** A quote's place in an address is `TURN.START.END`, or `SOURCE.START.END` for a document. */
+const placeText = ({ turn, source, start, end }) => [source ?? turn, start, end].join(".");
+
+function placeOf(text) {
+  const [, where, start, end] = text?.match(/^(.+)\.(\d*)\.(\d*)$/s) ?? [];
+  if (!where) return null;
+  return { ...(/^\d+$/.test(where) ? { turn: Number(where) } : { source: where }), ...(end && { start: Number(start), end: Number(end) }) };
+}
+
 function caseNavigation(found, row) {
   const index = found.indexOf(row);
   const step = (by, name, key) => {
     const other = index >= 0 && found[index + by];
     return h("button", { type: "button", "data-key": key, disabled: !other && "",
-      onclick: () => location.replace(address({ case: other.id })) }, say(`table.${name}_case`), " ", h("kbd", key));
+      onclick: () => location.replace(address({ case: other.id, at: "" })) }, say(`table.${name}_case`), " ", h("kbd", key));
   };
   const page = index >= PAGE_SIZE ? Math.floor(index / PAGE_SIZE) + 1 : "";
   return h("nav.row.no-print.small",
-    h("a.button", { href: address({ case: "", page }), "data-key": "Escape" }, `← ${say("table.title")} `, h("kbd", "Esc")),
+    h("a.button", { href: address({ case: "", at: "", page }), "data-key": "Escape" }, `← ${say("table.title")} `, h("kbd", "Esc")),
     h("span.push.muted", index >= 0 && say("rate.of", { count: index + 1, total: found.length })),
     step(-1, "previous", "k"), step(1, "next", "j"));
 }
 
-async function caseView(id, rows, found) {
+async function caseView(id, rows, found, linked) {
   const row = rows.find((each) => each.id === id);
   if (!row) return [caseNavigation(found, row), caseHead({ id }), h("p.notice.warn", say("notice.no_case"))];
   const [transcript, report, labels] = await loadCase(row);
-  return [caseNavigation(found, row), caseHead(transcript),
-    columns(transcript, report, (show) => chain(report, labels, { show }))];
+  const side = (show) => chain(report, labels, { show(evidence, button) {
+    history.replaceState(null, "", address({ at: placeText(evidence) }));
+    show(evidence, button);
+  } });
+  return [caseNavigation(found, row), caseHead(transcript), columns(transcript, report, side, linked)];
 }
 
 async function start() {
@@ -49,7 +61,8 @@ async function start() {
     const id = state.get("case");
     showFilters(state);
     const found = await select(rows, layout, state);
-    const view = id && await caseView(id, rows, found);
+    const linked = placeOf(state.get("at"));
+    const view = id && await caseView(id, rows, found, linked);
     if (ticket !== latest) return;
     byId("overview").hidden = Boolean(id);
     byId("case").hidden = !id;
@@ -57,6 +70,7 @@ async function start() {
     if (id) {
       scrollTo(0, 0);
       byId("case").querySelector(".talk, h1").focus({ preventScroll: true });
+      if (linked) reveal(byId("case"), linked);
     } else {
       showTable(found, layout, state, { change, address });
       if (arrived && state.has("list")) returnToTable(opened);
