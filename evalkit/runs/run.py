@@ -15,6 +15,7 @@ from evalkit.report import Report
 from evalkit.runs.decisions import Decisions
 from evalkit.runs.exports import export
 from evalkit.runs.forgetting import Erasure, UnknownId, unfinished
+from evalkit.runs.grouping import group_if_free
 from evalkit.runs.snapshot import LastSummary, Snapshot
 from evalkit.store import decisions, groups
 from evalkit.store.batches import Batches
@@ -142,6 +143,8 @@ class Run(Decisions):
                 raise SetupError(f"{error}. {done}") from None
             written = erasure.erase()
             try:
+                if groups.groups(store):  # One of them may have been named after erased words.
+                    group_if_free(store, None)
                 if store.shown:
                     self.write_reports()
                 for kind, path in written:

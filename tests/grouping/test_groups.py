@@ -88,6 +88,7 @@ def test_a_forgotten_transcript_names_no_topic(tmp_path):
     name = run.summary.topics[0].name
     run.forget([t.id for t, _ in run.records() if name in t.turns[0].text])
     assert not [path.name for path in tmp_path.iterdir() if name.encode() in path.read_bytes()]
+    assert all(any(t.name in said for said in MATTERS.values()) for t in run.summary.topics)
 
 
 def test_compare_says_which_causes_grew_and_shrank(tmp_path):
