@@ -127,7 +127,10 @@ class ScoreFusion:
     def _settled(
         self, report: Report, rules: list[RuleResult], dimensions: list[DimensionResult]
     ) -> Report:
-        """A person has looked at it, so it needs one only while it still has no verdict."""
+        """The report after overrules.
+
+        A person has looked at it, so it needs one only while it still has no verdict.
+        """
         verdict, score = self._verdict(rules, dimensions)
         gaps = _gaps(dimensions) if verdict == "unscored" else []
         outcome = self._outcome(verdict, score, rules, dimensions, gaps, reasons=gaps)
@@ -159,7 +162,10 @@ class ScoreFusion:
         }
 
     def _is_on_scale(self, overrule: Overrule) -> bool:
-        """The rubric may have changed since it was given."""
+        """Whether an overrule's answer still fits its dimension.
+
+        The rubric may have changed since it was given.
+        """
         dimension = self._dimensions.get(overrule.name)
         return bool(dimension and dimension.takes(overrule.score, overrule.choice))
 
@@ -206,7 +212,7 @@ class ScoreFusion:
         dimensions: Sequence[DimensionResult],
         gaps: list[str],
     ) -> SectionResult:
-        """A section is scored as if it were the whole rubric."""
+        """A section's result. A section is scored as if it were the whole rubric."""
         own = [d for d in dimensions if self._dimensions[d.name].section == name]
         _, score = self._verdict([r for r in rules if self._section_of.get(r.name) == name], own)
         points, possible = self._sums(own)
@@ -218,7 +224,10 @@ class ScoreFusion:
         )
 
     def _capped(self, result: DimensionResult, rules: Sequence[RuleResult]) -> DimensionResult:
-        """A failed rule holds the dimension that it names to the middle of its scale."""
+        """The result under its failed rules.
+
+        A failed rule holds the dimension that it names to the middle of its scale.
+        """
         dimension = self._dimensions[result.name]
         middle, failed = dimension.kind.cap, _failed_rules(rules, result.name)
         if not failed or result.score is None or result.score <= middle:
@@ -271,7 +280,10 @@ class ScoreFusion:
     def _unmet(
         self, rules: Sequence[RuleResult], dimensions: Sequence[DimensionResult]
     ) -> list[str]:
-        """Without a score, a dimension is still lost where a failed rule would cap any score."""
+        """Whether a dimension that must pass has not.
+
+        Without a score, a dimension is still lost where a failed rule would cap any score.
+        """
 
         def is_lost(result: DimensionResult, dimension: Dimension) -> bool:
             if result.passed is not None:

@@ -41,7 +41,10 @@ class Turn(BaseModel):
 
     @model_validator(mode="after")
     def _complete_call(self) -> Self:
-        """A call has its arguments both as data and as text, whichever was given."""
+        """Fill in a call's missing form.
+
+        A call has its arguments both as data and as text, whichever was given.
+        """
         if self.role == "tool_call" and self.arguments is None:
             self.arguments = decoded(self.text or "{}")
         if self.arguments is not None:
@@ -106,12 +109,15 @@ class Transcript(BaseModel):
         )
 
     def text_digest(self) -> str:
-        """Changes when what was said changes. A label given to another text is stale."""
+        """A hash of what was said. A label that was given to another text is stale."""
         return digest([(turn.role, turn.text) for turn in self.turns])
 
 
 def seconds_between(earlier: Turn, later: Turn) -> float | None:
-    """None where the two turns are not timed by the same clock."""
+    """The time from one turn to another.
+
+    None where the two turns are not timed by the same clock.
+    """
     start, end = earlier.seconds, later.seconds
     if start is None or end is None or (earlier.time is None) != (later.time is None):
         return None

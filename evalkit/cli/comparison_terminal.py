@@ -84,7 +84,7 @@ def show_ceiling(most: CostCeiling, settings: Settings) -> None:
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """Figures are set to the right, and the first and last columns to the left."""
+    """Print a table. Figures are set to the right, and the first and last columns to the left."""
     lines = [header, *rows]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for name, *figures, last in lines:

@@ -73,7 +73,7 @@ def _flags(name: str, only: str) -> list[Any]:
         return Parameter(field, Parameter.KEYWORD_ONLY, default=option, annotation=kind)
 
     def command() -> None:
-        """Typer makes options from a signature."""
+        """The command with the flags in its signature, from which Typer makes options."""
 
     wanted = [
         parameter(*pair) for pair in model.flags().items() if not only or pair[0] in only.split()

@@ -89,7 +89,10 @@ def smaller(case: Case, outline: Outline) -> list[Case]:
 
 
 def _best_cut(case: Case, outline: Outline) -> int:
-    """Near the middle by length: between segments, else before a customer's turn."""
+    """The turn at which to split a case.
+
+    Near the middle by length: between segments, else before a customer's turn.
+    """
     turns = case.transcript.turns
     openings = {first for first, _ in outline.segments}
     total, before = _length(case.transcript, case.turns) or 1, 0

@@ -28,7 +28,10 @@ def judged_side(result: DimensionResult) -> Side:
 
 
 def score_of(answer: Answer, dimension: Dimension) -> float | None:
-    """A choice is worth what the rubric says today, whatever it was worth when it was given."""
+    """A label's score.
+
+    A choice is worth what the rubric says today, whatever it was worth when it was given.
+    """
     return dimension.kind.share(answer) if isinstance(answer, str) else answer
 
 

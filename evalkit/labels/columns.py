@@ -138,7 +138,10 @@ class Layout:
 
 
 def _warn_of_rivals(table: Table, columns: Sequence[str]) -> None:
-    """One of them may well hold the judge's own scores."""
+    """Warn where several columns could hold the scores.
+
+    One of them may well hold the judge's own scores.
+    """
     if len(columns) > 1:
         logging.getLogger("evalkit").warning(
             "%s: the labels are taken from the column %s, not from %s; "

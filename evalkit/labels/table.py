@@ -161,11 +161,14 @@ class _Reading:
                 self._keep(Label.model_validate(label), row)
 
     def _first_spelling(self, rater: str) -> str:
-        """`Li` and `li.` are one person."""
+        """A rater's name as it was first written. `Li` and `li.` are one person."""
         return self._raters.setdefault(fold(rater).text.rstrip("."), rater)
 
     def _keep(self, label: Label, row: Row) -> None:
-        """Repeats without a name are different raters'. A named rater's last word counts."""
+        """Keep a label.
+
+        Repeats without a name are different raters'. A named rater's last word counts.
+        """
         if not label.rater:
             self._unnamed[label.id, label.dimension] += 1
             if (number := self._unnamed[label.id, label.dimension]) > 1:

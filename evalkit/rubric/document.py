@@ -165,7 +165,10 @@ def _line(event: Any, mark: str = "start_mark") -> int:
 
 
 def _events(text: str) -> Iterator[Any]:
-    """Stops early, since the parser slows down with the square of the depth."""
+    """The YAML parser's events, up to the limits.
+
+    Stops early, since the parser slows down with the square of the depth.
+    """
     depth = 0
     for event in yaml.parse(text, _PARSER):
         depth += isinstance(event, yaml.CollectionStartEvent)

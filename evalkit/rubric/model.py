@@ -70,7 +70,10 @@ class Rubric(Strict):
 
     @property
     def section_names(self) -> list[str]:
-        """In the order of the dimensions, then the rules. Categories alone have no subtotal."""
+        """The sections that get a subtotal.
+
+        In the order of the dimensions, then the rules. Categories alone have no subtotal.
+        """
         scored = [dimension for dimension in self.dimensions if not dimension.is_condition]
         named = [*(d.section for d in scored), *(rule.section for rule in self.rules)]
         return list(dict.fromkeys(filter(None, named)))
@@ -86,7 +89,10 @@ class Rubric(Strict):
         return max((1 + self.stage(d) for d in self.dimensions if d.name in awaited), default=0)
 
     def _misquoted(self) -> list[tuple[Place, str]]:
-        """A report must not cite words that the policy does not have, or no longer has."""
+        """The clauses that the policy does not hold.
+
+        A report must not cite words that the policy does not have, or no longer has.
+        """
         policy = Quotable(self.policy_text or "")
         return [
             ((key, index, "clause"), "the policy does not say this; quote it as it stands now")

@@ -59,7 +59,9 @@ class _Functions(Functions):
 
 
 class _Interpreter(TreeInterpreter):
-    """JMESPath compares with a missing value silently, so ``!(fee > `50`)`` would pass.
+    """An interpreter that refuses to compare with a missing value.
+
+    JMESPath compares with a missing value silently, so ``!(fee > `50`)`` would pass.
 
     Here that is an error, except inside a filter, where it only leaves the item out.
     """
@@ -102,7 +104,10 @@ def _tree(path: str) -> Any:
 
 
 def _negated_whole(node: Any) -> Any:
-    """JMESPath reads `!order.paid` as `(!order).paid`, which is always null. Nobody means that."""
+    """The expression with `!` applied to whole paths.
+
+    JMESPath reads `!order.paid` as `(!order).paid`, which is always null. Nobody means that.
+    """
     if not isinstance(node, dict):
         return node
     children = [_negated_whole(child) for child in node["children"]]
@@ -124,7 +129,10 @@ def is_true(path: str, data: Mapping[str, Any]) -> bool:
 
 
 def _holds(node: Any, root: Any) -> bool:
-    """Unlike in JMESPath, 0 is false. So is the text FALSE, where metadata came from a table."""
+    """Whether a value counts as true.
+
+    Unlike in JMESPath, 0 is false. So is the text FALSE, where metadata came from a table.
+    """
     if node["type"] == "not_expression":
         return not _holds(node["children"][0], root)
     if node["type"] in ("and_expression", "or_expression"):

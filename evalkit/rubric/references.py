@@ -47,7 +47,10 @@ def _cannot_cap(name: str, dimensions: dict[str, Part]) -> str | None:
 
 
 def _section_problems(parts: dict[str, dict[int, Part]]) -> Iterator[tuple[Place, str]]:
-    """A section's name that is spelt in two ways would leave an item without its condition."""
+    """What is wrong with the sections' names.
+
+    A section's name that is spelt in two ways would leave an item without its condition.
+    """
     declared = [_name(section) for section in parts["sections"].values()]
     used = {
         (key, index, "section"): _name(item, "section")

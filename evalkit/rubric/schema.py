@@ -14,7 +14,7 @@ class _Plain(GenerateJsonSchema):
 
 
 def rubric_schema() -> dict[str, Any]:
-    """For editors. Loading checks more: names that refer to each other, patterns and paths."""
+    """A rubric's JSON Schema, for editors. Loading also checks references, patterns and paths."""
     schema = Rubric.model_json_schema(schema_generator=_Plain)
     del schema["required"]  # a file's name stands in for `name`
     schema["properties"]["$schema"] = {"type": "string"}

@@ -17,13 +17,16 @@ from evalkit.text.phrases import compile_pattern, search
 
 
 def _pattern(validator: Any, pattern: str, value: Any, schema: Any) -> Iterator[ValidationError]:
-    """As jsonschema's own, but under the time limit of all other patterns."""
+    """The keyword `pattern`, under the time limit of all other patterns."""
     if isinstance(value, str) and not search(compile_pattern(pattern), value):
         yield ValidationError(f"{value!r} does not match {pattern!r}")
 
 
 def _multiple(validator: Any, step: float, value: Any, schema: Any) -> Iterator[ValidationError]:
-    """By the decimals as written: in floating point, 19.99 is no multiple of 0.01."""
+    """The keyword `multipleOf`.
+
+    By the decimals as written: in floating point, 19.99 is no multiple of 0.01.
+    """
     if validator.is_type(value, "number") and (
         (isinstance(value, float) and not isfinite(value))
         or Fraction(str(value)) % Fraction(str(step))

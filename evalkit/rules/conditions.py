@@ -124,7 +124,7 @@ def _until(
 
 
 def _spellings(value: Any) -> set[str]:
-    """Metadata from a table is text, so 3 is "3" and true is "TRUE"."""
+    """The ways to write a value. Metadata from a table is text, so 3 is "3" and true is "TRUE"."""
     if isinstance(value, list):
         return {spelling for item in value for spelling in _spellings(item)}
     if isinstance(value, float) and value.is_integer():

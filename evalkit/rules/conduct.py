@@ -34,7 +34,10 @@ def responds(facts: Facts) -> Finding | None:
 
 
 def _answered_after(first: int, facts: Facts) -> bool:
-    """What the agent said first answers nothing, but a customer's thanks for it need no answer."""
+    """Whether the agent answered after the customer spoke.
+
+    What the agent said first answers nothing, but a customer's thanks for it need no answer.
+    """
     acts = [index for index, _ in (*facts.turns("agent"), *facts.turns("unknown"))]
     if any(index > first for index in (*acts, *(call.index for call in facts.calls))):
         return True
@@ -70,7 +73,10 @@ def _gist(reply: str) -> str:
 
 
 def _is_same(one: str, other: str) -> bool:
-    """Replies that differ in a figure, as queue places and order numbers do, are not the same."""
+    """Whether two replies say the same.
+
+    Replies that differ in a figure, as queue places and order numbers do, are not the same.
+    """
     digits = ([char for char in text if char.isdigit()] for text in (one, other))
     return fuzz.ratio(one, other) >= _SAME and next(digits) == next(digits)
 

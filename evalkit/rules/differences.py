@@ -34,7 +34,10 @@ def same(given: Any, wanted: Any, extra_keys: bool = False) -> bool:
 
 
 def _equal(given: Any, wanted: Any) -> bool:
-    """A table's cell "250" is the number 250, but true is not 1, and "1.0" is not "1" either."""
+    """Whether two values are the same.
+
+    A table's cell "250" is the number 250, but true is not 1, and "1.0" is not "1" either.
+    """
     if isinstance(given, bool) or isinstance(wanted, bool):
         return str(given).lower() == str(wanted).lower()
     if isinstance(given, str) != isinstance(wanted, str):

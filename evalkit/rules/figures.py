@@ -36,7 +36,7 @@ Placed = list[tuple[int | None, Answer]]
 
 
 def _usual_separator(facts: Facts) -> Callable[[], bool]:
-    """For an answer too short to tell its language: that of the conversation."""
+    """The conversation's decimal separator, for an answer too short to tell its language."""
     said = facts.turns("any")
     return cache(lambda: bool(writes_decimal_comma(" ".join(t.text[:500] for _, t in said[:50]))))
 
@@ -105,7 +105,10 @@ def _asked(facts: Facts) -> str:
 
 
 def expected_answer(facts: Facts) -> Finding | None:
-    """Code cannot tell a paraphrase, so this checks an answer's figures, or a short one whole."""
+    """Check that the agent gives the expected answer.
+
+    Code cannot tell a paraphrase, so this checks an answer's figures, or a short one whole.
+    """
     values = checkable_values(facts.transcript.expected.get("answer"))
     if not values:
         return None
@@ -159,7 +162,10 @@ def _evidence(places: Places, answers: Placed) -> list[Evidence]:
 
 
 class Grounding:
-    """A source counts only if it came earlier: a customer may repeat what the agent made up."""
+    """The check that each of the agent's figures has a source.
+
+    A source counts only if it came earlier: a customer may repeat what the agent made up.
+    """
 
     def __init__(self, spec: GroundedSpec) -> None:
         self.allowed = spec.allow
@@ -249,6 +255,6 @@ def _remembered(text: str, decimal_comma: bool) -> tuple[list[Quantity], list[Mo
 
 
 def _figures(text: str, decimal_comma: bool) -> tuple[list[Quantity], list[Moment]]:
-    """The same policy and the same fields come with each transcript."""
+    """The figures of a source, cached since the same policy comes with each transcript."""
     find = _remembered if len(text) < 10_000 else _remembered.__wrapped__
     return find(text, decimal_comma)

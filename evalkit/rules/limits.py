@@ -63,7 +63,7 @@ class Limit:
         return [_Measure(len(turns), f"there are {len(turns)} {name}", next(iter(beyond), None))]
 
     def _waits(self, facts: Facts) -> list[_Measure]:
-        """From the customer's first unanswered message to the agent's reply."""
+        """Each wait, from the customer's first unanswered message to the agent's reply."""
         facts.unattributed("agent")
         pairs: list[tuple[Turn, int, Turn]] = []
         asked = None

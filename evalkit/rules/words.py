@@ -52,7 +52,10 @@ class RequiredWords:
 
 
 class PersonalData:
-    """Masks count as well, so that redaction does not change the verdict."""
+    """The check for personal data.
+
+    Masks count as well, so that redaction does not change the verdict.
+    """
 
     def __init__(self, spec: PersonalDataSpec) -> None:
         self.spec = spec

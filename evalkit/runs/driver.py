@@ -165,7 +165,7 @@ class OnCluster:
         return outcome
 
     def _retry_with_more(self, batch: Batch, outcome: Outcome) -> None:
-        """Only the batch's ration ran out, not the budget."""
+        """Send a batch again whose own ration ran out, while the budget has not."""
         self._ration = max(self._ration, 4 * (batch.usd or 0) / len(batch.transcripts))
         outcome.reports = [report for report in outcome.reports if settled(report)]
         done = {report.id for report in outcome.reports}

@@ -28,7 +28,7 @@ def result_key(fingerprint: str, stored_transcript: str) -> str:
 
 
 class Recorder:
-    """One scoring. Into a folder with results, it changes no report until it is told to `show`."""
+    """Saves one scoring. In a folder with results, it changes no report until told to `show`."""
 
     def __init__(
         self, store: RunStore, replies: Replies, setup: Setup, state: Scoring, append: bool

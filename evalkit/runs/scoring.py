@@ -171,5 +171,8 @@ def _report(plan: Plan, earlier_exports: Sequence[tuple[str, Path]] = ()) -> Run
 
 
 def _cause(error: BaseException) -> str:
-    """Only evalkit's own messages are known to hold no key."""
+    """Why scoring ended, in words that are safe to store.
+
+    Only evalkit's own messages are known to hold no key.
+    """
     return str(error) if isinstance(error, EvalkitError) else type(error).__name__

@@ -155,7 +155,10 @@ async def _inspect(
 
 
 def _unpack(sent: Job) -> tuple[Job, Client]:
-    """One client serves a job's batches, so that its pace and an endpoint's health carry over."""
+    """The inspector of a job, made once a worker.
+
+    One client serves a job's batches, so that its pace and an endpoint's health carry over.
+    """
     if getattr(_unpacked, "token", None) != sent.token:
         _unpacked.folder = tempfile.TemporaryDirectory(prefix="evalkit-")
         _unpacked.job = sent.unpacked(Path(_unpacked.folder.name))

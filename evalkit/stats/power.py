@@ -11,14 +11,14 @@ POWER = 0.8
 
 
 def for_mean(error: float, freedom: float, alpha: float) -> float:
-    """For a t-test whose difference has the standard error `error`."""
+    """The smallest difference that a t-test finds, given its standard error `error`."""
     from scipy.special import stdtrit
 
     return error * float(stdtrit(freedom, 1 - alpha / 2) + stdtrit(freedom, POWER))
 
 
 def for_flips(noise: ArrayLike, moves: ArrayLike, alpha: float) -> float | None:
-    """For the sign-flip test, of which the exact McNemar test is a case.
+    """The smallest difference that the sign-flip test finds; McNemar's exact test is a case.
 
     The true difference is that a share of the tasks, drawn at random, moves one way by one of
     `moves`. The others go on moving either way as in `noise`, which has a step for each task.
@@ -30,7 +30,10 @@ def for_flips(noise: ArrayLike, moves: ArrayLike, alpha: float) -> float | None:
 def for_two_means(
     first: NDArray[np.float64], second: NDArray[np.float64], freedom: float, alpha: float
 ) -> float | None:
-    """For Welch's test on rates, where some tasks come to pass, or to fail, every trial."""
+    """The smallest difference that is found between two means.
+
+    For Welch's test on rates, where some tasks come to pass, or to fail, every trial.
+    """
     room = max(float(first.mean()), 1 - float(first.mean()))
     steady, spread = float(first.var(ddof=1)) / len(first), float(second.var(ddof=1))
 
@@ -42,7 +45,10 @@ def for_two_means(
 
 
 def for_two_rates(rate: float, first: int, second: int, alpha: float) -> float | None:
-    """For two independent rates, of which the first is `rate`, towards the side with more room."""
+    """The smallest difference that is found between two rates.
+
+    For two independent rates, of which the first is `rate`, towards the side with more room.
+    """
     from scipy.special import ndtr, ndtri
 
     rate = min(rate, 1 - rate)

@@ -30,7 +30,7 @@ def winner(choices: Choices) -> Side:
 
 
 def preference(pairs: Sequence[Choices], longer: Sequence[Side]) -> Preference:
-    """`longer` says for each pair which side wrote more."""
+    """The wins and biases over these pairs. `longer` says for each pair which side wrote more."""
     winners = [winner(choices) for choices in pairs]
     chosen = sum(side != "tie" for choices in pairs for side in choices)
     first = sum((one == "baseline") + (other == "candidate") for one, other in pairs)

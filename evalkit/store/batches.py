@@ -74,7 +74,7 @@ class Batches:
         return self._database.read(query, key)
 
     def keys(self) -> set[str]:
-        """Of the replies that have been asked for."""
+        """The keys of the replies that have been asked for."""
         return {key for (key,) in self._database.read("SELECT key FROM batch_items")}
 
     def in_use(self) -> bool:

@@ -21,7 +21,10 @@ def agent_keys(keys: Iterable[str]) -> list[str]:
 
 
 def is_agent_id(key: str) -> bool:
-    """Such as `agent_id`. A speaker's name serves a reader better."""
+    """Whether the key holds an agent's id.
+
+    Such as `agent_id`. A speaker's name serves a reader better.
+    """
     return bool((match := _KEY.fullmatch(key.strip())) and match[2])
 
 

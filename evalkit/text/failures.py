@@ -12,7 +12,7 @@ _FAILURE = re.compile(
 
 
 def reports_failure(text: str) -> bool:
-    """For logs that do not mark their failed calls."""
+    """Whether a tool's result reads as an error, for logs that do not mark failed calls."""
     if _FAILURE.match(text):
         return True
     data = decoded(text) if "rror" in text else None

@@ -26,7 +26,7 @@ _KEPT = ("<super>", "<sub>", "<fraction>", "<circle>")
 
 
 class _Table(dict[int, str]):
-    """For `str.translate`. Each character folds by itself, which keeps offsets simple."""
+    """A table for `str.translate`. Each character folds by itself, which keeps offsets simple."""
 
     def __missing__(self, code: int) -> str:
         char = chr(code)

@@ -68,7 +68,10 @@ class Moment(NamedTuple):
     year: int | None = None
 
     def same_as(self, other: "Moment") -> bool:
-        """A year that one of them leaves out makes no difference."""
+        """Whether both name the same date or time.
+
+        A year that one of them leaves out makes no difference.
+        """
         years = {self.year, other.year} - {None}
         return (
             self.is_date == other.is_date

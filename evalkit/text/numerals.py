@@ -54,7 +54,10 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([.,' ])\d{3}(?:\1\d{3})*|(?:,\d\d)+,\d{3
 
 
 def from_digits(written: str, decimal_comma: bool) -> Fraction | None:
-    """The form tells what a separator means; only for `1.500` and `1,500` the language does."""
+    """The number that these digits and separators spell.
+
+    The form tells what a separator means; only for `1.500` and `1,500` the language does.
+    """
     if written.isdigit():
         return Fraction(int(written))
     cut = max(written.rfind("."), written.rfind(","))
@@ -114,7 +117,10 @@ def _may_follow(group: int | None, value: int, joint: str) -> bool:
 
 
 def from_chinese(written: str) -> Fraction | None:
-    """Such as 十二, 一百零五, 一点五, 1.5万, or 两万五, where the last place is left out."""
+    """A number in Chinese numerals.
+
+    Such as 十二, 一百零五, 一点五, 1.5万, or 两万五, where the last place is left out.
+    """
     total = section = Fraction(0)
     digit: Fraction | None = None
     last_place, last_small, after_zero = 0, 10**4, False

@@ -57,7 +57,10 @@ def _in_half(time: Moment, half: str) -> Moment:
 def _sharing(
     first: Moment, first_half: str | None, last: Moment, last_half: str | None
 ) -> tuple[Moment, Moment]:
-    """One end takes the other's half of the day, if that keeps them in order: not in "9-5 pm"."""
+    """The two ends of a range of times.
+
+    One end takes the other's half of the day, if that keeps them in order: not in "9-5 pm".
+    """
     if last_half and not first_half:
         moved = _in_half(first, "p")
         if min(moved.readings)[0] >= _NOON and min(moved.readings) < min(last.readings):

@@ -137,7 +137,10 @@ def _scan(text: str, decimal_comma: Callable[[], bool]) -> Iterator[Quantity]:
 
 
 def _with_repetition(text: str, number: Number, decimal_comma: Callable[[], bool]) -> Number:
-    """Contracts give a number twice: "thirty (30) days"."""
+    """The number together with its repetition.
+
+    Contracts give a number twice: "thirty (30) days".
+    """
     if aside := _REPEATED.match(text, number.end):
         again = next_number(aside[1], 0, decimal_comma)
         if again and again[:3] == (0, len(aside[1]), number.value):
@@ -228,7 +231,10 @@ def _sum(text: str, last: Quantity, this: Quantity) -> Quantity | None:
 
 
 def _in_series(text: str, quantities: list[Quantity]) -> list[Quantity]:
-    """In a list or a range, a bare number takes the unit or the noun of its neighbour."""
+    """The quantities with the units that they share.
+
+    In a list or a range, a bare number takes the unit or the noun of its neighbour.
+    """
     for index, (last, this) in enumerate(pairwise(list(quantities)), start=1):
         end = last.end + (len(last.noun) if MEASURE_WORD.match(last.noun) else 0)
         # "55 x 40 cm" are two lengths, but "2 x $25" are not two prices.

@@ -81,13 +81,16 @@ class Answer:
         return len(self.quantities) == 1 and not _FILLER.sub("", before + after)
 
     def is_label(self, quantity: Quantity) -> bool:
-        """Such as a case number, which is no amount."""
+        """Whether a number only names something, as a case number does."""
         start = quantity.start
         return not quantity.units and bool(_LABEL.search(self.text, max(start - 20, 0), start))
 
 
 def find_value(value: str | int | float, answer: Answer) -> Mentions:
-    """A figure is compared by its size, a date by its day, and other text word for word."""
+    """Where an answer states a value.
+
+    A figure is compared by its size, a date by its day, and other text word for word.
+    """
     # Few values have just three decimals: 1,350 is a thousand, and among Germans 1.350 is too.
     wanted = _parse(value, isinstance(value, str) and "." in value and answer.usual())
     if isinstance(wanted, list) and len(wanted) > 1:
@@ -131,12 +134,18 @@ def _parse(
 
 
 def _meant(wanted: Quantity) -> tuple[Unit, ...]:
-    """An answer's `$` may be any dollar, but an expected one is the American."""
+    """The units that an expected value can mean.
+
+    An answer's `$` may be any dollar, but an expected one is the American.
+    """
     return wanted.units[:1] if "CAD" in wanted.kinds else wanted.units
 
 
 def _dialled(value: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """A phone or account number is the same however its digits are grouped."""
+    """The digits of a number that is no amount.
+
+    A phone or account number is the same however its digits are grouped.
+    """
     digits = re.findall("[0-9]", value)
     exact, alike = (
         re.compile(rf"(?<!{_WORD})(?<![0-9][.,]){'[ ()/-]{0,3}'.join(each)}(?!{_WORD}|[.,-][0-9])")
@@ -146,7 +155,10 @@ def _dialled(value: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
 
 
 def _pattern(parts: list[str], tokens: list[str]) -> re.Pattern[str]:
-    """Spaces and hyphens are free, so IP67 is IP 67, but no word or number may run on."""
+    """A pattern that finds a text value.
+
+    Spaces and hyphens are free, so IP67 is IP 67, but no word or number may run on.
+    """
     before = rf"(?<!{_WORD})" if re.match(_WORD, tokens[0]) else ""
     after = rf"(?!{_WORD})" if re.match(_WORD, tokens[-1][-1]) else ""
     before += r"(?<![0-9][.,])" if tokens[0][0].isdigit() else ""
@@ -164,7 +176,10 @@ def _pattern(parts: list[str], tokens: list[str]) -> re.Pattern[str]:
 
 
 def _find_text(exact: re.Pattern[str], alike: re.Pattern[str], answer: Answer) -> Mentions:
-    """Of the same kind as a code is that code with other digits."""
+    """Where an answer gives a text value, and its rivals.
+
+    Of the same kind as a code is that code with other digits.
+    """
     folded = fold(answer.text)
 
     def spans(pattern: re.Pattern[str]) -> list[Span]:
@@ -197,7 +212,10 @@ def _find_quantity(wanted: Quantity, answer: Answer) -> Mentions:
 
 
 def _find_range(wanted: list[Quantity], answer: Answer) -> Mentions:
-    """Such as "5-7 days": a series of the answer must hold just these figures."""
+    """Where an answer gives a range.
+
+    Such as "5-7 days": a series of the answer must hold just these figures.
+    """
     mentions = Mentions()
     for _, group in groupby(answer.quantities, lambda quantity: quantity.series):
         series = list(group)

@@ -11,5 +11,8 @@ _PLAIN = {
 
 
 def narrow(text: str) -> str:
-    """Unlike folding, this keeps case, which units need, and all offsets."""
+    """`text` with full-width characters in their usual width.
+
+    Unlike folding, this keeps case, which units need, and all offsets.
+    """
     return text if text.isascii() else text.translate(_PLAIN)
