@@ -15,16 +15,13 @@ import numpy as np
 
 import evalkit
 from evalkit.calibration.confidence import Cues
-from evalkit.judges.encoder import load_encoder
-from evalkit.judges.features import Describer, hints_from, layout
-from evalkit.judges.similarity import voices
+from evalkit.judges.features import layout
 from evalkit.judges.trained_file import decide
 from evalkit.labels.table import read_labels
-from evalkit.learning.train import features
+from evalkit.learning.described import Described
 from evalkit.learning.trained_weights import Fitter
 from evalkit.rubric.model import Dimension
 from evalkit.stats.agreement import brier, calibration_error, spearman
-from evalkit.support.shipped import PROMPTS
 
 NAMES = ("accomplishment", "satisfaction", "effectiveness")
 
@@ -34,7 +31,7 @@ def judged(rows, blocks, labels, seen):
     fitter = Fitter(rows[seen], blocks, list(map(str, seen)))
     for name in NAMES:
         dimension = Dimension(name=name, question=name)
-        head = fitter.fit(dimension, dict(enumerate(labels[name][seen])))
+        head = fitter.fit(dimension, dict(enumerate(labels[name][seen].tolist()))).head
         weights = np.concatenate(head.weights).astype(np.float32)
         positions = np.delete(rows @ weights, seen) + head.usual - sum(head.offsets)
         scores, passed = np.array([decide(p, dimension, head.confidence) for p in positions]).T
@@ -87,11 +84,10 @@ def agreement(file, labels):
     for label in read_labels(labels):
         given[label.dimension, label.id].append(label.score)
     ratings = {name: np.array([given[name, t.id] for t in transcripts]) for name in NAMES}
-    encoder = load_encoder()
-    hints = hints_from(encoder, evalkit.load_rubric(PROMPTS / "hints.yaml").dimensions)
-    rows = features(Describer(encoder, hints, voices()["everyday"]), transcripts)
-    five_folds(rows, layout(hints), ratings)
-    few_labels(rows, layout(hints), ratings)
+    described = Described(transcripts, [Dimension(name=n, question=n) for n in NAMES], None)
+    blocks = layout(described.hints, builtin=True)
+    five_folds(described.features, blocks, ratings)
+    few_labels(described.features, blocks, ratings)
 
 
 def timing(file, labels):

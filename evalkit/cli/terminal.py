@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from evalkit.cli.guard import Status
 from evalkit.llm.usage import Usage
 from evalkit.options import RunOptions
+from evalkit.render.cascade import cascade_texts
 from evalkit.rubric.model import Rubric
 from evalkit.runs.dry_run import Estimate
 from evalkit.runs.run import Run, review_command
@@ -176,6 +177,7 @@ def _work(summary: Summary) -> Lines:
             "Cascade",
             f"{cascade.escalated:,} escalated; {cascade.saved:,} needed no second judge",
         )
+        yield from (("", text) for text in cascade_texts(cascade, Words()))
     if summary.usage.calls or summary.usage.cached:
         yield "Model", describe_usage(summary.usage)
 

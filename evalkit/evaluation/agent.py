@@ -6,13 +6,15 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from evalkit.calibration.file import Calibration
 from evalkit.evaluation.cases import agent_acts, documents_seen, fewer
-from evalkit.evaluation.panel import Panel, together, unjudged
-from evalkit.judges.base import Case, ChecksItself, Fitted, JudgeInfo, Judgement
+from evalkit.evaluation.panel import Assessor, Panel, together, unjudged
+from evalkit.judges.base import Case, ChecksItself, Fitted, Judge, JudgeInfo, Judgement
+from evalkit.judges.blend import BaseJudge
 from evalkit.judges.choose import JudgeChoice, choose_judge, describe, listed
+from evalkit.llm.address import Address
 from evalkit.llm.client import Client
 from evalkit.options import Options
 from evalkit.preprocess.outline import Preprocessor
@@ -23,6 +25,10 @@ from evalkit.rules.conditions import holds
 from evalkit.support.digest import digest
 from evalkit.support.errors import CheckError, JudgeError, SetupError, Unavailable
 from evalkit.transcript import Transcript
+from evalkit.words import Words
+
+if TYPE_CHECKING:
+    from evalkit.evaluation.on_top import OnTop
 
 _NOTABLE_DISAGREEMENT = 0.2
 _MOST_A_CALL = 64  # dimensions; the answers to more would outgrow many models' replies
@@ -60,22 +66,16 @@ class EvaluationAgent:
         for each in judges["judge"]:
             self.rubric = each.adapt(self.rubric) if isinstance(each, Fitted) else self.rubric
         self._conditions = {d.name: self.rubric.condition(d) for d in self.rubric.dimensions}
-        # Each judge may refuse the rubric here, before anything is spent.
-        self.judges = [
-            describe(each, self.rubric).model_copy(update={"part": part})
-            for part, chosen in judges.items()
-            for each in chosen
-        ]
-        self._panels = {
-            part: Panel(
-                chosen, 1 if part == "fallback" else self.options.samples, self.options.self_check
-            )
-            for part, chosen in judges.items()
-            if chosen
-        }
+        self.judges: list[JudgeInfo] = []
+        self._panels: dict[str, Assessor] = {}
+        for part, chosen in judges.items():
+            if chosen:  # each judge may refuse the rubric here, before anything is spent
+                self._panels[part], infos = self._seated(part, chosen, judges["judge"][0])
+                self.judges += infos
         wants_check = self.options.self_check or any(d.self_check for d in self.rubric.dimensions)
         deciding = judges["judge"] + judges["escalation"]
-        if deciding and wants_check and not any(isinstance(j, ChecksItself) for j in deciding):
+        checks = any(isinstance(j, ChecksItself) or _base_of(j) for j in deciding)
+        if deciding and wants_check and not checks:
             logging.getLogger("evalkit").warning("self_check needs an LLM judge; it is left out")
         self.calibration = None
         if (given := self.options.calibration) is not None:
@@ -84,6 +84,40 @@ class EvaluationAgent:
             self.calibration = loaded.for_rubric(
                 self.rubric, self.fingerprints("judge"), self.fingerprints("judge", alone=True)
             )
+
+    def _seated(
+        self, part: str, chosen: list[Judge], first: Judge
+    ) -> tuple[Assessor, list[JudgeInfo]]:
+        """What asks the judges of this part, and what reports say about them."""
+        options = self.options
+        if part == "fallback" and options.fallback == "local" and _base_of(first):
+            chosen = [first]  # without its model, it is a local judge that knows the dimensions
+        if part != "fallback" and (asking := next(filter(_base_of, chosen), None)):
+            if len(chosen) > 1:
+                raise SetupError(f"{asking.name} asks a model itself, and cannot sit on a panel")
+            on_top = self._on_top(asking)
+            own, model = on_top.describe(self.rubric)
+            return on_top, [own.model_copy(update={"part": part}), model]
+        infos = [describe(each, self.rubric).model_copy(update={"part": part}) for each in chosen]
+        for info in infos:
+            api_base = self.client.connection.api_base
+            info.own_server = info.kind == "llm" and Address(info.name, api_base).custom
+        return Panel(
+            chosen, 1 if part == "fallback" else options.samples, options.self_check
+        ), infos
+
+    def _on_top(self, judge: Judge) -> "OnTop":
+        from evalkit.evaluation.on_top import OnTop
+        from evalkit.judges.llm import LlmJudge
+        from evalkit.judges.trained import TrainedJudge
+
+        base = _base_of(judge)
+        assert isinstance(judge, TrainedJudge)
+        assert base
+        plain = dict(self.options) | dict.fromkeys(("calibration", "fallback", "escalate_to"))
+        model = LlmJudge(base.model, self.client, self.options)
+        asking = EvaluationAgent(base.rubric, model, client=self.client, **plain)
+        return OnTop(judge, base, asking, Words(self.options.language))
 
     def fingerprints(self, *parts: str, alone: bool = False) -> dict[str, str]:
         """For each dimension, a hash of all that shapes the raw scores of these parts' judges.
@@ -180,7 +214,7 @@ class EvaluationAgent:
         return list(results.values())
 
     async def _ask(
-        self, panel: Panel, case: Case, outline: Outline, calibration: Calibration | None = None
+        self, panel: Assessor, case: Case, outline: Outline, calibration: Calibration | None = None
     ) -> dict[str, DimensionResult]:
         try:
             results = await panel.assess(case, outline)
@@ -234,6 +268,12 @@ class _Absent:
 
     async def judge(self, case: Case) -> Mapping[str, Judgement]:
         raise JudgeError(self.cause)
+
+
+def _base_of(judge: Judge) -> BaseJudge | None:
+    """The model that a trained judge asks, if it asks one."""
+    base = getattr(judge, "base", None)
+    return base if isinstance(base, BaseJudge) else None
 
 
 def _joined(one: Case, other: Case) -> Case:

@@ -73,7 +73,7 @@ def merge(dimension: Dimension, readings: Sequence[Sequence[Checked]]) -> Dimens
     score = round(_mean([vote.score for vote in votes], [vote.weight for vote in votes]), 4)
     deciding = [part for vote in votes for part in vote.deciding]
     scored = [part for part in everything if part.judgement.answered]
-    evidence = _distinct([item for part in (*deciding, *scored) for item in part.evidence])
+    evidence = distinct([item for part in (*deciding, *scored) for item in part.evidence])
     doubt = _quote_doubt(evidence, deciding)
     signals = {
         "stated": _mean([vote.stated for vote in votes]),
@@ -176,7 +176,8 @@ def _quote_doubt(evidence: Sequence[Evidence], parts: Sequence[Checked]) -> Doub
     return "failed_quote" if any(item.status != "verified" for item in evidence) else None
 
 
-def _distinct(evidence: list[Evidence]) -> list[Evidence]:
+def distinct(evidence: list[Evidence]) -> list[Evidence]:
+    """Each place once, in their order."""
     first: dict[object, Evidence] = {}
     for item in evidence:
         wording = None if item.status == "verified" else item.claimed

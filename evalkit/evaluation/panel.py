@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Coroutine, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from evalkit.evaluation.cases import fewer, parts, smaller
 from evalkit.evaluation.merging import Checked, merge
@@ -16,6 +16,11 @@ from evalkit.support.errors import Deferred, EvalkitError, JudgeError, TooLong
 T = TypeVar("T")
 
 _FEW = 8  # dimensions
+
+
+class Assessor(Protocol):
+    async def assess(self, whole: Case, outline: Outline) -> list[DimensionResult]:
+        """A result for each of the case's dimensions, in their order."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +36,6 @@ class Panel:
         return " + ".join(dict.fromkeys(judge.name for judge in self.judges))
 
     async def assess(self, whole: Case, outline: Outline) -> list[DimensionResult]:
-        """A result for each of the case's dimensions, in their order."""
         cases = parts(whole, outline)
         if not cases:
             return [unjudged(dimension, "skipped") for dimension in whole.dimensions]

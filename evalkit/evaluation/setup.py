@@ -28,7 +28,7 @@ class Setup(BaseModel):
     def judge(self) -> str:
         """The judges in a few words, such as `local → openai/gpt-4o`."""
         first = " + ".join(info.name for info in self.judges if info.part == "judge")
-        second = [info.name for info in self.judges if info.part == "escalation"]
+        second = [info.name for info in self.judges if info.part in ("escalation", "base")]
         return " → ".join([first or "none", *second])
 
     @property

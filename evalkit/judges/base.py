@@ -6,6 +6,7 @@ from typing import Literal, Protocol, runtime_checkable
 
 from pydantic import BaseModel, Field
 
+from evalkit.judges.cascade import CascadePlan
 from evalkit.report import Evidence, RuleResult
 from evalkit.rubric.model import Dimension, Rubric
 from evalkit.transcript import Transcript
@@ -87,7 +88,8 @@ class JudgeInfo(BaseModel):
 
     name: str
     kind: Literal["llm", "screening", "trained", "custom"] = "custom"
-    part: Literal["judge", "escalation", "fallback"] = "judge"
+    part: Literal["judge", "escalation", "base", "fallback"] = "judge"
+    """`base` is the model that a trained judge asks."""
     fingerprint: str | None = None
     """A hash of all that shapes its scores beyond the rubric: model, prompt, weights.
     Without one, a rerun asks the judge again."""
@@ -95,6 +97,9 @@ class JudgeInfo(BaseModel):
     """Where `fingerprint` depends on the rubric: what it would be for each dimension alone."""
     unchecked: list[str] = Field(default_factory=list)
     """The dimensions on which a screening judge was never checked against people."""
+    own_server: bool = False
+    """The model was asked at an address that the user gave."""
+    cascade: CascadePlan | None = None
 
 
 @runtime_checkable

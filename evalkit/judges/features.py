@@ -13,6 +13,10 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel
 
+from evalkit.judges.builtin.acts import Sentence, shipped_weights, tag
+from evalkit.judges.builtin.judgement import weightiest
+from evalkit.judges.builtin.scoring import RATERS
+from evalkit.judges.builtin.talk import Talk as Tagged
 from evalkit.judges.encoder import SIZE, Encoder, Vectors
 from evalkit.judges.passages import Passage
 from evalkit.judges.similarity import Comparer, Talk, by_speaker
@@ -24,6 +28,7 @@ Group = Literal["customer", "agent", "reaction"]
 GROUPS: tuple[Group, ...] = ("customer", "agent", "reaction")
 _BUCKETS = 4096
 _SHAPES = 10
+_BUILTIN = {"solution": 2.0, "empathy": 1.0, "compliance": 0.3}  # their shares in `layout`
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -56,17 +61,21 @@ def hints_from(encoder: Encoder, dimensions: Sequence[Dimension]) -> list[Hint]:
     return list({hint.model_dump_json(): hint for hint in useful}.values())
 
 
-def layout(hints: Sequence[Hint]) -> list[tuple[int, float]]:
+def layout(hints: Sequence[Hint], builtin: bool) -> list[tuple[int, float]]:
     """Each block's width, and how much of the variance it has before any label is seen."""
     said = [(SIZE, 1.0), (_BUCKETS, 1.0)] * len(GROUPS)
-    return [*said, *[(1, 0.15)] * len(hints), *[(1, 0.04)] * _SHAPES]
+    rated = [(1, share) for share in _BUILTIN.values() if builtin]
+    return [*said, *[(1, 0.15)] * len(hints), *[(1, 0.04)] * _SHAPES, *rated]
 
 
 class Describer:
     """Turns sentences into the blocks of `layout`."""
 
-    def __init__(self, encoder: Encoder, hints: Sequence[Hint], everyday: Talk) -> None:
-        self._encoder, self._hints = encoder, hints
+    def __init__(
+        self, encoder: Encoder, hints: Sequence[Hint], everyday: Talk, builtin: bool
+    ) -> None:
+        """With `builtin`, the local judge's built-in scores are among the features."""
+        self._encoder, self._hints, self._builtin = encoder, hints, builtin
         self._comparers = [
             Comparer(encoder, h.examples, "agent" if h.group == "agent" else "customer", everyday)
             for h in hints
@@ -79,7 +88,8 @@ class Describer:
             "agent": [passage for passage in said if passage.role == "agent"],
             "reaction": _last_turn(replied),
         }
-        vectors = dict(zip(said, self._encoder.embed([p.text for p in said]), strict=True))
+        embedded = self._encoder.embed([passage.text for passage in said])
+        vectors = dict(zip(said, embedded, strict=True))
         blocks = []
         for members in groups.values():
             blocks.append(_pooled([vectors[passage] for passage in members], members, SIZE))
@@ -93,7 +103,20 @@ class Describer:
                 strongest = int(np.abs(pulls).argmax())
                 pulls, members = pulls[[strongest]] ** 3, [members[strongest]]
             blocks.append(Block(pulls.reshape(-1, 1), members))
-        return blocks + [Block(np.array([[value]], np.float32)) for value in _shape(said, groups)]
+        blocks += [Block(np.array([[value]], np.float32)) for value in _shape(said, groups)]
+        return blocks + (_rated(tag(said, embedded, shipped_weights())) if self._builtin else [])
+
+
+def _rated(sentences: Sequence[Sentence]) -> list[Block]:
+    """The built-in scores from 0 to 1, each shared among the sentences that it rests on."""
+    talk, blocks = Tagged.of(sentences), []
+    for name in _BUILTIN:
+        rating = RATERS[name](talk)
+        position = 0.5 if isinstance(rating.score, str) else (rating.score - 1) / 4
+        grounds = [move.passage for move in weightiest(rating.moves, 1 if position >= 0.5 else -1)]
+        count = len(grounds) or 1
+        blocks.append(Block(np.full((count, 1), position / count, np.float32), grounds))
+    return blocks
 
 
 def _pooled(rows: Sequence[Vectors], members: Sequence[Passage], width: int) -> Block:

@@ -126,7 +126,10 @@ def _warn_of_bare_choices(dimension: Dimension) -> None:
         )
 
 
-def _has_examples(dimension: Dimension) -> bool:
+def can_judge(dimension: Dimension) -> bool:
+    """Whether it is built in or has examples."""
+    if dimension.builtin:
+        return True
     if dimension.choices:
         return any(dimension.examples_by_choice.values())
     examples = dimension.sentences
@@ -135,9 +138,7 @@ def _has_examples(dimension: Dimension) -> bool:
 
 
 def _require_examples(*dimensions: Dimension) -> None:
-    bare = [
-        dimension for dimension in dimensions if not (dimension.builtin or _has_examples(dimension))
-    ]
+    bare = [dimension for dimension in dimensions if not can_judge(dimension)]
     if not bare:
         return
     dimension, others = bare[0], ", ".join(each.name for each in bare[1:])

@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from evalkit.calibration.confidence import ConfidenceMap, Cues
 from evalkit.judges.base import Judgement
+from evalkit.judges.blend import ChoiceBlend
 from evalkit.judges.encoder import SIZE, Encoder, Vectors
 from evalkit.judges.passages import Passage
 from evalkit.rubric.model import Dimension
@@ -101,6 +102,10 @@ def chances(scores: Vectors, sharpness: float) -> Vectors:
     return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
 
+def trusting(own: Vectors, told: Vectors, trust: float) -> Vectors:
+    return np.asarray((1 - trust) * own + trust * told, np.float32)
+
+
 class Chooser:
     """Applies a `ChoiceHead`."""
 
@@ -109,28 +114,48 @@ class Chooser:
         self._centre = np.array(head.centre, np.float32)
         self._weights = np.array(head.weights, np.float32).T
 
-    def judge(self, encoder: Encoder, remarks: Sequence[Passage], words: Words) -> Judgement:
-        """The quotes are the remarks that, each by itself, speak most for the choice."""
+    def judge(
+        self,
+        encoder: Encoder,
+        remarks: Sequence[Passage],
+        words: Words,
+        blend: ChoiceBlend | None = None,
+        told: str | None = None,
+    ) -> Judgement:
+        """The quotes are the remarks that, each by itself, speak most for the choice.
+
+        With a `blend`, the model's choice `told` is weighed too.
+        """
         if not remarks:
             return Judgement(None, 0, reasoning=words("reason.nothing_said"), undecided=True)
         head, member = self.head, membership(remarks)
-        read = np.flatnonzero(member[[PARTS.index(part) for part in head.parts]].any(axis=0))
+        read = np.flatnonzero(
+            member[[PARTS.index(part) for part in head.parts]].any(axis=0)
+        ).tolist()
         vectors = encoder.embed([remarks[n].text for n in read])
         alone = member[:, read].T[:, :, None] * vectors[:, None, :]
         sums = np.concatenate([alone.sum(axis=0, keepdims=True), alone])
         moves = waves(centred(joined(sums, head.parts), self._centre)) @ self._weights
-        likely = chances(moves[0] + np.array(head.offsets, np.float32), head.sharpness)
+        names, fitted = head.dimension.kind.names, blend or head
+        own = scores = moves[0] + np.array(head.offsets, np.float32)
+        if blend:
+            scores = trusting(own, np.array([name == told for name in names], "f"), blend.trust)
+        likely = chances(scores, fitted.sharpness)
         best, second = np.argsort(-likely, kind="stable")[:2]
         pulls = moves[1:, best]
-        ranked = np.argsort(-pulls, kind="stable")[:_QUOTES]
+        ranked = np.argsort(-pulls, kind="stable")[:_QUOTES].tolist()
         quoted = [remarks[read[n]] for n in ranked if n == ranked[0] or 2 * pulls[n] > pulls.max()]
-        names = head.dimension.kind.names
+        reasoning = words("choices.learnt", choice=names[best], second=names[second])
+        if blend:
+            trust, alike = words.percent(blend.trust), names[own.argmax()]
+            reasoning = words("learning.blended_choice", told=told, trust=trust, own=alike)
         return Judgement(
             score=None,
             choice=names[best],
-            confidence=head.confidence.confidence(Cues(float(likely[best])), passed=True),
+            confidence=fitted.confidence.confidence(Cues(float(likely[best])), passed=True),
             quotes=[remark.quote for remark in dict.fromkeys(quoted)],
-            reasoning=words("choices.learnt", choice=names[best], second=names[second]),
+            reasoning=reasoning,
+            calibrated=True,
             unquotable=not quoted,
         )
 

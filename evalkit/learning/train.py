@@ -1,29 +1,26 @@
-"""Train the local judge on people's labels or on another judge's run."""
+"""Train the local judge on people's labels, on another judge's run, or on top of a model."""
 
 import logging
 import os
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-import numpy as np
-
-from evalkit.judges.encoder import CORES, Encoder, Vectors, load_encoder
-from evalkit.judges.features import Describer, hints_from, layout
-from evalkit.judges.passages import passages, remarks, replies
-from evalkit.judges.similarity import voices
+from evalkit.judges.blend import Blend, ChoiceBlend
+from evalkit.judges.local import can_judge
+from evalkit.judges.passages import passages
 from evalkit.judges.trained import TrainedJudge
-from evalkit.judges.trained_choice import ChoiceAgreement, ChoiceHead, membership
-from evalkit.judges.trained_file import KIND, Agreement, Head, JudgeFile, mark
-from evalkit.labels.label import FEWEST, Answer
+from evalkit.judges.trained_choice import ChoiceHead
+from evalkit.judges.trained_file import KIND, Head, JudgeFile, mark
+from evalkit.labels.label import FEWEST, Answer, Label
 from evalkit.labels.table import Labels, warn_of
-from evalkit.learning.choice_weights import fit_choice
-from evalkit.learning.trained_weights import FOLDS, Fitter
+from evalkit.learning.base_run import BaseRun, has_one_model
+from evalkit.learning.cascade import Curve, Wish
+from evalkit.learning.described import Described
+from evalkit.learning.fitting import Answers, Learner, Learnt
+from evalkit.learning.training import Training
 from evalkit.learning.training_labels import (
     TrainingLabels,
     as_run,
@@ -31,74 +28,34 @@ from evalkit.learning.training_labels import (
     from_table,
     from_teacher,
 )
-from evalkit.llm.usage import Usage
 from evalkit.preprocess.redaction import redact
 from evalkit.readers.read import read
 from evalkit.rubric.loading import load_rubric
-from evalkit.rubric.model import Rubric
-from evalkit.runs.progress import progress
+from evalkit.rubric.model import Dimension, Rubric
 from evalkit.runs.run import Run
 from evalkit.support.errors import InputError, SetupError
 from evalkit.support.files import replacing
-from evalkit.support.shipped import PROMPTS
 from evalkit.transcript import Transcript
 from evalkit.words import counted
 
 MOST = 8_000
 """Memory grows with the square of the transcripts, and beyond this many they add little."""
 
-# What belongs to one rubric's rules and judges, and not to the dimension that was learnt.
-_UNBOUND: dict[str, object] = {"when": None, "sees": [], "self_check": False, "section": None}
+Folder = Run | str | os.PathLike[str]
 _log = logging.getLogger("evalkit")
-
-
-@dataclass(frozen=True, repr=False)
-class Training:
-    """A trained judge, and how well it did on transcripts that it did not see."""
-
-    judge: TrainedJudge
-    unread: int = 0
-    """The records and labels that could not be read."""
-
-    @property
-    def held_out(self) -> dict[str, Agreement | ChoiceAgreement]:
-        heads: list[Head | ChoiceHead] = [*self.judge.file.heads, *self.judge.file.choice_heads]
-        return {head.dimension.name: head.held_out for head in heads}
-
-    def __repr__(self) -> str:
-        teacher = self.judge.file.teacher
-        lines = [f"Agreement with {teacher or 'the labels'}, on {FOLDS} held-out folds"]
-        for name, found in self.held_out.items():
-            lines.append(f"\n{name}: {found.transcripts:,} transcripts, {found.labels:,} labels")
-            same, useless = "Same choice ", found.agreement <= found.constant_agreement
-            if isinstance(found, Agreement):
-                same, useless = "Same verdict", found.error >= found.constant_error
-                spearman = "undefined" if found.spearman is None else f"{found.spearman:.2f}"
-                lines += [
-                    f"  Spearman           {spearman}",
-                    f"  Typical error      {found.error:.2f} "
-                    f"(a constant: {found.constant_error:.2f})",
-                ]
-            lines += [
-                f"  {same}       {found.agreement:.0%} "
-                f"(a constant: {found.constant_agreement:.0%})",
-                f"  Calibration error  {found.calibration_error:.3f}",
-                f"  Brier score        {found.brier:.3f} (a constant: {found.constant_brier:.3f})",
-            ]
-            if useless:
-                lines.append(
-                    "  No better than a constant: do not rely on it. More labels may help."
-                )
-        return "\n".join(lines)
 
 
 def train(
     *inputs: Any,
     labels: Labels | Run | None = None,
-    teacher: Run | str | os.PathLike[str] | None = None,
+    teacher: Folder | None = None,
+    on_top_of: Folder | None = None,
     out: str | os.PathLike[str] | None = None,
     rubric: str | Path | Rubric | None = None,
     label_as: Mapping[str, str] | None = None,
+    share: float | None = None,
+    cost: float | None = None,
+    agreement: float | Literal["model"] | None = None,
     encoder: str | os.PathLike[str] | None = None,
     **reading: Any,
 ) -> Training:
@@ -106,31 +63,59 @@ def train(
 
     `inputs` are what `read` takes, with its keywords, or runs. `labels` is a table or a run; by
     default the run that is the input. `rubric` gives a table's dimensions their scales.
+
+    With `on_top_of`, the judge asks that run's model and weighs its answers. `share`, `cost` (US
+    dollars for 1,000 transcripts) or `agreement` makes it a cascade, which asks only where it is
+    unsure. These also go with a `teacher`.
     """
-    path = None if out is None else Path(out).expanduser()
+    path, wish = None if out is None else Path(out).expanduser(), Wish(share, cost, agreement)
     if path:
         KIND.check_free(path)
     folder = None if encoder is None else Path(encoder).expanduser()
-    run = as_run(inputs[0]) if len(inputs) == 1 else None
+    if teacher is not None and on_top_of is not None:
+        raise SetupError("--on-top-of learns from labels, and --teacher without: give only one")
+    beneath = None if on_top_of is None else _run(on_top_of)
+    run = (as_run(inputs[0]) if len(inputs) == 1 else None) or beneath
     if (labels is None) == (teacher is None) and (labels is not None or run is None):
         raise SetupError("give either --labels FILE or --teacher RUN to learn from")
+    taught_by = None if teacher is None else _run(teacher)
+    if wish and not (taught_by or beneath):
+        raise SetupError("a cascade needs a model's run: give --on-top-of RUN or --teacher RUN")
     unread: list[InputError] = []
     transcripts = _transcripts(inputs, reading, unread)
-    if teacher is not None:
-        taught = from_teacher(teacher if isinstance(teacher, Run) else Run(teacher), transcripts)
+    if taught_by:
+        taught = from_teacher(taught_by, transcripts)
     elif labels is not None and not isinstance(labels, Run) and not as_run(labels):
-        defined = load_rubric(rubric) if rubric else run.setup.rubric if run else None
+        defining = beneath or run
+        defined = load_rubric(rubric) if rubric else defining.setup.rubric if defining else None
         taught = from_table(labels, transcripts, defined, label_as)
     else:
         store = as_run(labels) or run
         assert store is not None
         taught = from_store(store, transcripts)
-    file = _fit(transcripts, taught, folder)
+    asked = beneath or (taught_by if taught_by and (wish or has_one_model(taught_by)) else None)
+    base = BaseRun.of(asked, transcripts) if asked else None
+    wish.most(base.usd if base else None)  # a cost that cannot be kept is refused before the work
+
+    file, learnt = _fit(transcripts, taught, base, bool(wish), folder)
+    paths = [each.paths for each in learnt.values() if each.head]
+    curve = point = None
+    if base and any(each.labels and each.sent for each in paths):
+        curve = Curve(paths, base.usd)
+    if wish:
+        if curve is None:
+            raise SetupError("no cascade can be set: the untrained judge did better on everything")
+        point = curve.choose(wish)
+        file.cascade = curve.plan(point)
     if path:
         with replacing(path) as stream:
             stream.write(file.model_dump_json() + "\n")
     judge = TrainedJudge(file, path.name if path else "trained", folder)
-    return Training(judge, len(unread) + len(taught.unread))
+    return Training(judge, learnt, curve, point, len(unread) + len(taught.unread))
+
+
+def _run(folder: Folder) -> Run:
+    return folder if isinstance(folder, Run) else Run(folder)
 
 
 def _transcripts(
@@ -147,93 +132,115 @@ def _transcripts(
 
 
 def _fit(
-    transcripts: Mapping[str, Transcript], taught: TrainingLabels, folder: Path | None
-) -> JudgeFile:
-    chosen = _chosen(transcripts[id] for id in sorted({label.id for label in taught.labels}))
-    scores = _learnable(taught, {transcript.id: row for row, transcript in enumerate(chosen)})
-    dimensions = [d.model_copy(update=_UNBOUND) for d in taught.dimensions if d.name in scores]
-    encoder, everyday = load_encoder(folder), voices()["everyday"]
-    tasks = [transcript.task for transcript in chosen]
-    hints, heads, choice_heads = [], [], []
-    if scaled := [dimension for dimension in dimensions if not dimension.choices]:
-        hints = hints_from(encoder, [*load_rubric(PROMPTS / "hints.yaml").dimensions, *scaled])
-        fitter = Fitter(features(Describer(encoder, hints, everyday), chosen), layout(hints), tasks)
-        heads = [fitter.fit(d, _numbers(scores[d.name])) for d in scaled]
-    if with_choices := [dimension for dimension in dimensions if dimension.choices]:
-        sums = _each(partial(_sums, encoder), chosen)
-        choice_heads = [fit_choice(d, sums, tasks, scores[d.name]) for d in with_choices]
-    return JudgeFile(
+    transcripts: Mapping[str, Transcript],
+    taught: TrainingLabels,
+    base: BaseRun | None,
+    cascade: bool,
+    folder: Path | None,
+) -> tuple[JudgeFile, dict[str, Learnt]]:
+    told = base.told if base else {}
+    chosen = _chosen(transcripts, {label.id for label in taught.labels}, told)
+    rows = {transcript.id: row for row, transcript in enumerate(chosen)}
+    labels = _learnable(taught.labels, rows)
+    dimensions = [dimension for dimension in taught.dimensions if dimension.name in labels]
+    on_top = base if taught.teacher is None else None
+    scores: dict[str, Answers] = {}
+    if base and not labels.keys().isdisjoint(
+        asked := {d.name: d for d in base.judge.rubric.dimensions}
+    ):
+        # Its other dimensions are scored beside these, so they too need an answer without it.
+        rest = [dimension for name, dimension in asked.items() if name not in labels]
+        scores = _by_row(base.as_labels(rest), rows) if on_top else {}
+        scores = {name: given for name, given in scores.items() if not _lack(name, given)}
+        dimensions += [asked[name] for name in scores]
+        if cascade:
+            _check_answerable([dimension for dimension in rest if dimension.name not in scores])
+    if on_top:
+        _check_overlap(on_top, [chosen[row].id for given in labels.values() for row in given])
+
+    described = Described(chosen, dimensions, folder)
+    by_row = {rows[id]: answers for id, answers in told.items() if id in rows}
+    learner, learnt = Learner(described, base.judge if base else None, by_row), {}
+    for dimension in dimensions:
+        if (name := dimension.name) in scores:
+            learnt[name] = learner.alone(dimension, scores[name], measured=False)
+        elif on_top and learner.can_blend(dimension, labels[name]):
+            learnt[name] = learner.on_top(dimension, labels[name])
+        else:
+            learnt[name] = learner.alone(dimension, labels[name])
+    heads, blends = [e.head for e in learnt.values()], {n: e.blend for n, e in learnt.items()}
+    file = JudgeFile(
         teacher=taught.teacher,
-        heads=heads,
-        choice_heads=choice_heads,
-        hints=hints,
-        everyday=everyday,
+        heads=[head for head in heads if isinstance(head, Head)],
+        choice_heads=[head for head in heads if isinstance(head, ChoiceHead)],
+        untrained=[each.dimension for each in learnt.values() if each.head is None],
+        taught=list(scores),
+        base=base.judge if base and (on_top or cascade) else None,
+        blends={name: blend for name, blend in blends.items() if isinstance(blend, Blend)},
+        choice_blends={name: b for name, b in blends.items() if isinstance(b, ChoiceBlend)},
+        builtin=True,
+        hints=described.hints,
+        everyday=described.everyday,
         trained_on=sorted({mark(form) for t in chosen for form in (t, redact(t))}),
     )
+    return file, learnt
 
 
-def _chosen(labelled: Iterable[Transcript]) -> list[Transcript]:
-    everything = list(labelled)
-    chosen = [t for t in everything if passages(t, range(len(t.turns)))]
-    if silent := len(everything) - len(chosen):
-        _log.warning(f"left out {silent:,} transcripts in which no customer or agent says anything")
-    if len(chosen) > MOST:
-        _log.warning(f"training on a random {MOST:,} of the {len(chosen):,} labelled transcripts")
-        chosen = random.Random(0).sample(chosen, MOST)
+def _chosen(
+    transcripts: Mapping[str, Transcript], labelled: Collection[str], scored: Collection[str]
+) -> list[Transcript]:
+    """The transcripts to learn from. Where there are too many, labelled ones come first."""
+    chosen: list[Transcript] = []
+    for ids in (labelled, {*scored} - {*labelled}):
+        group = [
+            t for t in map(transcripts.__getitem__, sorted(ids)) if passages(t, range(len(t.turns)))
+        ]
+        if silent := len(ids) - len(group):
+            _log.warning(f"left out {silent:,} transcripts in which no customer or agent speaks")
+        if len(group) > (room := MOST - len(chosen)):
+            _log.warning(f"training on a random {room:,} of {len(group):,} transcripts")
+            group = random.Random(0).sample(group, room)
+        chosen += group
     return chosen
 
 
-def _learnable(
-    taught: TrainingLabels, rows: Mapping[str, int]
-) -> dict[str, dict[int, list[Answer]]]:
-    """For each dimension that has enough labels, the scores of each row."""
-    scores: dict[str, dict[int, list[Answer]]] = defaultdict(lambda: defaultdict(list))
-    for label in taught.labels:
+def _by_row(labels: Iterable[Label], rows: Mapping[str, int]) -> dict[str, Answers]:
+    found: dict[str, dict[int, list[Answer]]] = defaultdict(dict)
+    for label in labels:
         if label.id in rows:
-            scores[label.dimension][rows[label.id]].append(label.answer)
-    causes = {}
-    for name, by_row in scores.items():
-        if len(by_row) < FEWEST:
-            causes[name] = (
-                f"{name} has labels on {counted(len(by_row), 'transcript')} and needs {FEWEST}"
-            )
-        elif len({score for given in by_row.values() for score in given}) == 1:
-            causes[name] = f"all labels of {name} are the same"
-    if len(causes) == len(scores):
+            found[label.dimension].setdefault(rows[label.id], []).append(label.answer)
+    return {name: dict(sorted(by_row.items())) for name, by_row in found.items()}
+
+
+def _learnable(labels: Iterable[Label], rows: Mapping[str, int]) -> dict[str, Answers]:
+    """For each dimension that has enough labels, the answers of each row."""
+    found = _by_row(labels, rows)
+    causes = {name: cause for name, given in found.items() if (cause := _lack(name, given))}
+    if len(causes) == len(found):
         raise SetupError(f"nothing to learn: {'; '.join(causes.values()) or 'no label is left'}")
     for cause in causes.values():
-        _log.warning(f"not trained: {cause}")
-    return {name: by_row for name, by_row in scores.items() if name not in causes}
+        _log.warning(f"not learnt from labels: {cause}")
+    return {name: given for name, given in found.items() if name not in causes}
 
 
-def features(describer: Describer, transcripts: Sequence[Transcript]) -> Vectors:
-    """A row for each transcript, computed on all cores."""
-
-    def describe(transcript: Transcript) -> Vectors:
-        said = passages(transcript, range(len(transcript.turns)))
-        blocks = describer.blocks(said, replies(transcript, said))
-        return np.concatenate([block.rows.sum(axis=0) for block in blocks])
-
-    return _each(describe, transcripts)
+def _lack(name: str, given: Answers) -> str | None:
+    if len(given) < FEWEST:
+        return f"{name} has labels on {counted(len(given), 'transcript')} and needs {FEWEST}"
+    same = len({answer for answers in given.values() for answer in answers}) == 1
+    return f"all labels of {name} are the same" if same else None
 
 
-def _sums(encoder: Encoder, transcript: Transcript) -> Vectors:
-    made = remarks(transcript, range(len(transcript.turns)))
-    return membership(made) @ encoder.embed([remark.text for remark in made])
+def _check_overlap(base: BaseRun, labelled: Iterable[str]) -> None:
+    if (both := len(base.told.keys() & labelled)) < FEWEST:
+        raise SetupError(
+            f"{base.judge.model} scored {both} of the labelled transcripts, and it takes {FEWEST} "
+            "to learn how to weigh its answers. Label more of that run, or score more with it"
+        )
 
 
-def _numbers(answers: Mapping[int, Sequence[Answer]]) -> dict[int, list[float]]:
-    return {row: list(map(float, given)) for row, given in answers.items()}
-
-
-def _each(describe: Callable[[Transcript], Vectors], transcripts: Sequence[Transcript]) -> Vectors:
-    rows = []
-    pool = ThreadPoolExecutor(4 * CORES)
-    try:
-        with progress(lambda: len(transcripts), "Reading") as show:
-            for row in pool.map(describe, transcripts):
-                rows.append(row)
-                show(len(rows), Usage())
-    finally:
-        pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for the rest
-    return np.array(rows)
+def _check_answerable(unlearnt: Sequence[Dimension]) -> None:
+    if bare := [dimension.name for dimension in unlearnt if not can_judge(dimension)]:
+        raise SetupError(
+            f"a cascade must answer {', '.join(bare)} without the model, but the run has too few "
+            "different answers to learn that from. Score more with the model, or add examples"
+        )

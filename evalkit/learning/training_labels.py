@@ -89,7 +89,7 @@ def from_store(run: Run, transcripts: Mapping[str, Transcript]) -> TrainingLabel
     if not stored:
         raise no_labels(run)
     dimensions = {dimension.name: dimension for dimension in run.setup.rubric.dimensions}
-    same = _shared(run, transcripts)
+    same = shared(run, transcripts)
     labels = [label for label in stored if label.id in same and usable(label, dimensions)]
     if left_out := len(stored) - len(labels):
         _log.warning(f"left out {left_out:,} labels that were given to another text or dimension")
@@ -100,7 +100,7 @@ def from_teacher(run: Run, transcripts: Mapping[str, Transcript]) -> TrainingLab
     """The scores of the judge of `run`. Errors and a stand-in's scores teach nothing."""
     labels = [
         Label(id=id, dimension=result.name, score=score, choice=result.raw_choice)
-        for id, results in _shared(run, transcripts).items()
+        for id, results in shared(run, transcripts).items()
         for result in results
         # Rules cap the student's scores as they did the teacher's, so it need not learn that.
         for score in [result.raw_score if result.capped_by else result.score]
@@ -111,19 +111,19 @@ def from_teacher(run: Run, transcripts: Mapping[str, Transcript]) -> TrainingLab
     return TrainingLabels(run.setup.rubric.dimensions, labels, teacher=run.setup.judge)
 
 
-def _shared(run: Run, transcripts: Mapping[str, Transcript]) -> dict[str, list[DimensionResult]]:
+def shared(run: Run, transcripts: Mapping[str, Transcript]) -> dict[str, list[DimensionResult]]:
     """The results of those of `transcripts` that `run` holds with the same id and text."""
-    shared, changed = {}, 0
+    found, changed, redacted = {}, 0, run.setup.redacted
     for stored, report in run.records():
         if ours := transcripts.get(stored.id):
-            ours = redact(ours) if run.setup.redacted else ours
+            ours = redact(ours) if redacted else ours
             if ours.text_digest() == stored.text_digest():
-                shared[stored.id] = report.dimensions
+                found[stored.id] = report.dimensions
             else:
                 changed += 1
     if changed:
         _log.warning(f"left out {changed:,} transcripts whose text is another in {run.folder}")
-    return shared
+    return found
 
 
 def _first_look(

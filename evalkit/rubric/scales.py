@@ -133,4 +133,7 @@ def spelling(name: str) -> str:
 @lru_cache(maxsize=256)
 def scale_of(spelled: str) -> Range:
     """The range, or yes-no, that a dimension's `scale` names."""
-    return YesNo(0, 1) if spelled == "yes-no" else Range(*map(int, spelled.rsplit("-", 1)))
+    if spelled == "yes-no":
+        return YesNo(0, 1)
+    low, high = spelled.rsplit("-", 1)
+    return Range(int(low), int(high))

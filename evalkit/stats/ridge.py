@@ -34,3 +34,20 @@ def _likeliest(gram: Floats, targets: Floats, noise: Floats) -> float:
     variances = np.maximum(values, 0) + _STRENGTHS[:, None]
     misfit = len(targets) * np.log((squares / variances).mean(axis=1) + 1e-12)
     return float(_STRENGTHS[(misfit + np.log(variances).sum(axis=1)).argmin()])
+
+
+def linear(
+    values: Floats, targets: Floats, noise: Floats, means: Floats, spreads: Floats
+) -> tuple[Floats, float]:
+    """The likeliest weights and intercept for a few features, each with a normal prior."""
+    centre = np.average(values, axis=0, weights=1 / noise)
+    usual = float(np.average(targets, weights=1 / noise))
+    rows, wanted = (values - centre) / np.sqrt(noise)[:, None], (targets - usual) / np.sqrt(noise)
+    weights = means
+    for _ in range(3):  # the weights and the size of the noise each follow from the other
+        variance = ((wanted - rows @ weights) ** 2).mean() + 1e-4
+        system = rows.T @ rows / variance + np.diag(spreads**-2)
+        weights = np.linalg.solve(system, rows.T @ wanted / variance + means / spreads**2).astype(
+            float
+        )
+    return weights, usual - float(centre @ weights)

@@ -15,18 +15,12 @@ from evalkit.llm.usage import Usage
 from evalkit.report import Report, Verdict
 from evalkit.rubric.model import Rubric
 from evalkit.stats.intervals import Rate, clustered_rate, pass_k
+from evalkit.summary.cascade import Cascade, CascadeTally
 from evalkit.summary.causes import GroupTally, GroupTotals
 from evalkit.summary.checks import DimensionTotals, RuleTotals
 from evalkit.summary.corrected import CorrectedRate, Corrector
 from evalkit.summary.sections import SectionTotals
 from evalkit.summary.verdicts import Verdicts
-
-
-class Cascade(BaseModel):
-    """The transcripts that went on to the second judge, and those that needed no call to it."""
-
-    escalated: int = 0
-    saved: int = 0
 
 
 class Gate(BaseModel):
@@ -135,7 +129,7 @@ def has_error(report: Report) -> bool:
 def summarise(reports: Iterable[Report], setup: Setup, labels: Sequence[Label] = ()) -> Summary:
     """The totals of `reports`, in one pass. A run adds what only it knows, such as usage."""
     machine, final, overruled = _Count(setup.rubric), None, 0
-    cascade, corrector = Cascade(), Corrector(setup.rubric, labels)
+    cascade, corrector = CascadeTally(setup), Corrector(setup.rubric, labels)
     topics, causes = GroupTally("topic"), GroupTally("cause")
     for report in reports:
         settled = report.settled
@@ -147,10 +141,7 @@ def summarise(reports: Iterable[Report], setup: Setup, labels: Sequence[Label] =
         corrector.add(report)
         topics.add(settled)
         causes.add(settled)
-        if any(result.escalated for result in report.dimensions):
-            cascade.escalated += 1
-        elif any(result.status == "scored" for result in report.dimensions):
-            cascade.saved += 1
+        cascade.add(report)
 
     summary = Summary(
         **dict(machine.totals()),
@@ -160,7 +151,7 @@ def summarise(reports: Iterable[Report], setup: Setup, labels: Sequence[Label] =
         transcripts=sum(machine.verdicts.counts.values()),
         corrected=corrector.rates(),
         labels_to_correct=corrector.needed() if labels and setup.judges else 0,
-        cascade=cascade if any(judge.part == "escalation" for judge in setup.judges) else None,
+        cascade=cascade.totals(),
         final=FinalTotals(**dict(final.totals()), overruled=overruled) if final else None,
     )
     rate = summary.settled.pass_rate

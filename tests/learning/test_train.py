@@ -243,3 +243,12 @@ def test_a_file_of_the_first_format_gives_the_scores_that_it_gave(talk, score):
 
 def test_what_train_returns_can_judge():
     assert result(evalkit.train(TALKS, labels=labels()), UNSEEN).passed
+
+
+def test_an_untrained_judge_that_is_better_is_kept(tmp_path):
+    tone = rubric({"name": "gesture", "examples": {"good": WITH, "bad": WITHOUT}})
+    local = evalkit.score(TALKS[:12], rubric=tone, out=tmp_path / "run")
+    rows = [{"id": report.id, "gesture": report.dimensions[0].score} for report in local.reports()]
+    training = evalkit.train(local, labels=rows, out=tmp_path / "j.json")
+    assert "worse than the untrained judge, so that one is kept" in str(training)
+    assert result(tmp_path / "j.json", UNSEEN).score == result("local", UNSEEN, tone).score

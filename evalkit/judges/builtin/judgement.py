@@ -32,7 +32,7 @@ def judge_builtin(
     score = round(dimension.kind.at((rating.score - 1) / 4), 2)
     margin = (score - dimension.threshold) * 4 / (dimension.high - dimension.low)
     passed = score >= dimension.threshold
-    quoted = _weightiest(rating.moves, 1 if passed else -1)
+    quoted = weightiest(rating.moves, 1 if passed else -1)
     confidence = 0.5 + 0.42 * math.tanh(0.9 * abs(margin) / _SURE_FROM[dimension.builtin])
     remark = rating.remark or ("" if quoted else _DEFAULT_REMARKS[dimension.builtin])
     return replace(
@@ -56,7 +56,7 @@ def _against_answer(rating: Rating, expected: object, sentences: Sequence[Senten
     return Rating("undecided", remark="unchecked_answer")
 
 
-def _weightiest(moves: Sequence[Move], side: int) -> list[Move]:
+def weightiest(moves: Sequence[Move], side: int) -> list[Move]:
     """The largest moves towards the outcome, each sentence once."""
     ranked = sorted(moves, key=lambda move: -side * move.points)
     least = max(_NOTABLE, side * ranked[0].points / 4) if ranked else 0
