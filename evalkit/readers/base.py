@@ -30,10 +30,10 @@ class Reader(Protocol):
 class Unrecognised(InputError):
     """Not a broken conversation, but something else. In a folder it is passed over."""
 
-    def __init__(self, place: str, cause: str, advice: dict[str, str] | None = None) -> None:
+    def __init__(self, place: str, cause: str, advice: Iterable[dict[str, str]] = ()) -> None:
         super().__init__(place, cause)
-        self.advice = advice or {}
-        """A `--map` that may read it. It is tried before the user is told of it."""
+        self.advice = list(filter(None, advice))
+        """Each `--map` that may read it. One is tried before the user is told of it."""
 
 
 class Doubtful(Transcript):

@@ -30,7 +30,8 @@ def clean(turns: list[Turn], account: Account, *, own: bool = False) -> list[Tur
         text = turn.text
         if "\\u" in text and turn.role in ("tool_call", "tool_result"):
             turn.text = text = _ESCAPE.sub(_unescaped, text)
-        if _may_hold_base64(text) and (shown := _without_base64(text)) != text:
+        dense = len(text) >= _RAW and max(map(len, text.split(" "))) >= _RAW
+        if (dense or "base64," in text) and (shown := _without_base64(text)) != text:
             turn.text, turn.arguments = shown, _without_base64(turn.arguments)
             account.left_out["the content of an image or a file"] += 1
         if own:
@@ -42,10 +43,6 @@ def clean(turns: list[Turn], account: Account, *, own: bool = False) -> list[Tur
         else:
             cleaned.append(turn)
     return cleaned
-
-
-def _may_hold_base64(text: str) -> bool:
-    return "base64," in text or (len(text) >= _RAW and text.count(" ") * 8 < len(text))
 
 
 def _without_base64(value: Any) -> Any:

@@ -1,18 +1,22 @@
 """The signs that a transcript was misread, whatever its format was."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from evalkit.readers.base import Format
+from evalkit.readers.hints import Hints
 from evalkit.readers.source import Origin
 from evalkit.readers.speakers import is_field, is_role_word, role_of
 from evalkit.readers.structure import prose
+from evalkit.text.plain import as_text
 from evalkit.transcript import SPOKEN, Transcript, Turn
 
 AS_IT_IS = "if it is right as it is, score what `evalkit read` prints"
 
+_MAP_IT = "if it was said, name it with --map chat=, text=, question= or answer="
 _OF_MODELS = (Format.MESSAGES, Format.ANSWERS, Format.TRACES, Format.TAU)
 """Here an answer may be JSON, and a prompt may quote a chat."""
 _JSON = re.compile(r"""\[{0,2}\s*\{\s*["'][\w-]+["']\s*:""")
@@ -52,7 +56,7 @@ def signs(transcript: Transcript, origin: Origin, format: str) -> Iterator[Sign]
         fix = "turn the masking off where it was recorded"
         yield Sign("mask", f"{spoken[-1].text!r} stands in place of what was said; {fix}", True)
     if marked := [turn for turn in spoken if ":" in turn.text or "：" in turn.text]:
-        yield from _json_as_speech(marked, format)
+        yield from _json_as_speech(marked, spoken, format)
         yield from _labels_inside(marked, spoken, origin, format)
     if spoken[0].time and format != Format.TRACES:
         yield from _times_backwards(spoken)
@@ -60,14 +64,19 @@ def signs(transcript: Transcript, origin: Origin, format: str) -> Iterator[Sign]
         yield from _whole_file(spoken, format)
 
 
-def _json_as_speech(turns: list[Turn], format: str) -> Iterator[Sign]:
-    for turn in turns:
+def _json_as_speech(marked: list[Turn], spoken: list[Turn], format: str) -> Iterator[Sign]:
+    for turn in marked:
         if not _JSON.match(turn.text):
             continue
-        grave = bool(_MESSAGE_KEY.search(turn.text))
-        if grave or turn.role != "agent" or format not in _OF_MODELS:
+        holds_messages = bool(_MESSAGE_KEY.search(turn.text))
+        is_answer = turn.role == "agent" and format in _OF_MODELS
+        # An answer may be JSON, but one that repeats the question is the API's envelope.
+        if holds_messages or not is_answer or f'"{spoken[0].text}"' in turn.text:
+            always = all(_JSON.match(other.text) for other in spoken if other.role == turn.role)
+            grave = holds_messages or (always and not is_answer)
             cause = f"JSON stands as the words of the {turn.role} ({turn.text[:40]!r})"
-            fix = "name the key of the words with --map text=KEY, or that of the chat with chat=KEY"
+            keys = "question=KEY and answer=KEY" if format == Format.ANSWERS else "text=KEY"
+            fix = f"name the key of the words with --map {keys}, as a dotted path"
             yield Sign("json", f"{cause}; {fix}", grave)
 
 
@@ -110,7 +119,7 @@ def _whole_file(spoken: list[Turn], format: str) -> Iterator[Sign]:
             if format == Format.CHAT
             else "name the column of their ids with --map id=COLUMN"
         )
-        grave = len(spoken) > 1000 or customers > 4 or (openings > 4 and len(spoken) > 40)
+        grave = len(spoken) > 500 or customers > 4 or (openings > 2 and len(spoken) > 20)
         yield Sign("whole", f"{cause}; {fix}", grave)
 
 
@@ -119,12 +128,12 @@ def unread_text(transcript: Transcript) -> Iterator[Sign]:
     said = sum(len(turn.text) for turn in transcript.turns)
     for key, value in transcript.metadata.items():
         if _prose_in(value) > max(2 * said, 300):
-            fix = (
-                "if that is the conversation, say so with --map chat=, text=, question= or answer="
-            )
-            yield Sign(
-                "unread", f"most of its text is in {key!r}, and reached no turn; {fix}", False
-            )
+            cause = f"most of its text is in {key!r}, and reached no turn"
+            fix = f"if that is the conversation, say --map {shlex.quote(f'chat={key}')}"
+            text = as_text(value)
+            sides = {role_of(label, Hints()) for label in _LABEL.findall(text[:20_000])}
+            is_chat = bool(_MESSAGE_KEY.search(text)) or sides >= {"agent", "customer"}
+            yield Sign("unread", f"{cause}; {fix if is_chat else _MAP_IT}", is_chat)
 
 
 def _prose_in(value: Any) -> int:

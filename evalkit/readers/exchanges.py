@@ -47,11 +47,13 @@ def asked(request: Any) -> list[Any]:
 def answered(response: Any) -> list[Any]:
     """The messages that a model gave back; none if `response` holds no messages."""
     response = decoded(response)
+    if not isinstance(response, list | dict):
+        return []
     if is_message(response):
         return [response]
     if isinstance(response, list):
         return response if any(map(is_message, response)) else []
-    for path in _REPLIES if isinstance(response, dict) else ():
+    for path in _REPLIES:
         inner = first(response, path)
         if path.startswith("candidates") and isinstance(inner, dict):
             inner = {"role": "model", **inner}

@@ -7,7 +7,7 @@ Bedrock, ShareGPT, LangChain and the Vercel AI SDK.
 from collections.abc import Iterable, Iterator
 from typing import Any, get_args
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from evalkit.readers import parts
 from evalkit.readers.base import Json, broken
@@ -35,8 +35,14 @@ MESSAGE_KEYS = _SAYS_SOMETHING | {"role", "tool_call_id", "call_id", "is_error",
 """Keys that belong to a message, and so are no metadata of its conversation."""
 
 _NO_HINTS = Hints()
+_ROLES = get_args(Role)
+_TURNS = TypeAdapter(list[Turn])
 _OWN_KEYS = frozenset(Turn.model_fields)
-_OPENAI: dict[str, Role] = {"user": "customer", "assistant": "agent", "system": "system"}
+_USUAL: dict[str, Role] = {
+    **dict.fromkeys(("customer", "user", "human"), "customer"),
+    **dict.fromkeys(("agent", "assistant", "gpt"), "agent"),
+    "system": "system",
+}
 _TEXT_ROLES = ("customer", "agent", "system", "note", "unknown")
 
 
@@ -49,8 +55,14 @@ def to_turns(
     """
     origin = origin or Origin("<messages>")
     messages = list(messages) if own else _oldest_first(list(messages))
+    usual = [None] * len(messages) if origin.hints.roles else [*map(_usual_turn, messages)]
+    if all(usual):  # the hot path
+        return finished(_TURNS.validate_python(usual), origin, own=own)
     turns: list[Turn] = []
-    for index, message in enumerate(messages):
+    for index, (message, fields) in enumerate(zip(messages, usual, strict=True)):
+        if fields:
+            turns.append(Turn(**fields))
+            continue
         try:
             try:
                 turns.extend(message_turns(message, origin))
@@ -68,10 +80,12 @@ def to_turns(
 
 def finished(turns: list[Turn], origin: Origin, *, own: bool = False) -> list[Turn]:
     """`turns` with their roles and clocks settled, and each call and result naming the other."""
-    settle_roles(turns, origin)
+    roles = {turn.role for turn in turns}
+    if "unknown" in roles:
+        settle_roles(turns, origin)
     turns = clean(turns, origin.account, own=own)
     carry_past_midnight(turns)
-    for call_index, result_index in tool_results(turns).items():
+    for call_index, result_index in tool_results(turns).items() if "tool_call" in roles else ():
         call, result = turns[call_index], turns[result_index]
         call.tool = result.tool = call.tool or result.tool
         call.call_id = result.call_id = call.call_id or result.call_id or f"call-{call_index}"
@@ -111,6 +125,8 @@ def is_message(value: Any) -> bool:
     """Whether `value` is one message, and not a conversation or something else."""
     if not isinstance(value, dict):
         return False
+    if value.get("role") and "content" in value:
+        return True
     value = unwrapped(value)
     if _is_item(value):
         return True
@@ -125,10 +141,10 @@ def message_turns(message: Any, origin: Origin) -> Iterator[Turn]:
         message = {"role": message[0], "content": message[1]}
     if not isinstance(message, dict):
         raise ValueError(f"a turn is an object with a role and a text, not {as_text(message):.40}")
-    if not origin.hints.roles and (turn := _simple_turn(message)):
+    if not origin.hints.roles and (turn := _own_turn(message)):
         yield turn
         return
-    settled = message.get("role") in get_args(Role)
+    settled = message.get("role") in _ROLES
     mapped = {field: dig(message, path) for field, path in origin.hints.columns.items()}
     message = unwrapped(message) | {
         "content" if field == "text" else field: value
@@ -142,18 +158,32 @@ def message_turns(message: Any, origin: Origin) -> Iterator[Turn]:
         yield Turn(**fields, **stamp)
 
 
-def _simple_turn(message: Json) -> Turn | None:
-    """The hot path: spoken text in evalkit's or OpenAI's format needs no translating."""
-    role, text = message.get("role"), message.get("content")
+def is_usual(message: Any) -> bool:
+    """Whether `message` is only a common role and its text."""
+    return _usual_turn(message) is not None
+
+
+def _usual_turn(message: Any) -> Json | None:
+    if not isinstance(message, dict) or len(message) != 2:
+        return None
+    label = message.get("role") or message.get("from")
+    text = message.get("text") or message.get("content") or message.get("value")
+    if isinstance(label, str) and label in _USUAL and isinstance(text, str):
+        is_speech = "<tool_call>" not in text and not text.startswith("[{")
+        return {"role": _USUAL[label], "text": text} if is_speech else None
+    return None
+
+
+def _own_turn(message: Json) -> Turn | None:
+    """Spoken text in evalkit's format needs no translating."""
     if (
-        role in _TEXT_ROLES
+        message.get("role") in _TEXT_ROLES
         and isinstance(message.get("text"), str)
         and _OWN_KEYS.issuperset(message)
+        and _is_strict(message.get("time"))
+        and _is_strict(message.get("offset"))
     ):
-        stamps = (message.get("time"), message.get("offset"))
-        return Turn(**message) if all(map(_is_strict, stamps)) else None
-    if len(message) == 2 and isinstance(role, str) and role in _OPENAI and isinstance(text, str):
-        return None if "<tool_call>" in text else Turn(role=_OPENAI[role], text=text)
+        return Turn(**message)
     return None
 
 
@@ -180,6 +210,8 @@ def unwrapped(message: Json) -> Json:
         return {"type": kind.removesuffix("Chunk").removesuffix("Message"), **message["kwargs"]}
     if message.keys() == {"parts"}:  # Gemini's default
         return message | {"role": "user"}
+    if "parts" in message and message.get("kind") in ("request", "response"):  # Pydantic AI
+        return message | {"role": "user" if message["kind"] == "request" else "assistant"}
     if "role" not in message and _SAYS_SOMETHING.isdisjoint(message):  # keys named as columns are
         names = tuple(map(str, message))
         fields = {f: column(f, names, _NO_HINTS) for f in ("role", "speaker", "text", "time")}
@@ -212,7 +244,7 @@ def _fields(message: Json, origin: Origin) -> Iterator[Json]:
             raise
         yield from _unknown_item(message, kind, origin)
         return
-    if _SAYS_SOMETHING.isdisjoint(message) and message.keys() - _OWN_KEYS:
+    if role != "tool_result" and _SAYS_SOMETHING.isdisjoint(message) and message.keys() - _OWN_KEYS:
         sizes = prose_by_column([message], (*_OWN_KEYS, *ROLE_KEYS))
         key = max(filter(sizes.get, sizes), key=sizes.__getitem__, default="")
         raise ValueError(
@@ -222,6 +254,7 @@ def _fields(message: Json, origin: Origin) -> Iterator[Json]:
     if role == "tool_call":
         yield from _calls(message, content)
     elif role == "tool_result" and not _holds_results(content):
+        content = parts.outcome(message) if content is None else content
         yield parts.result(message, message.get("content") if content is None else content)
     else:
         if thought := first(message, "reasoning_content"):
@@ -237,10 +270,12 @@ def _fields(message: Json, origin: Origin) -> Iterator[Json]:
         made = first(message, *CALL_KEYS, *(f"additional_kwargs.{key}" for key in CALL_KEYS))
         called = [call for call in parts.calls(made) if call["call_id"] not in seen]
         before = any(message.get(key) for key in _CALLED_BEFORE)
-        yield from _joined(called + found if before else found + called, role, speaker)
-        for result in listed(first(message, *_RESULT_KEYS)) if called else ():
+        results = listed(first(message, *_RESULT_KEYS[0 if called else 2 :]))
+        if found or called or not results:
+            yield from _joined(called + found if before else found + called, role, speaker)
+        for result in results:
             fields = result if isinstance(result, dict) else {}
-            yield parts.result(fields, first(fields, "content", "output", "result") or result)
+            yield parts.result(fields, parts.outcome(fields) or result)
 
 
 def _is_parts(value: Any) -> bool:
@@ -261,7 +296,9 @@ def _unknown_item(item: Json, kind: str, origin: Origin) -> Iterator[Json]:
 
 def _calls(message: Json, content: Any) -> Iterator[Json]:
     """A message that is a call: evalkit's own, or ShareGPT's with the call as JSON text."""
-    if first(message, "tool", "name") is None and first(decoded(content), "name", "0.name"):
+    if made := first(message, *CALL_KEYS):
+        yield from parts.calls(made)
+    elif first(message, "tool", "name") is None and first(decoded(content), "name", "0.name"):
         yield from parts.calls(content)
     else:
         fields = {"arguments": message.get("arguments"), "text": as_text(content)}

@@ -11,10 +11,17 @@ from evalkit.readers.shapes import dig, first, listed
 from evalkit.text.failures import reports_failure
 from evalkit.text.plain import as_text, decoded
 
-_TEXT = {"text", "inputtext", "outputtext", "summarytext", "refusal", "reasoningtext"}
+_TEXT = {"text", "inputtext", "outputtext", "summarytext", "refusal", "reasoningtext", "userprompt"}
 _THOUGHT = {"thinking", "reasoning", "redactedthinking", "reasoningcontent"}
 _CALL = {"tooluse", "toolcall", "functioncall", "servertooluse", "mcptooluse", "customtoolcall"}
-_RESULT = ("toolresult", "toolcallresponse", "functionresponse", "calloutput", "searchoutput")
+_RESULT = (
+    "toolresult",
+    "toolcallresponse",
+    "functionresponse",
+    "calloutput",
+    "searchoutput",
+    "toolreturn",
+)
 _UNSPOKEN = {"stepstart", "cachepoint", "itemreference", "mcplisttools", "compaction"}
 _FOR_THE_PAGE = ("data-", "source")
 """The Vercel AI SDK's parts that an application shows beside the message."""
@@ -26,6 +33,11 @@ _KEYED = (
 _TOOL_NAMES = (
     *("function.name", "name", "toolName", "tool", "custom.name", "function_name", "tool_name"),
 )
+_CALL_IDS = ("call_id", "tool_call_id", "tool_use_id", "toolCallId", "toolUseId", "source_call_id")
+_ARGUMENTS = re.compile(
+    r"(?i)(?:tool_?|function_?)?(?:arg(?:ument)?s|param(?:eter)?s|input)(?!_?tok)\w*"
+)
+_OUTCOME = re.compile(r"(?i)(?:tool_?)?(?:content|output|response|results?)(?:_?value)?")
 _MEDIA = {"image": "image", "audio": "audio", "video": "video", "file": "file", "document": "file"}
 
 
@@ -35,7 +47,7 @@ def parts(content: Any) -> Iterator[str | Json]:
         if not isinstance(part, dict):
             yield as_text(part)
             continue
-        kind = name_key(str(part.get("type") or ""))
+        kind = name_key(str(part.get("type") or part.get("part_kind") or ""))
         if not kind and (key := next((k for k in _KEYED if part.get(k)), None)):
             kind, part = name_key(key), part[key]
         if kind in _THOUGHT or part.get("thought") is True:
@@ -59,7 +71,28 @@ def parts(content: Any) -> Iterator[str | Json]:
         elif kind.endswith("call"):  # a tool that the provider ran: the call holds its result
             yield from calls({"name": part["type"].removesuffix("_call"), **part})
         elif kind not in _UNSPOKEN and not str(part.get("type")).startswith(_FOR_THE_PAGE):
-            yield placeholder(part)
+            yield _by_shape(part, kind)
+
+
+def _by_shape(part: Json, kind: str) -> str | Json:
+    """A part of no known kind is still a call, a result or text, if it looks like one."""
+    if first(part, *_TOOL_NAMES) and _under(part, _ARGUMENTS) is not None:
+        return call(part)
+    if first(part, *_CALL_IDS) and (found := outcome(part)) is not None:
+        return result(part, found)
+    text = first(part, "text", "content")
+    if not isinstance(text, str) or any(word in kind for word in _MEDIA):
+        return placeholder(part)
+    return {"role": "system", "text": text} if kind.endswith("prompt") else text
+
+
+def outcome(part: Json) -> Any:
+    """What a tool gave back, under whichever key."""
+    return _under(part, _OUTCOME)
+
+
+def _under(part: Json, name: re.Pattern[str]) -> Any:
+    return first(part, *(key for key in part if name.fullmatch(key)))
 
 
 def _wrapped_text(value: Any, depth: int = 0) -> str:
@@ -107,17 +140,16 @@ def tagged_calls(text: str) -> list[Any]:
 
 
 def call(part: Json) -> Json:
-    arguments = first(
-        part,
-        *("function.arguments", "arguments", "args", "input", "input_parameters"),
-        *("inputParameters", "parameters", "kwargs", "action", "queries", "code"),
-        str(part.get("type")),
+    arguments = first(part, "custom.input", "function.arguments", "arguments")
+    arguments = arguments or _under(part, _ARGUMENTS)
+    arguments = arguments or first(
+        part, "kwargs", "action", "queries", "code", str(part.get("type"))
     )
     return {
         "role": "tool_call",
         "tool": first(part, *_TOOL_NAMES),
-        "call_id": first(part, "call_id", "toolCallId", "toolUseId", "tool_call_id", "id"),
-        "arguments": first(part, "custom.input") or arguments or {},
+        "call_id": first(part, *_CALL_IDS, "id"),
+        "arguments": arguments or {},
     }
 
 
@@ -140,12 +172,11 @@ def result(part: Json, content: Any) -> Json:
         part = {"is_error": str(content["type"]).startswith("error"), **part}
         content = content["value"]
     text = flattened(content)
-    ids = ("call_id", "tool_call_id", "tool_use_id", "toolCallId", "toolUseId")
     return {
         "role": "tool_result",
         "text": text,
         "tool": first(part, "tool", "name", "toolName", "tool_name"),
-        "call_id": first(part, *ids, "source_call_id", "id"),
+        "call_id": first(part, *_CALL_IDS, "id"),
         "is_error": _failed(part, text),
     }
 

@@ -120,7 +120,8 @@ def _file(
         for item in _reader(source, own, records).read(source):
             yield item, source, source.format
     except Unrecognised as error:
-        if advise and error.advice and (fix := _tried(source, error.advice)):
+        fixes = (_tried(source, advice) for advice in error.advice if advise)
+        if fix := next(filter(None, fixes), ""):
             raise Unrecognised(error.place, f"{error.cause.rpartition('; ')[0]}; {fix}") from None
         raise
 
@@ -135,12 +136,13 @@ def _tried(source: Source, advice: dict[str, str]) -> str:
         return ""
     turns = [turn for item, *_ in items if isinstance(item, Transcript) for turn in item.turns]
     speakers = list(dict.fromkeys(turn.speaker for turn in turns if turn.speaker))
-    if len(speakers) < 2 or len(turns) < 2 * len(items):
+    if len({(turn.role, turn.speaker) for turn in turns}) < 2 or len(turns) < 2 * len(items):
         return ""
     names = {field: name.removeprefix("column ") for field, name in advice.items()}
     flags = " ".join(f"--map {shlex.quote(f'{field}={name}')}" for field, name in names.items())
-    among = ", ".join(map(repr, speakers[:6]))
-    return f"it reads as a conversation with {flags}, and --agent with one of {among}"
+    if any(turn.role == "unknown" for turn in turns):
+        flags += f", and --agent with one of {', '.join(map(repr, speakers[:6]))}"
+    return f"it reads as a conversation with {flags}"
 
 
 def _doubts(stream: Iterator[Read], doubtful: str, account: Account) -> Iterator[Read]:
@@ -235,7 +237,7 @@ def _deliver(
     ids = Tally()
     repeats = 0
     for item, _, format in items:
-        if isinstance(item, Transcript) and sum(len(t.text) for t in item.turns) > limits.RECORD:
+        if isinstance(item, Transcript) and sum([len(t.text) for t in item.turns]) > limits.RECORD:
             item = InputError(f"transcript {item.id}", limits.too_large("its text", limits.RECORD))
         if isinstance(item, InputError):
             item = InputError(plain_text(item.place), plain_text(item.cause))

@@ -14,18 +14,14 @@ _PRIVATE = """private is_private privat internal is_internal intern internal_not
     is_note interne_notiz is_sidechain 内部 是否内部 内部备注"""
 _PUBLIC = """public is_public öffentlich visible_to_customer is_visible_for_customer
     customer_visible für_kunden_sichtbar kundensichtbar sichtbar 公开 是否公开 客户可见"""
-_FROM_CUSTOMER = (
-    "iscustomer",
-    "fromcustomer",
-    "isuser",
-    "inbound",
-    "isinbound",
-    "isincoming",
-    "incoming",
-)
+_BY = ("is", "from", "isfrom", "by", "sentby")
+_AGENT = [by + who for by in _BY for who in ("agent", "bot", "staff", "operator", "assistant")]
+_CUSTOMER = [by + who for by in _BY for who in ("customer", "client")] + ["isuser"]
+_INBOUND = ("inbound", "isinbound", "incoming", "isincoming")
+_OUTBOUND = ("outbound", "isoutbound", "outgoing", "isoutgoing")
 FLAGS = {
-    **dict.fromkeys(("isagent", "fromagent", "isbot"), ("agent", "customer")),
-    **dict.fromkeys(_FROM_CUSTOMER, ("customer", "agent")),
+    **dict.fromkeys((*_AGENT, *_OUTBOUND), ("agent", "customer")),
+    **dict.fromkeys((*_CUSTOMER, *_INBOUND), ("customer", "agent")),
     **dict.fromkeys(("iscompactsummary", "ismeta", "issystem"), ("system", "")),
     **dict.fromkeys(map(name_key, _PRIVATE.split()), ("note", "")),
     **dict.fromkeys(map(name_key, _PUBLIC.split()), ("", "note")),

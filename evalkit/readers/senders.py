@@ -1,5 +1,6 @@
 """Who sent a message in JSON: the role that its keys state, and the name."""
 
+from functools import lru_cache
 from typing import Any
 
 from evalkit.readers.base import Json
@@ -28,7 +29,7 @@ class UnknownRole(ValueError):
 
 def sender_of(message: Json, hints: Hints) -> tuple[Role, str | None]:
     """The role and the name. Raises `NoRole` or `UnknownRole`."""
-    flagged = flagged_roles(message, [key for key in message if name_key(str(key)) in FLAGS])
+    flagged = flagged_roles(message, _keys(tuple(message))[2])
     role, name = _stated(message, flagged, hints)
     hidden = role in ("agent", "customer", "unknown") and (
         "note" in flagged or is_note(message, None, _NO_HINTS)
@@ -39,15 +40,13 @@ def sender_of(message: Json, hints: Hints) -> tuple[Role, str | None]:
 
 
 def _stated(message: Json, flagged: list[str], hints: Hints) -> tuple[Role, str | None]:
-    keys = tuple(map(str, message))
-    telling = ("role", *candidates("role", keys, _NO_HINTS), *ROLE_KEYS, "direction")
+    telling, naming, _ = _keys(tuple(message))
     labels = [
         str(label).strip()
-        for key in dict.fromkeys(telling)
-        if (label := _label(message.get(key), "role", "type", "name")) is not None
+        for key in telling
+        if (label := _label(message[key], "role", "type", "name")) is not None
     ]
-    naming = (*_NAME_KEYS, *candidates("speaker", keys, _NO_HINTS))
-    names = (_label(message.get(key), "name", "id") for key in naming)
+    names = (_label(message[key], "name", "id") for key in naming)
     name = next((str(n).strip() for n in names if n is not None and not is_role_word(str(n))), None)
     named = role_of(name, hints) if name and hints.roles else None
     for label in (*labels, *flagged):
@@ -65,6 +64,19 @@ def _stated(message: Json, flagged: list[str], hints: Hints) -> tuple[Role, str 
             "tool_result, system, note or unknown, or name it with --agent or --map customer=NAME"
         )
     return named or "unknown", name or (None if is_role_word(str(role)) else as_text(role) or None)
+
+
+@lru_cache(maxsize=256)
+def _keys(keys: tuple[Any, ...]) -> tuple[list[str], list[str], list[str]]:
+    """Those that may state a role, those that may name the sender, and those of yes and no."""
+    names = tuple(key for key in keys if isinstance(key, str))
+    telling = ("role", *candidates("role", names, _NO_HINTS), *ROLE_KEYS, "direction")
+    naming = (*_NAME_KEYS, *candidates("speaker", names, _NO_HINTS))
+    return (
+        [key for key in dict.fromkeys(telling) if key in names],
+        [key for key in naming if key in names],
+        [key for key in names if name_key(key) in FLAGS],
+    )
 
 
 def _label(value: Any, *keys: str) -> Any:

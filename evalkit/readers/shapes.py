@@ -19,7 +19,10 @@ def dig(value: Any, path: str) -> Any:
 
 def first(value: Any, *paths: str) -> Any:
     """The first of these that is there and is not empty."""
-    for path in paths:
+    is_object = isinstance(value, dict)
+    for path in paths if is_object or isinstance(value, list) else ():
+        if is_object and path not in value and ("." not in path or path.split(".")[0] not in value):
+            continue
         if (found := dig(value, path)) is not None and not is_empty(found):
             return found
     return None

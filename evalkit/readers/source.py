@@ -38,6 +38,8 @@ class Origin:
         """That of the record which was read last."""
         self.keys_by_shape: dict[tuple[str, ...], dict[str, str]] = {}
         """What the keys of its messages were found to mean, so that all are read alike."""
+        self.pair: dict[str, Role] = {}
+        """The roles of two labels that were found side by side, such as `in` and `out`."""
         self._warned: set[str] = set()
 
     @cached_property
@@ -49,6 +51,12 @@ class Origin:
         """The same, for a conversation that says who its speakers are."""
         other = copy(self)
         other.hints = replace(self.hints, roles=self.hints.roles | roles | self.hints.roles)
+        return other
+
+    def naming(self, columns: dict[str, str]) -> Self:
+        """The same, as if `--map` had named these columns."""
+        other = copy(self)
+        other.hints = replace(self.hints, columns=self.hints.columns | columns)
         return other
 
     def warn(self, kind: str, message: str) -> None:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
@@ -25,23 +25,30 @@ _TITLES: dict[Role, str] = {
 }
 """These also tell the role within a name: `Agent Maria`, `Call-Center-Mitarbeiter`."""
 _WORDS: dict[Role, str] = {
-    "customer": """human usr cust contact lead member patient inbound incoming eingehend eingang
+    "customer": """human usr cust contact lead member patient prospect passenger
+        inbound incoming eingehend eingang
         呼入 接收""",
-    "agent": """ai gpt chatgpt model admin teammate service employee ki outbound outbound-api
+    "agent": """ai gpt chatgpt model admin teammate service employee advocate receptionist clerk
+        salesperson technician specialist consultant ki techniker outbound outbound-api
         outbound-reply outgoing ausgehend ausgang 人工 店员 员工 呼出 发送""",
     "system": "system sys developer system-message systemnachricht 系统 系统消息 系统提示 系統",
     "note": """note internal internal-note private-note notiz intern interne-notiz
         备注 内部备注 内部""",
-    "tool_call": "tool-call function-call tool-use werkzeugaufruf 工具调用",
+    "tool_call": "tool-call tool-calls function-call tool-use werkzeugaufruf 工具调用",
     "tool_result": """tool-result tool function observation ipython tool-response tool-output
-        function-response function-result werkzeug 工具 工具结果""",
+        tool-call-result function-response function-result werkzeug 工具 工具结果""",
     "unknown": "unknown unbekannt 未知",
 }
 _BY_TITLE = {name_key(word): role for role, words in _TITLES.items() for word in words.split()}
 _BY_WORD = _BY_TITLE | {name_key(w): role for role, words in _WORDS.items() for w in words.split()}
+_PAIRS = """q/a c/a u/a k/a f/a 问/答 external/internal in/out received/sent seeker/supporter
+    contact/user customer/user"""
+"""The customer and the agent, under labels that say so only beside each other."""
+_BY_PAIR = {frozenset(pair.split("/")): pair.split("/")[0] for pair in _PAIRS.split()}
 _ASSIGNEES = """assignee assigned-to bearbeiter bearbeiterin bearbeitet-von zugewiesen-an
     处理人 受理人"""
 _BY_FIELD: dict[str, Role] = _BY_TITLE | dict.fromkeys(map(name_key, _ASSIGNEES.split()), "agent")
+_PEOPLE = re.compile("(?i)user|particip|part(?:y|ies)|member|speaker|people|teilnehmer")
 _GIVEN_NAMES = ("Ai", "Ki")
 """In this spelling they are people. So are Claude, Bing and Bard, which no list here may hold."""
 _SURNAME = re.compile(
@@ -55,7 +62,7 @@ _FIELD = re.compile(
 _EVERYDAY = """note notiz hinweis model service contact lead member tool function observation intern
     internal hotline 备注 工具 date datum subject betreff topic thema channel kanal time zeit ps tip
     tipp important wichtig achtung example beispiel
-    price preis total summe 日期 时间 主题 渠道 注意 价格 温馨提示"""
+    info debug warning error price preis total summe 日期 时间 主题 渠道 注意 价格 温馨提示"""
 _NO_SPEAKERS = frozenset(_EVERYDAY.split())
 """Words that begin a line within a message far more often than they name a speaker."""
 _CHINESE = [(title, role) for title, role in _BY_TITLE.items() if not title.isascii()]
@@ -95,15 +102,28 @@ def _stated(label: str) -> Role | None:
     return found.pop() if len(found) == 1 else None
 
 
+def paired(labels: Iterable[str], hints: Hints) -> dict[str, Role]:
+    """The roles of two labels such as `Q` and `A`, if these are all who speak."""
+    keys = {label: key for label in set(labels) if (key := name_key(label)) != "system"}
+    customer = _BY_PAIR.get(frozenset(keys.values()))
+    if not customer or any(name_key(name) in keys.values() for name in hints.roles):
+        return {}
+    return {label: "customer" if key == customer else "agent" for label, key in keys.items()}
+
+
+@lru_cache(maxsize=4096)
 def is_field(name: str) -> bool:
     """`Date` and `Order number` head a value, and name no speaker."""
     return name.lower() in _NO_SPEAKERS or bool(_FIELD.search(name))
 
 
-def words_in(name: str) -> list[str]:
-    """The words of a column's name, also in `userText` and `客户留言`."""
-    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
-    return [*words, *(title for title, _ in _CHINESE if title in name)]
+@lru_cache(maxsize=4096)
+def words_in(name: str) -> tuple[str, ...]:
+    """The words of a column's name, also in `userText`, `Kundenanliegen` and `客户留言`."""
+    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    compounds = [word for word in words if word not in _BY_WORD]
+    heads = (t for t in _BY_TITLE if len(t) > 4 and any(w.startswith(t) for w in compounds))
+    return (*words, *heads, *(title for title, _ in _CHINESE if title in name))
 
 
 def looks_like_name(text: str) -> bool:
@@ -118,35 +138,54 @@ def looks_like_name(text: str) -> bool:
 
 
 def named_in(record: Mapping[str, object], hints: Hints) -> dict[str, Role]:
-    """Who is who by fields such as `Agent name: Ben Ott`. A speaker may go by the first name.
+    """Who is who by fields such as `Agent name: Ben Ott`, or by a list of the participants.
 
-    `--agent` and `--map customer=` may name such a field in place of a speaker.
+    A speaker may go by the first name. `--agent` and `--map customer=` may name such a field in
+    place of a speaker.
     """
     roles: dict[str, Role] = {}
     given = {name_key(name): role for name, role in hints.roles.items()}
     for key, value in record.items():
-        title = re.sub("(name|姓名|名称|昵称)$", "", name_key(key))
+        title = name_key(key).removesuffix("name").removesuffix("姓名")
+        title = title.removesuffix("名称").removesuffix("昵称")
         # A helpdesk's "user" may be whoever was logged in.
         role = None if title in ("user", "nutzer", "benutzer") else _BY_FIELD.get(title)
         role = given.get(name_key(key), role)
-        if role and isinstance(value, str) and looks_like_name(value):
-            for name in (value.strip(), value.split()[0]):
-                roles[name] = role if roles.get(name, role) == role else "unknown"
+        people = value if isinstance(value, list) and _PEOPLE.search(key) else [value] * bool(role)
+        for person in people:
+            own, names = _person(person, hints)
+            for name in names if (own := own or role) else ():
+                roles[name] = own if roles.get(name, own) == own else "unknown"
     return roles
+
+
+def _person(person: object, hints: Hints) -> tuple[Role | None, list[str]]:
+    """The side that a participant's record states, and the names and ids that it gives."""
+    fields = person if isinstance(person, dict) else {"name": person}
+    words = (value for value in fields.values() if isinstance(value, str) and is_role_word(value))
+    sides = {role_of(word, hints) for word in words} & {"agent", "customer"}
+    names = [
+        name
+        for key, value in fields.items()
+        if key.lower().endswith(("id", "name", "email")) and isinstance(value, str | int)
+        if looks_like_name(text := str(value).strip()) and "*" not in text
+        for name in (text, text.split()[0])
+    ]
+    return sides.pop() if len(sides) == 1 else None, names
 
 
 def settle_roles(turns: list[Turn], origin: Origin) -> None:
     """Give a role to the speakers whom the others leave no doubt about."""
     unknown = [turn for turn in turns if turn.role == "unknown"]
-    if not unknown:
-        return
     names = list(dict.fromkeys(turn.speaker for turn in unknown if turn.speaker))
     present = {turn.role for turn in turns}
     named = set(origin.hints.roles.values())
+    pair = {} if present & {"agent", "customer"} else paired(names, origin.hints)
     rest: Role = "unknown"
     if "agent" in present and "customer" not in present and ("agent" in named or len(names) == 1):
         rest = "customer"
     elif "customer" in present and "customer" in named:
         rest = "agent"
     for turn in unknown:
-        turn.role = rest if turn.speaker else origin.hints.roles.get("*", "unknown")
+        name = turn.speaker
+        turn.role = pair.get(name, rest) if name else origin.hints.roles.get("*", "unknown")

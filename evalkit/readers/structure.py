@@ -14,7 +14,7 @@ from evalkit.readers.columns import candidates
 from evalkit.readers.hints import Hints
 from evalkit.readers.parsing.times import timestamp
 from evalkit.readers.shapes import listed
-from evalkit.readers.speakers import is_role_word, looks_like_name, role_of, words_in
+from evalkit.readers.speakers import is_role_word, looks_like_name, paired, role_of, words_in
 from evalkit.transcript import Role
 
 Rows = Sequence[Json]
@@ -26,6 +26,18 @@ _ID_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:id|nr|no|key|number|nummer)\W*$)|[a-z]I[dD]$|号$|[^\0-~][iI][dD]$"
 )
 _TIME_NAME = re.compile(r"(?i)time|date|stamp|zeit|时间|(?:^|_)(?:at|on|ts)$|[a-z]At$")
+_WHO_NAME = re.compile(
+    r"(?i)speak|particip|party|send|author|role|from|side|direction|actor|created.?by"
+    r"|sprecher|rolle|richtung|方|角色"
+)
+_TO_NAME = re.compile(
+    r"(?i:^(?:sent.?)?(?:to|an)(?:$|[\W_])|recipi|receiver|empfänger)|^to[A-Z]|接收"
+)
+_ASIDE_NAME = re.compile(
+    r"(?i)summ|note|feedback|reason|intent|expect|ideal|gold|reference|suggest|system.?prompt"
+    r"|notiz|zusammenf|erwart|muster|摘要|总结|备注|标准|参考|期望|预期"
+)
+"""Such a column is about what a side said, or should have said."""
 _LINK_NAME = re.compile(r"(?i)reply|respon|parent|previous|antwort|bezug|回复|父")
 
 
@@ -33,6 +45,8 @@ def flat(row: Json, depth: int = 3) -> Json:
     """`row` with the keys of its inner objects as dotted paths."""
     found: Json = {}
     for key, value in row.items():
+        if key in ("nBest", "alternatives") and isinstance(value, list) and value:
+            key, value = f"{key}.0", value[0]  # a recogniser's likeliest words
         if isinstance(value, dict) and depth:
             found |= {f"{key}.{path}": inner for path, inner in flat(value, depth - 1).items()}
         else:
@@ -90,7 +104,10 @@ def role_column(
     """
     scores = {}
     for name, labels in _labels(rows, taken):
+        if _TO_NAME.search(name) or not _are_names(labels):
+            continue
         roles = {label: side_of(label, hints) for label in set(labels)}
+        roles |= paired(labels, hints) if _WHO_NAME.search(name) else {}
         stated = [roles[label] for label in labels]
         share = sum(map(bool, stated)) / len(stated)
         sides = set(stated) & {"customer", "agent"}
@@ -99,30 +116,52 @@ def role_column(
         if "customer" in sides and {"agent", "system"} & set(stated) and share >= 0.5:
             if _changes(stated) >= changing:
                 scores[name] = 1 + share + _changes(stated)
-        elif sides and changes >= (0.25 if told else 0.6):
+        elif sides and changes >= (0.25 if told else 0.6) and _returns(labels) >= 0.5:
             scores[name] = changes
     return max(scores, key=scores.__getitem__, default=None)
 
 
-def speaker_column(rows: Rows, taken: Collection[str | None] = ()) -> str | None:
-    """The column that alternates between a few values. It is a guess: a mood may alternate too."""
+def speaker_column(
+    rows: Rows, taken: Collection[str | None] = (), *, guess: bool = False
+) -> str | None:
+    """The column that alternates between a few names, under a title such as `author_id`.
+
+    With `guess`, any title will do, although a mood may alternate too.
+    """
     scores = {
-        name: _changes(labels) + _returns(labels)
+        name: (bool(_WHO_NAME.search(name)), _changes(labels) + _returns(labels))
         for name, labels in _labels(rows, taken)
-        if _changes(labels) >= 0.4 and _returns(labels) >= 0.65
+        if (guess or _WHO_NAME.search(name)) and not _TO_NAME.search(name)
+        if _changes(labels) >= 0.4 and _returns(labels) >= 0.65 and _are_names(labels)
     }
     return max(reversed(scores), key=scores.__getitem__, default=None)
 
 
+def recipient_column(names: Collection[str]) -> str | None:
+    return next(filter(_TO_NAME.search, names), None)
+
+
+def speech_columns(rows: Rows) -> list[str]:
+    """The columns that hold speech, in their order."""
+    return [name for name, size in prose_by_column(rows).items() if size and _is_speech(name, rows)]
+
+
 def side_columns(rows: Rows, hints: Hints) -> dict[str, Role]:
-    """The two columns of speech whose names say whose it is, such as `Customer remark`."""
+    """The two columns of speech whose names say whose it is, such as `Customer remark`.
+
+    Beside one such column, a plain `message` is the other side's.
+    """
     sizes = prose_by_column(rows)
+    spoken = [name for name in speech_columns(rows) if not _ASIDE_NAME.search(name)]
     found: dict[Role, str] = {}
-    for name in sorted(sizes, key=lambda name: -sizes[name]):
+    for name in sorted(spoken, key=lambda name: -sizes[name]):
         roles = {side_of(word, hints) for word in (name, *words_in(name))} - {None}
-        role: Role = "customer" if roles == {"customer"} else "agent"
-        if _is_speech(name, rows) and (roles == {"customer"} or roles & {"agent", "system"}):
-            found.setdefault(role, name)
+        if roles == {"customer"} or roles & {"agent", "system"}:
+            found.setdefault("customer" if roles == {"customer"} else "agent", name)
+    others = tuple(name for name in spoken if name not in found.values())
+    plain = candidates("text", others, hints) + candidates("chat", others, hints)
+    if len(found) == 1 and plain:
+        found["agent" if "customer" in found else "customer"] = plain[0]
     roles_by_name = {name: role for role, name in found.items()}
     return {name: roles_by_name[name] for name in sizes if name in roles_by_name and len(found) > 1}
 
@@ -204,6 +243,13 @@ def _label(value: Any) -> str:
         return ""
     text = str(value).strip().removesuffix(".0")
     return text if len(text) <= _LONGEST_LABEL else ""
+
+
+def _are_names(labels: list[str]) -> bool:
+    """Whether these may name people or roles, and are no sentences."""
+    return not any(
+        label.count(" ") > 4 or label.endswith(("?", "!", "。", "？")) for label in labels
+    )
 
 
 def _changes(values: Sequence[object]) -> float:

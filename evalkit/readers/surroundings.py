@@ -38,8 +38,8 @@ def structured(value: Any) -> Any:
 
 def id_text(value: Any) -> str:
     """A number that a spreadsheet or pandas turned into 17.0 is the id 17."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
+    if type(value) is int or (isinstance(value, float) and value.is_integer()):
+        return str(int(value))
     return as_text(value).strip()
 
 

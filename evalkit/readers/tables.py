@@ -16,6 +16,7 @@ from evalkit.text.plain import plain_text
 
 _TITLE_ROWS = 30
 _NUMBER = re.compile(r"\s*-?\d[\d.,]*\s*")
+_CLOCK = re.compile(r"^[\d./T -]*\d:\d\d")
 _RULE = re.compile(r":?-{3,}:?|")
 PARAGRAPH = "paragraph no."
 """An extra column of a table without a header, which counts the empty lines above a row."""
@@ -95,7 +96,9 @@ def _has_no_header(start: list[Cells], at: int) -> bool:
     others = [line for line in start if line.values != row.values]
     for index, value in enumerate(row.values):
         below = [line.values[index] for line in others if index < len(line.values)]
-        if value.strip() and (value in below or (index and _NUMBER.fullmatch(value))):
+        if value.strip() and (
+            value in below or _CLOCK.search(value) or (index and _NUMBER.fullmatch(value))
+        ):
             return True
     return any(len(value) > 15 and value.endswith((".", "!", "。", "？")) for value in row.values)
 
@@ -148,6 +151,10 @@ def _rows(
     names = _names(header.values)
     heading = [value.strip() for value in header.values]
     cut: Cells | None = None
+    if any(len(name) > 100 and "\n" in name for name in heading) and re.search(
+        r"\d:\d\d", header.line
+    ):
+        yield Row(header.place, dict.fromkeys(names, ""), "a record stands on the header's line")
     for row in lines:
         place, values, fault, line, paragraph = row
         if cut and not _is_whole(row, cut, header, delimiter):

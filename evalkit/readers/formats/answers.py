@@ -1,13 +1,15 @@
 """A question and its answer, under the names that tables and evaluation tools give them."""
 
+from itertools import zip_longest
 from typing import Any
 
 from evalkit.readers.base import Json
 from evalkit.readers.columns import candidates, column_key, named
 from evalkit.readers.exchanges import answered, asked, system_of
 from evalkit.readers.hints import Hints
-from evalkit.readers.shapes import dig, first, is_empty, listed
+from evalkit.readers.shapes import dig, filled, first, is_empty, listed
 from evalkit.readers.speakers import is_role_word, role_of
+from evalkit.readers.structure import flat
 from evalkit.readers.surroundings import structured
 from evalkit.text.plain import as_text
 
@@ -35,7 +37,11 @@ def answer_keys(names: tuple[str, ...], hints: Hints) -> tuple[tuple[str, ...], 
 def is_plain_answer(record: Json, hints: Hints) -> bool:
     """`input` and `output` hold text in a test case, but messages in a model's log."""
     sides = [first(record, *keys) for keys in answer_keys(tuple(record), hints)]
-    return all(isinstance(side, str) and not asked(side) + answered(side) for side in sides)
+    return all(isinstance(side, str) and not _holds_messages(side) for side in sides)
+
+
+def _holds_messages(text: str) -> bool:
+    return text.lstrip().startswith(("[", "{")) and bool(asked(text) + answered(text))
 
 
 def _speaking(spoken: list[tuple[str, Any]], role: str) -> tuple[str, ...]:
@@ -58,8 +64,10 @@ def single_answer(
         answers = (*answers[: "answer" in hints.columns], "response.output", *answers)
     question = next((key for key in questions if not is_empty(dig(record, key))), "")
     answer = next((key for key in answers if not is_empty(dig(record, key))), "")
-    text = as_text(dig(record, question))
     used = {question, answer, *questions[:1], *answers[:1]} | {answer.split(".")[0]}
+    if rounds := _rounds(dig(record, question), dig(record, answer)):
+        return rounds, used
+    text = as_text(_words(dig(record, question)))
     if question == "input" and record.get("instruction"):  # Alpaca
         text = f"{record['instruction']}\n\n{text}"
         used.add("instruction")
@@ -76,5 +84,25 @@ def single_answer(
         messages.append({"role": "assistant", "tool_calls": dig(record, answer)})
     elif answer or calls:
         said = as_text(dig(record, answer))
-        messages.append({"role": "assistant", "content": said, "tools_called": calls})
+        messages.append({"role": "assistant", "content": said} | filled(tools_called=calls))
     return messages, used | {called, "system_prompt"}
+
+
+def _rounds(questions: Any, answers: Any) -> list[Any]:
+    """One conversation, kept as a list of its questions and a list of their answers."""
+    if not (isinstance(questions, list) and isinstance(answers, list)):
+        return []
+    if not all(isinstance(text, str) for text in questions + answers):
+        return []
+    return [
+        {"role": role, "content": text}
+        for texts in zip_longest(questions, answers)
+        for role, text in zip(("user", "assistant"), texts, strict=True)
+        if text
+    ]
+
+
+def _words(question: Any) -> Any:
+    """The one text in an object such as `{"query": {"text": …}}`; any other value as it is."""
+    cells = [*flat(question).values()] if isinstance(question, dict) else []
+    return cells[0] if len(cells) == 1 and isinstance(cells[0], str) else question

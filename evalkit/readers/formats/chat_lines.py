@@ -31,8 +31,9 @@ _PHONE = re.compile(r"\+\d[\d\s()-]{6,20}")
 _EMOJI = r"(?:[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f\u200d]{1,8}\s?)?"
 _MARK = r"(?:\*\*|__|\*)?"
 _BULLETS = r"[ \t\xa0\u3000\u200b\u200e]{0,12}(?:(?:>|[-*+•]|\d{1,4}[.)]|#{1,6})\s){0,2}"
-_LOG_LEVEL = r"(?:\[?(?:INFO|DEBUG)\]?\s{1,3}(?:[-|]\s)?)?"
-_LEAD = rf"{_BULLETS}{_EMOJI}{_MARK}(?:{_BEFORE}\s{{0,3}}[-–|]?\s{{0,3}}{_LOG_LEVEL})?{_EMOJI}"
+_LOGGER = r"(?:[\w.]{1,40} [-|] )?"
+_LOG = rf"{_LOGGER}\[?(?:INFO|DEBUG)\]?(?::[\w.]{{1,40}}:|:?\s{{1,5}}(?:[-|]\s)?{_LOGGER})"
+_LEAD = rf"{_BULLETS}{_EMOJI}{_MARK}(?:{_BEFORE}\s{{0,3}}[-–|]?\s{{0,3}})?(?:{_LOG})?{_EMOJI}"
 
 _COLON = re.compile(
     rf"{_LEAD}{_MARK}{_NAME}{_MARK}(?:\s{{0,3}}(?:[-–,]\s)?{_AFTER})?{_MARK}\s{{0,3}}"

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 from evalkit.readers.formats.chat_lines import Label, label_of
 from evalkit.readers.hints import Hints, name_key
@@ -51,6 +52,7 @@ def _without_quoted(labels: list[Label | None], lines: list[str]) -> list[Label 
     return [None if way else label for label, way in zip(labels, ways, strict=True)]
 
 
+@lru_cache(maxsize=4096)
 def _is_side(name: str) -> bool:
     return speaking_role(name, Hints()) in ("agent", "customer")
 
@@ -67,6 +69,7 @@ def speaking_role(name: str, hints: Hints) -> Role | None:
     return None if everyday and role == role_of(name, Hints()) else role
 
 
+@lru_cache(maxsize=4096)
 def _is_name(name: str) -> bool:
     """Short, and no part of a sentence such as `Please write to our support:`."""
     if name.startswith("+"):  # a phone number
@@ -100,9 +103,15 @@ def speakers_among(
             speakers[name_key(label.name)] = role
             if short := _SHORT_FORM.fullmatch(label.name):  # "Kunde (K)", and "K" from there on
                 speakers[name_key(short[2])] = role
+    for name, count in Counter(label.name for label in found if is_field(label.name)).items():
+        role = role_of(name, hints) if is_role_word(name) else None
+        # `Member` and `Model` head a value too, but not again and again for a side that is missing.
+        if count > 1 and role in ("agent", "customer") and role not in speakers.values():
+            speakers[name_key(name)] = role
     for name in _answering(found, speakers):
         speakers[name_key(name)] = role_of(name, hints)
     styles = {label.style for label in found if name_key(label.name) in speakers}
+    speakers_known, styles = bool(styles), styles or {"bracketed"}
     others = [
         label
         for label in found
@@ -121,7 +130,7 @@ def speakers_among(
     for label in others:
         if timed:
             # Where speakers stand before a colon, `10:30 Monday` is a line of a message.
-            stray = label.style == "alone" and styles and "alone" not in styles
+            stray = label.style == "alone" and speakers_known and "alone" not in styles
             speaks = bool(label.time) and not stray
         else:
             recurs = counts[label.name] > 1

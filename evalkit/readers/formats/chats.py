@@ -27,10 +27,14 @@ _NEW_CHAT = re.compile(
     r"(?P<rest>.*)",
     re.IGNORECASE,
 )
-_INLINE = re.compile(r"(?:(?<=[.?!] )|(?<=[。？！]))([^\W\d_]{1,30})[:：]")
+_INLINE = re.compile(r"(?:(?<=[.?!|] )|(?<=[。？！]))([^\W\d_]{1,30})[:：]")
 _GREETING = re.compile(
     r"(?i)\W*(?:(?:hi|hello|hey|good (?:morning|afternoon|evening)|hallo|guten \w+)\b|[你您]好)"
 )
+_TOKEN = re.compile(
+    r"<\|(?:\w*start\w*\|>)?(user|assistant|system)(?:<\|\w+)?(?:\|>)?\s*|<\|\w+\|>"
+)
+"""Those of a model's chat template."""
 _NO_CHATS = (".yaml", ".yml", ".toml", ".ini", ".py", ".js", ".css", ".html")
 _QUOTES = {'"': '"', "“": "”", "„": "“", "「": "」"}
 
@@ -60,9 +64,16 @@ class ChatReader:
 
 
 def is_chat(text: str, hints: Hints, *, expected: bool = False) -> bool:
-    """Whether both sides speak in `text`. Where a chat is `expected`, any two names will do."""
-    speakers = speakers_among(labels_of(_lines(text[:20_000], hints)), hints)
-    return len(speakers) > 1 and (expected or "agent" in speakers.values())
+    """Whether an agent speaks with someone in `text`, or two take turns line after line.
+
+    Where a chat is `expected`, any two names will do.
+    """
+    lines = [line for line in _lines(text[:20_000], hints) if line.strip()]
+    labels = labels_of(lines)
+    speakers = speakers_among(labels, hints)
+    spoken = sum(is_speaker(label, speakers) for label in labels)
+    take_turns = spoken >= 2 * len(speakers) and 4 * spoken > 3 * len(lines)
+    return len(speakers) > 1 and (expected or take_turns or "agent" in speakers.values())
 
 
 def chat_messages(text: str, origin: Origin) -> tuple[list[Json], Json]:
@@ -117,10 +128,14 @@ def _one_speaker_a_line(lines: list[str], hints: Hints) -> list[str]:
         return lines
     labels = labels_of(lines)
     names = {label.name for label in labels if label and speaking_role(label.name, hints)}
+    if len(names) == 1:  # each line is a question with its answer
+        inner = [name for line in lines for name in _INLINE.findall(line)]
+        names |= {n for n in inner if speaking_role(n, hints) and 2 * inner.count(n) > len(lines)}
     parted = []
     for line, label in zip(lines, labels, strict=True):
         cuts = [m.start() for m in _INLINE.finditer(line) if label and m[1] in names]
-        parted += [line[start:end] for start, end in pairwise([0, *cuts, len(line)])]
+        parted += [line[a:b].removesuffix("| ") for a, b in pairwise([0, *cuts])]
+        parted.append(line[max(cuts, default=0) :])
     return parted
 
 
@@ -149,14 +164,16 @@ def _transcript(name: str, lines: list[str], origin: Origin) -> Transcript:
 def _lines(text: str, hints: Hints) -> list[str]:
     """A chat that an export put on one line is broken up before each known speaker."""
     text = re.sub(r"\r\n?|<br\s*/?>|_x000D_\n?", "\n", uncoloured(text)).strip()
+    if text.startswith("<|"):
+        text = _TOKEN.sub(lambda token: f"\n{token[1]}: " if token[1] else "", text).strip()
     if "\n" in text:
         return text.split("\n")
     text = text.replace("\\n", "\n")
     found = re.finditer(r"(?<![^\W_])([^\W\d_]{1,30})\s?[:：]", text) if "\n" not in text else ()
     starts = [m.start() for m in found if speaking_role(m[1], hints) in ("customer", "agent")]
-    if len(starts) < 2 or starts[0] > 0:
+    if len(starts) < 2 or text[: starts[0]].strip("# "):
         return text.split("\n")
-    return [text[start:end].rstrip(" |;；") for start, end in pairwise([*starts, len(text)])]
+    return [text[start:end].rstrip(" |;；#") for start, end in pairwise([*starts, len(text)])]
 
 
 def _unquoted(text: str) -> str:

@@ -8,7 +8,7 @@ from evalkit.readers.columns import candidates, column_key, names_a_conversation
 from evalkit.readers.exchanges import answered, asked, system_of
 from evalkit.readers.formats.answers import answer_keys, is_plain_answer, single_answer
 from evalkit.readers.formats.chats import chat_messages, is_chat
-from evalkit.readers.formats.message_lists import as_messages, items_of
+from evalkit.readers.formats.message_lists import as_messages, items_of, with_speakers
 from evalkit.readers.formats.pieces import Piece, more_pages
 from evalkit.readers.hints import Hints
 from evalkit.readers.messages import is_message, message_turns, to_turns
@@ -97,7 +97,7 @@ def _taken_apart(record: Json, origin: Origin, key: str | None) -> tuple[list[An
     if _is_lines(chat) and is_chat("\n".join(chat), hints, expected=True):
         chat = "\n".join(chat)
     elif _is_lines(chat) and len(chat) > 1:
-        chat = [{"speaker": "AB"[index % 2], "text": line} for index, line in enumerate(chat)]
+        chat = with_speakers(chat, record)
     origin.format = Format.MESSAGES
     if not key and is_plain_answer(record, hints):
         origin.format = Format.ANSWERS
@@ -109,7 +109,7 @@ def _taken_apart(record: Json, origin: Origin, key: str | None) -> tuple[list[An
         origin.format = Format.OWN
         messages, used = listed(chat), {key}
     elif key:
-        said = as_messages(listed(chat), origin)
+        said = as_messages(listed(chat), record, origin)
         opening, opened_in = _opening(record, said)
         messages, used = _continued(system_of(record) + opening + said, record, hints, single)
         used |= {key.split(".")[0], key, *opened_in, *_NO_METADATA}
@@ -174,12 +174,17 @@ def chat_key(record: Json, hints: Hints) -> str | None:
             value, hints, expected=key in keys
         ):
             return key
-    if all(answer_keys(names, hints)) or candidates("text", names, hints):
+    if not keys or all(answer_keys(names, hints)) or candidates("text", names, hints):
         return None
+    is_turn = candidates("role", names, hints) or candidates("speaker", names, hints)
     wrappers = ("conversations", "conversation")
     for key in keys:  # it is there, though broken or of speakers who are not known
         value = dig(record, key)
-        if isinstance(value, str) or (key not in wrappers and isinstance(value, list)):
+        if (
+            not is_turn
+            if isinstance(value, str)
+            else key not in wrappers and isinstance(value, list)
+        ):
             return key
     return None
 
@@ -229,11 +234,12 @@ def _continued(
 
     If they are only the `earlier` history, the last question stands beside them too.
     """
-    for key in _RESPONSES:
+    for key in filter(record.get, _RESPONSES):
         if reply := answered(record.get(key)):
-            # LangGraph returns the history too, in its own spelling.
-            repeats = len(reply) > 1 and messages and _gist(messages[-1]) in map(_gist, reply)
-            return reply if repeats else messages + reply, {key}
+            # LangGraph returns the history too, and Inspect's history already ends in the reply.
+            if messages and _gist(messages[-1]) in map(_gist, reply):
+                return reply if len(reply) > 1 else messages, {key}
+            return messages + reply, {key}
     if _is_response(record):
         return messages + answered(record), set()
     if not candidates("answer", tuple(record), hints):

@@ -2,19 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from copy import copy
 from dataclasses import replace
 from itertools import chain, islice
 
-from evalkit.readers import structure
 from evalkit.readers.base import Item, Json, Record, Unrecognised, attempt
 from evalkit.readers.columns import column, named
 from evalkit.readers.formats.answers import answer_keys
 from evalkit.readers.formats.chat_speakers import labels_of, speakers_among
 from evalkit.readers.formats.chats import is_chat
 from evalkit.readers.formats.conversations import chat_key, to_transcript
+from evalkit.readers.formats.message_lists import chat_text_key
 from evalkit.readers.formats.records import RecordReader
-from evalkit.readers.formats.row_layout import Layout, advice, are_exchanges, layout_of
+from evalkit.readers.formats.row_layout import Layout, advice, are_exchanges, layout_of, sides_of
 from evalkit.readers.formats.turn_rows import TurnRows
 from evalkit.readers.hints import Hints
 from evalkit.readers.messages import is_message
@@ -48,7 +47,7 @@ class TableReader:
         if not _is_header(table.columns, source.hints):
             start = list(islice(table.rows, _SAMPLE))
             sample: list[Json] = [dict(row.cells) for row in start]
-            if any(_holds_chats(name, sample[:5], source.hints) for name in table.columns[1:]):
+            if _chat_column(sample, source.hints) in table.columns[1:]:
                 return True
             return _is_regular(start, source) and _holds_speech(sample, source.hints)
         # A plain chat's title may be a column's name, but its lines do not fill the columns.
@@ -104,7 +103,7 @@ def _is_regular(start: list[Row], source: Source) -> bool:
 
 
 def _holds_speech(sample: list[Json], hints: Hints) -> bool:
-    return layout_of(sample, hints).is_turn or bool(structure.side_columns(sample, hints))
+    return layout_of(sample, hints).is_turn or bool(sides_of(sample, hints))
 
 
 def _record(row: Row, stored: str | None, origin: Origin) -> Record | InputError:
@@ -168,11 +167,9 @@ def _by_layout(table: Table, start: list[Row], origin: Origin) -> Iterator[Item]
         yield from _by_row((_with_messages(row, rounds) for row in rows), origin, "messages")
     elif chat := _chat_column(sample, hints):
         yield from _by_row(rows, origin, chat)
-    elif columns := structure.side_columns(sample, hints):
-        found = {"question" if role == "customer" else "answer": n for n, role in columns.items()}
+    elif found := sides_of(sample, hints):
         origin.account.found |= found
-        told = copy(origin)
-        told.hints = replace(hints, columns=hints.columns | found)
+        told = origin.naming(found)
         for item in _by_layout(table, start, told):
             origin.format = told.format
             yield item
@@ -182,17 +179,16 @@ def _by_layout(table: Table, start: list[Row], origin: Origin) -> Iterator[Item]
 
 
 def _chat_column(sample: list[Json], hints: Hints) -> str | None:
-    return next((name for name in sample[0] if _holds_chats(name, sample, hints)), None)
+    """The column in which most rows have a whole chat, whatever it is called."""
+    keys = [chat_text_key(row, hints) for row in sample[:10]]
+    name = max(filter(None, keys), key=keys.count, default=None)
+    filled = sum(bool(row[name]) for row in sample[:10]) if name else 0
+    return name if 2 * keys.count(name) > filled else None
 
 
 def _may_be_chat(cell: object) -> bool:
     """A column `Conversation` may as well hold numbers."""
     return not isinstance(cell, str) or not re.fullmatch(r"[\w#.-]*", cell, re.ASCII)
-
-
-def _holds_chats(name: str, sample: list[Json], hints: Hints) -> bool:
-    cells = [cell for row in sample if isinstance(cell := row[name], str) and cell]
-    return 2 * sum(is_chat(cell, hints) for cell in cells) > len(cells)
 
 
 def _rounds(names: tuple[str, ...], hints: Hints) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Finding the list of messages in a JSON record, and what its items' keys mean."""
 
+from itertools import islice
 from typing import Any
 
 from evalkit.readers import structure
@@ -8,13 +9,21 @@ from evalkit.readers.columns import candidates, column
 from evalkit.readers.formats.answers import answer_keys, is_plain_answer, single_answer
 from evalkit.readers.formats.chats import is_chat
 from evalkit.readers.hints import Hints
-from evalkit.readers.messages import CALL_KEYS, MESSAGE_KEYS, is_message, says_something, unwrapped
+from evalkit.readers.messages import (
+    CALL_KEYS,
+    MESSAGE_KEYS,
+    is_message,
+    is_usual,
+    says_something,
+    unwrapped,
+)
 from evalkit.readers.parsing.markup import html_text, is_html
 from evalkit.readers.parsing.times import in_seconds
 from evalkit.readers.senders import sender_of
 from evalkit.readers.shapes import dig, filled, first, is_empty, listed, objects
 from evalkit.readers.source import Origin
-from evalkit.readers.speakers import is_role_word, looks_like_name
+from evalkit.readers.speakers import is_role_word, looks_like_name, named_in, paired
+from evalkit.readers.surroundings import structured
 from evalkit.text.plain import as_text
 
 _SAMPLE = 50
@@ -32,6 +41,16 @@ def message_list_key(record: Json, hints: Hints) -> str | None:
         and is_message_list(items := items_of(value, record), hints)
     }
     return next((key for key, size in sizes.items() if 5 * size > max(sizes.values())), None)
+
+
+def chat_text_key(record: Json, hints: Hints) -> str | None:
+    """The first key whose text is a plain chat, or a list of messages written as JSON."""
+    for key, text in record.items():
+        if isinstance(text, str) and sum(map(text.count, (":", "：", "<|"))) > 1:
+            items = structured(text)
+            if is_message_list(items, hints) if isinstance(items, list) else is_chat(text, hints):
+                return key
+    return None
 
 
 def is_message_list(items: list[Any], hints: Hints) -> bool:
@@ -52,7 +71,9 @@ def is_message_list(items: list[Any], hints: Hints) -> bool:
     if 4 * len(rows) < len(items) or not rows:
         return False
     senders = {_sender(row, hints) for row in rows} - {None}
-    if "role" in keys or any(role in ("agent", "customer") for role, _ in filter(None, senders)):
+    if keys.keys() & {"role", "speaker"} or any(
+        role in ("agent", "customer") for role, _ in filter(None, senders)
+    ):
         return len(rows) > 1 or "content" not in keys
     return len(senders) > 1 and (
         len(senders) <= 0.7 * len(rows) or (len(rows) < 4 and all(map(is_message, rows)))
@@ -65,10 +86,13 @@ def items_of(value: Any, record: Json) -> list[Any]:
         return listed(value)
     if isinstance(inner := first(value, "messages", "turns"), list):
         return inner
+    if len(value) > 1 and all(isinstance(cells, list) for cells in value.values()):
+        rows = [dict(zip(value, row, strict=False)) for row in zip(*value.values(), strict=False)]
+        return rows if len(set(map(len, value.values()))) == 1 else []  # a list for each field
     if len(value) < 2 or not all(isinstance(node, dict) for node in value.values()):
         return []
     if not any(isinstance(node.get("parent"), str) for node in value.values()):
-        numbered = all(any(map(str.isdigit, key)) for key in value)
+        numbered = all(key[:1] == "-" or any(map(str.isdigit, key)) for key in value)
         return list(value.values()) if numbered and all(map(is_message, value.values())) else []
     branch: Json = {}
     at = record.get("current_node") or next(reversed(value))
@@ -77,50 +101,56 @@ def items_of(value: Any, record: Json) -> list[Any]:
     return [node for node in reversed(branch.values()) if is_message(node)]
 
 
-def as_messages(items: list[Any], origin: Origin) -> list[Any]:
-    """`items` as messages that `to_turns` takes, whatever their keys are called."""
-    hints = origin.hints
-    if not items or _is_usual(items[0]):
+def as_messages(items: list[Any], record: Json, origin: Origin) -> list[Any]:
+    """The `items` of `record` as messages that `to_turns` takes, whatever their keys are called."""
+    if not items or is_usual(items[0]):
         return items
     items = _labelled(items)
     rows = objects(items)
-    if rows and _is_rounds(rows, hints, cases=True):
-        return [message for row in rows for message in _round(row, rows, hints)]
+    if rows and _is_rounds(rows, origin.hints, cases=True):
+        return [message for row in rows for message in _round(row, rows, origin.hints)]
     if len(rows) < len(items):
         return [message for item in items for message in _pair(item)]
     shape = tuple(rows[0])
+    if people := named_in(record, origin.hints):
+        origin = origin.knowing(people)
     if (keys := origin.keys_by_shape.get(shape)) is None:
-        keys = _keys_of(rows[:_SAMPLE], hints, guess=True)
+        keys = _keys_of(rows[:_SAMPLE], origin.hints, guess=True)
         if len(rows) > 1:
             origin.keys_by_shape[shape] = keys
             _note(keys, rows[:_SAMPLE], origin)
+    if "role" in keys:
+        origin.pair |= paired((as_text(dig(row, keys["role"])) for row in rows), origin.hints)
     messages = [message for row in in_seconds(rows) if (message := _renamed(row, keys, origin))]
-    if len(messages) > 3 and not any(_sender(m, hints) or "role" in m for m in messages):
+    if len(messages) > 3 and not any(_sender(m, origin.hints) or "role" in m for m in messages):
         return [m | {"speaker": "AB"[index % 2]} for index, m in enumerate(messages)]
     return messages
 
 
-def advice(record: Json, hints: Hints) -> Keys:
+def with_speakers(lines: list[str], record: Json) -> list[Json]:
+    """Bare texts, with the speakers from a list beside them. Without one, A and B take turns."""
+    names = ["AB"[index % 2] for index in range(len(lines))]
+    for value in record.values():
+        if isinstance(value, list) and len(value) == len(lines) and value != lines:
+            rows = [{"speaker": each} for each in value]
+            if structure.speaker_column(rows):
+                names = value
+                break
+    return [{"speaker": name, "text": line} for name, line in zip(names, lines, strict=True)]
+
+
+def advice(record: Json, hints: Hints, depth: int = 3) -> Keys:
     """A guess at the `--map` that reads `record`, where nothing in it states a role."""
-    for key, value in record.items():
+    for key, value in islice(record.items(), _SAMPLE):
         if len(rows := objects(value)[:_SAMPLE]) > 1:
             keys = _keys_of(rows, hints, guess=True)
-            if "speaker" in keys:
-                text = {"text": keys["content"]} if "content" in keys else {}
-                return {"chat": key, "speaker": keys["speaker"], **text}
+            found = filled(speaker=keys.get("speaker"), text=keys.get("content"))
+            if "speaker" in found or (len(rows) > 3 and (found or says_something(rows[0]))):
+                return {"chat": key, **found}
+        for inner in objects(listed(value)[:1]) if depth else ():
+            if found := advice(inner, hints, depth - 1):
+                return found
     return {}
-
-
-def _is_usual(item: Any) -> bool:
-    return (
-        isinstance(item, dict)
-        and item.keys() == {"role", "content"}
-        and item["role"]
-        in (
-            "user",
-            "system",
-        )
-    )
 
 
 def _sender(row: Json, hints: Hints) -> tuple[str, str | None] | None:
@@ -155,8 +185,8 @@ def _keys_of(rows: list[Json], hints: Hints, *, guess: bool = False) -> Keys:
             keys["role"] = role
         elif any(dig(row, mapped.get("speaker", "")) is not None for row in rows):
             keys["speaker"] = mapped["speaker"]
-        elif guess and not any(senders) and "role" not in rows[0]:
-            keys |= filled(speaker=structure.speaker_column(plain, taken))
+        elif not any(senders) and "role" not in rows[0]:
+            keys |= filled(speaker=structure.speaker_column(plain, taken, guess=guess))
     time = column("time", tuple(rows[0]), hints) or structure.time_column(plain, taken)
     return keys | ({"time": time} if time else {})
 
@@ -188,7 +218,8 @@ def _renamed(row: Json, keys: Keys, origin: Origin) -> Json | None:
         origin.account.left_out["an event without text"] += 1
         return None
     if "role" in found and not is_empty(label := as_text(found.pop("role"))):
-        found["role"] = structure.side_of(label, origin.hints) or "unknown"
+        role = origin.pair.get(label) or structure.side_of(label, origin.hints)
+        found["role"] = role or "unknown"
         if not is_role_word(label) and not (_sender(row, origin.hints) or (None, None))[1]:
             found["speaker"] = label
         if found["role"] == "unknown" and not (says_something(row) or found.get("content")):
@@ -239,11 +270,12 @@ def _is_rounds(rows: list[Json], hints: Hints, *, cases: bool = False) -> bool:
 def _sides(rows: list[Json], hints: Hints) -> dict[str, Any]:
     if all(len(row) == 1 and all(map(is_role_word, row)) for row in rows):
         return {key: key for row in rows for key in row}
-    return dict(structure.side_columns(rows[:_SAMPLE], hints))
+    return dict(structure.side_columns([structure.flat(row) for row in rows[:_SAMPLE]], hints))
 
 
 def _round(row: Json, rows: list[Json], hints: Hints) -> list[Any]:
     if all(answer_keys(tuple(row), hints)) and is_plain_answer(row, hints):
         return single_answer(row, hints)[0]
     sides = _sides(rows[:_SAMPLE], hints)
-    return [{"role": sides[key], "content": row[key]} for key in row if key in sides and row[key]]
+    cells = structure.flat(row).items()
+    return [{"role": sides[key], "content": text} for key, text in cells if key in sides and text]

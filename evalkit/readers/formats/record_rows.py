@@ -7,7 +7,14 @@ from typing import Any
 from evalkit.readers import structure
 from evalkit.readers.base import Item, Json, Record
 from evalkit.readers.formats.answers import answer_keys
-from evalkit.readers.formats.row_layout import Layout, advice, are_exchanges, are_halves, layout_of
+from evalkit.readers.formats.row_layout import (
+    Layout,
+    advice,
+    are_exchanges,
+    are_halves,
+    layout_of,
+    sides_of,
+)
 from evalkit.readers.formats.turn_rows import TurnRows
 from evalkit.readers.messages import is_message
 from evalkit.readers.shapes import dig, first, objects
@@ -35,25 +42,23 @@ class RecordRows:
 
     def look_at(self, values: list[Any]) -> None:
         """Take the first of `values` as the sample."""
-        self._sample, self._layouts = objects(values[:SAMPLE]), {}
+        self._sample, self._layouts = [_lifted(value) for value in objects(values[:SAMPLE])], {}
 
     def states_a_role(self, value: Json) -> bool:
         return is_message(value) and bool(self._layout(value).roles)
 
     def takes(self, record: Record) -> bool:
         """Keep `record` if it is a turn."""
-        layout = self._layout(record.value)
-        if is_message(record.value) or (
-            layout.is_turn and dig(record.value, layout.fields["text"]) is not None
-        ):
-            self._rows.add(record.place, plain(record.value), layout)
+        layout = self._layout(value := _lifted(record.value))
+        if is_message(value) or (layout.is_turn and dig(value, layout.fields["text"]) is not None):
+            self._rows.add(record.place, plain(value), layout)
             return True
         return False
 
     def takes_exchange(self, record: Record) -> bool:
         """Keep `record` if it is a question and its answer, among others with its session's id."""
         value, hints = record.value, self.origin.hints
-        if len(self._sample) < 2 or any(isinstance(v, list) for v in value.values()):
+        if len(self._sample) < 2 or any(map(objects, value.values())):
             return False
         questions, answers = answer_keys(tuple(value), hints)
         if not (questions and answers):
@@ -71,6 +76,17 @@ class RecordRows:
             self._rows.add_exchange(record.place, plain(value), layout, sides)
         return self._joined[sides]
 
+    def finds_sides(self) -> bool:
+        """Whether two keys prove to hold a question and its answer. They are then mapped."""
+        origin = self.origin
+        if "question" in origin.hints.columns or not (
+            found := sides_of(self._sample, origin.hints)
+        ):
+            return False
+        origin.account.found |= found
+        origin.hints, self._layouts = origin.naming(found).hints, {}
+        return True
+
     def takes_event(self, value: Json) -> bool:
         """A log of messages has other events between them, which state their type."""
         kind = first(value, "type", "event")
@@ -81,7 +97,7 @@ class RecordRows:
         self.origin.account.left_out[f"an event of the type {kind[:40]!r}"] += 1
         return True
 
-    def advice(self) -> dict[str, str]:
+    def advice(self) -> list[dict[str, str]]:
         return advice([structure.flat(row) for row in self._sample], self.origin.hints)
 
     def transcripts(self) -> Iterator[Item]:
@@ -89,12 +105,16 @@ class RecordRows:
 
     def _layout(self, value: Json) -> Layout:
         if (layout := self._layouts.get(shape := tuple(value))) is None:
-            sample = (
-                self._sample
-                if any(row is value for row in self._sample)
-                else [*self._sample, value]
-            )
+            sample = self._sample if value in self._sample else [*self._sample, value]
             layout = layout_of(sample, self.origin.hints, value)
             if len(self._layouts) < _SHAPES_KEPT:
                 self._layouts[shape] = layout
         return layout
+
+
+def _lifted(value: Json) -> Json:
+    """A log's line with the message that is its `payload` in the envelope's place."""
+    inner = value.get("payload")
+    if not isinstance(inner, dict) or not is_message(inner):
+        return value
+    return {key: item for key, item in value.items() if key != "payload"} | inner

@@ -16,7 +16,12 @@ from evalkit.readers.base import (
 )
 from evalkit.readers.columns import named
 from evalkit.readers.formats import contact_lens, conversations, intercom, speech, tau, wrappers
-from evalkit.readers.formats.message_lists import advice, is_message_list, message_list_key
+from evalkit.readers.formats.message_lists import (
+    advice,
+    chat_text_key,
+    is_message_list,
+    message_list_key,
+)
 from evalkit.readers.formats.pieces import Piece, Pieces
 from evalkit.readers.formats.record_rows import SAMPLE, RecordRows
 from evalkit.readers.formats.zendesk import Zendesk, is_zendesk
@@ -77,9 +82,7 @@ class RecordReader:
         else:
             more = f" (nor are the {len(strangers) - 1} after it)" if len(strangers) > 1 else ""
             cause = strangers[0].cause.replace(";", f"{more};", 1)
-            raise Unrecognised(
-                strangers[0].place, cause, strangers[0].advice or self._rows.advice()
-            )
+            raise Unrecognised(strangers[0].place, cause, strangers[0].advice + self._rows.advice())
 
     def rest(self) -> Iterator[tuple[Item, Origin]]:
         for gatherer in (self._pieces, self._traces, self._zendesk):
@@ -172,6 +175,11 @@ class RecordReader:
             for key in keys:
                 inner = wrappers.opened(value, key)
                 yield from self._guarded(Record(f"{place}, {key}", inner, origin))
+        elif key := chat_text_key(value, origin.hints):
+            origin.account.found["chat"] = key
+            yield from conversations.read_conversation(value, origin, key)
+        elif self._rows.finds_sides():
+            yield from self._general(record)
         elif not wrappers.is_empty_page(value) and not self._rows.takes_event(value):
             yield _stranger(record)
 
@@ -194,6 +202,7 @@ class RecordReader:
             or is_zendesk(value, hints)
             or conversations.is_conversation(wrappers.flattened(value), hints)
             or message_list_key(value, hints)
+            or chat_text_key(value, hints)
         )
 
 
@@ -228,5 +237,5 @@ def _stranger(record: Record) -> Unrecognised:
         place,
         f"a record with the keys {keys} is not a conversation; "
         "it needs 'turns' or 'messages', or its keys named with --map",
-        advice(value, origin.hints),
+        [advice(value, origin.hints)],
     )

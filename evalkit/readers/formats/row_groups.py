@@ -1,4 +1,4 @@
-"""Which rows of a file are one conversation: those with one id, or in one chain of replies."""
+"""Which rows are one conversation: those with one id, one chain of replies, or one customer."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -23,6 +23,8 @@ class Row(NamedTuple):
     id: tuple[str | None, Any]
     """The column whose name says that it holds the id, and its value."""
     fault: str = ""
+    customer: str = ""
+    """Who wrote or was written to, where the rows name their recipients."""
 
 
 class RowGroups:
@@ -37,6 +39,7 @@ class RowGroups:
         self._links: tuple[str, str] | None = None
         self._parents: dict[str, str] = {}
         self._all_named = self._bare = True
+        self._by_customer = False
         self._sides: set[str] = set()
 
     def add(self, row: Row) -> None:
@@ -79,6 +82,8 @@ class RowGroups:
             elif links := structure.reply_columns(cells):
                 self._links = links
                 self._origin.account.found["replies"] = links[1]
+            else:
+                self._by_customer = len({row.customer for row in rows} - {""}) > 1
         for row in rows:
             self._place(row)
 
@@ -89,7 +94,9 @@ class RowGroups:
             self._parents[own] = parent
             self._groups.add(own, row)
             return
-        if self._column:
+        if self._by_customer:
+            column, value = "customer", row.customer
+        elif self._column:
             column, value = self._column, dig(_cells(row), self._column)
             row.rest.pop(column, None)
         name = "" if isinstance(value, list | dict) else id_text(value)

@@ -16,8 +16,10 @@ from evalkit.readers.columns import (
 from evalkit.readers.hints import Hints, name_key
 from evalkit.readers.messages import is_message, says_something, unwrapped
 from evalkit.readers.row_marks import FLAGS
-from evalkit.readers.shapes import is_empty
-from evalkit.readers.speakers import is_role_word, role_of
+from evalkit.readers.shapes import dig, is_empty
+from evalkit.readers.speakers import is_role_word, paired, role_of
+from evalkit.text.plain import as_text
+from evalkit.transcript import Role
 
 OF_TOOLS = ("tool", "call_id", "arguments", "is_error")
 _MAYBE_SPEAKERS = (
@@ -39,6 +41,9 @@ class Layout(NamedTuple):
     fields: dict[str, str]
     found: tuple[tuple[str, str], ...] = ()
     """The fields that were told from the values, each with its column."""
+    pair: tuple[tuple[str, Role], ...] = ()
+    """The roles of two labels that tell them only together."""
+    recipient: str | None = None
 
     @property
     def is_turn(self) -> bool:
@@ -74,6 +79,7 @@ def layout_of(sample: Sequence[Json], hints: Hints, row: Json | None = None) -> 
     ranked += [name for name in names if column_key(name) in GROUPS] + list(ids)
     ranked += [name for name in names if column_key(name) in ROW_NUMBERS]
     days = [name for name in candidates("time", names, hints) if column_key(name) in _DAYS]
+    labels = (as_text(dig(each, name)) for name in roles[-1:] for each in sample)
     return Layout(
         id=ids[0] if ids and "id" in hints.columns else next(iter(ranked), None),
         roles=roles,
@@ -81,13 +87,15 @@ def layout_of(sample: Sequence[Json], hints: Hints, row: Json | None = None) -> 
         day=next((name for name in days if name != fields.get("time")), None),
         fields=fields,
         found=tuple(found.items()),
+        pair=tuple(paired(filter(None, labels), hints).items()),
+        recipient=structure.recipient_column(names) if "speaker" in fields else None,
     )
 
 
 def _by_values(
     sample: Sequence[Json], row: Json, fields: dict[str, str], roles: tuple[str, ...], hints: Hints
 ) -> dict[str, str]:
-    """The columns of the role, the text and the time, where their names do not tell."""
+    """The columns of the role, speaker, text and time, where their names do not tell."""
     rows = [structure.flat(each) for each in sample]
     own = structure.flat(row)
     taken = {name for each in rows for name in each if name not in own} | {*fields.values(), *roles}
@@ -102,10 +110,12 @@ def _by_values(
             rows, fields, taken
         )
     flagged = any("agent" in FLAGS.get(name_key(name), ()) for name in row)
+    if not (any(naming) or found.get("role")):
+        found["speaker"] = structure.speaker_column(rows, taken)
     logged = any(is_message(each) and says_something(unwrapped(each)) for each in sample[:10])
-    if not text and not logged and (found.get("role") or flagged or any(naming)):
+    if not text and not logged and (any(found.values()) or flagged or any(naming)):
         said = candidates("chat", tuple(row), hints)[:1]  # unless its values are ids
-        found["text"] = structure.text_column(rows, {*taken, found.get("role")})
+        found["text"] = structure.text_column(rows, {*taken, *found.values()})
         if said and structure.prose_by_column(rows).get(said[0]):
             found["text"] = said[0]
     if not {"time", "offset"} & fields.keys() and (text or found.get("text")):
@@ -128,6 +138,12 @@ def _recur(name: str, sample: Sequence[Json]) -> bool:
     return 1 < len(values) < max(len(sample), 3)
 
 
+def sides_of(sample: Sequence[Json], hints: Hints) -> dict[str, str]:
+    """The columns of the question and the answer, where only a word in their names tells."""
+    columns = structure.side_columns([structure.flat(row) for row in sample], hints)
+    return {"question" if role == "customer" else "answer": name for name, role in columns.items()}
+
+
 def are_halves(sample: Sequence[Json], sides: tuple[str, str]) -> bool:
     """Whether most rows fill only one of the two sides' columns, and so are turns."""
     filled = [tuple(not is_empty(row.get(name)) for name in sides) for row in sample]
@@ -143,10 +159,19 @@ def are_exchanges(
     return are_halves(sample, sides) or (names_a_conversation(layout.id or "") and not own)
 
 
-def advice(sample: Sequence[Json], hints: Hints) -> dict[str, str]:
-    """A guess at the `--map` for rows in which nothing states a role."""
-    text = (
-        column("text", tuple(sample[0]), hints) or structure.text_column(sample) if sample else None
-    )
-    speaker = structure.speaker_column(sample, [text])
-    return {"speaker": speaker, "text": text} if text and speaker else {}
+def advice(sample: Sequence[Json], hints: Hints) -> list[dict[str, str]]:
+    """Guesses at the `--map` for rows in which nothing states a role."""
+    guesses = []
+    text = sample and (column("text", tuple(sample[0]), hints) or structure.text_column(sample))
+    if (
+        text
+        and len(sample) > 2
+        and (speaker := structure.speaker_column(sample, [str(text)], guess=True))
+    ):
+        guesses.append({"speaker": speaker, "text": str(text)})
+    sizes = structure.prose_by_column(sample)
+    longest = sorted(structure.speech_columns(sample), key=sizes.__getitem__)[-2:]
+    if len(longest) == 2:
+        question, answer = (name for name in sizes if name in longest)
+        guesses.append({"question": question, "answer": answer})
+    return guesses

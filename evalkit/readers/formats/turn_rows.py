@@ -23,7 +23,7 @@ from evalkit.readers.parsing.times import (
 from evalkit.readers.row_marks import FLAGS, flagged_roles, is_note, medium, truth
 from evalkit.readers.shapes import dig, first, is_empty
 from evalkit.readers.source import Origin
-from evalkit.readers.speakers import is_role_word, named_in
+from evalkit.readers.speakers import is_role_word, named_in, role_of
 from evalkit.readers.structure import side_of
 from evalkit.readers.surroundings import id_text, surroundings
 from evalkit.support.errors import InputError
@@ -54,7 +54,16 @@ class TurnRows:
         if layout.found:
             self._origin.account.found.update(layout.found)
         name = dig(row, layout.id) if layout.id else None
-        self._groups.add(Row(place, message, rest, (layout.id, name), fault))
+        to = as_text(row.get(layout.recipient)) if layout.recipient else ""
+        customer = to and self._customer(message, to)
+        self._groups.add(Row(place, message, rest, (layout.id, name), fault, customer))
+
+    def _customer(self, message: Json, recipient: str) -> str:
+        """Who of the two is the customer, in a message from one person to another."""
+        role = message.get("role")
+        if role == "customer" or role_of(recipient, self._origin.hints) == "agent":
+            return as_text(message.get("speaker"))
+        return recipient if role == "agent" and not is_role_word(recipient) else ""
 
     def add_exchange(
         self, place: str, row: Json, layout: Layout, sides: tuple[str, str], fault: str = ""
@@ -98,7 +107,8 @@ class TurnRows:
             message["time"] = message.get("time") or start
         if layout.day and clock(message.get("time")) is not None:
             message["time"] = f"{as_text(row.get(layout.day))[:10]} {message['time']}".strip()
-        if self._table and isinstance(text := message.get("text"), str):
+        typed = self._table or layout.fields.get("text") == "body"  # a model's HTML is its answer
+        if typed and isinstance(text := message.get("text"), str):
             message["text"] = cell_text(text) or medium(row)
         if (failed := truth(message.get("is_error"))) is not None:
             message["is_error"] = failed
@@ -112,10 +122,15 @@ class TurnRows:
             hints = self._origin.hints
             speaker = message.get("speaker")
             labels.append(as_text(speaker).strip() if not isinstance(speaker, dict) else "")
-            stated = ((label, side_of(label, hints)) for label in labels if label)
-            known, role = next((pair for pair in stated if pair[1]), (None, None))
+            pair = dict(layout.pair)
+            stated = (
+                (label, pair.get(label) or side_of(label, hints)) for label in labels if label
+            )
+            known, role = next((each for each in stated if each[1]), (None, None))
             message["role"] = role or named_in(row, hints).get(labels[-1], "unknown")
-            if is_empty(speaker):
+            if isinstance(speaker, bool):
+                message["speaker"] = as_text(speaker)
+            elif is_empty(speaker):
                 # A column such as `user_type` may hold anything where another gives the role.
                 names = [known] if known and known != "note" else labels
                 message["speaker"] = next((n for n in names if n and not is_role_word(n)), None)

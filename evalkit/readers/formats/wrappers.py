@@ -11,6 +11,7 @@ from evalkit.readers.formats.message_lists import is_message_list
 from evalkit.readers.formats.pieces import more_pages
 from evalkit.readers.hints import Hints
 from evalkit.readers.shapes import dig, first, objects
+from evalkit.readers.speakers import named_in, role_of, words_in
 
 Holds = Callable[[Any], bool]
 """Whether a value is a conversation."""
@@ -36,12 +37,14 @@ def _wraps(value: Any, holds: Holds, depth: int) -> bool:
 
 
 def opened(value: Json, key: str) -> Any:
-    """What stands under `key`. One conversation takes along the id and metadata from around it."""
+    """What stands under `key`. One conversation takes along what is said of it from around it."""
     inner = value[key]
-    if not isinstance(inner, dict) or candidates("id", tuple(inner), Hints()):
+    if not isinstance(inner, dict):
         return inner
-    ids = candidates("id", tuple(value), Hints())[:1]
-    return {name: value[name] for name in (*ids, "metadata") if name in value} | inner
+    around = [name for name, item in value.items() if named_in({name: item}, Hints())]
+    if not candidates("id", tuple(inner), Hints()):
+        around += (*candidates("id", tuple(value), Hints())[:1], "metadata")
+    return {name: value[name] for name in around if name in value and name != key} | inner
 
 
 def is_empty_page(value: Json) -> bool:
@@ -101,8 +104,18 @@ def of_several_chats(items: list[Any], hints: Hints) -> bool:
     if not items or not isinstance(items[0], dict) or len(items[0]) < 3:
         return False
     key = hints.columns.get("id") or next(filter(names_a_conversation, map(str, items[0])), None)
+    key = key or _customers_key(objects(items[:300]), hints)
     names = {str(name) for item in objects(items) if key and (name := first(item, key))}
     return len(names) > 1 and is_message_list(items, hints)
+
+
+def _customers_key(rows: list[Json], hints: Hints) -> str | None:
+    """A key such as `user_id`, if both sides speak under each of its values."""
+    others = [k for k in rows[0] if "customer" not in (role_of(w, hints) for w in words_in(k))]
+    if len(others) == len(rows[0]) or not (role := structure.role_column(rows, hints, changing=0)):
+        return None
+    taken = {key for row in rows for key in row} - (rows[0].keys() - others)
+    return structure.id_column(rows, [str(row.get(role)) for row in rows], taken)
 
 
 def flattened(value: Json) -> Json:

@@ -20,6 +20,11 @@ from evalkit.readers.speakers import role_of
 from evalkit.text.plain import as_text, plain
 from evalkit.transcript import Role, Transcript
 
+_MARKS = frozenset(
+    (*("ticket", "tickets", "requester", "requester_id", "users", "role", "author_id", "value"),
+     *("comments", "audits", "events", "child_events", "ticket_events"))
+)  # fmt: skip
+"""Every record of Zendesk's has one of these keys."""
 _USER_ROLES = {"end-user": "customer", "agent": "agent", "admin": "agent"}
 _AUTOMATION = "-1"
 
@@ -42,7 +47,8 @@ def is_zendesk(value: Json, hints: Hints) -> bool:
 def _contents(record: Record) -> tuple[list[Json], list[Json], list[_Page]]:
     """The tickets, users and pages of comments in a record."""
     place, value, origin = record
-    if column("chat", tuple(value), origin.hints):  # someone else's record of a ticket
+    # With a chat, it is someone else's record of a ticket.
+    if _MARKS.isdisjoint(value) or column("chat", tuple(value), origin.hints):
         return [], [], []
     inner = [value, value.get("ticket"), *listed(value.get("tickets"))]
     tickets = [ticket for ticket in objects(inner) if _is_ticket(ticket)]

@@ -68,6 +68,8 @@ def moment(value: Any, day_first: bool | None = None) -> datetime | None:
     """A date with or without a time, a Unix time in any unit, or Excel's count of days."""
     if isinstance(value, datetime):
         return value
+    if isinstance(value, dict) and len(value) == 1:  # MongoDB's `$date`
+        return moment(next(iter(value.values())), day_first)
     text = unicodedata.normalize("NFKC", str(value)).strip()
     try:
         if re.fullmatch(r"\d+([.,]\d+)?(e\+?\d+)?", text) and not _is_compact_date(text):
