@@ -1,7 +1,6 @@
 """The signs that a transcript was misread, whatever its format was."""
 
 import re
-import shlex
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -11,6 +10,7 @@ from evalkit.readers.hints import Hints
 from evalkit.readers.source import Origin
 from evalkit.readers.speakers import is_field, is_role_word, role_of
 from evalkit.readers.structure import prose
+from evalkit.support.shell import command
 from evalkit.text.plain import as_text
 from evalkit.transcript import SPOKEN, Transcript, Turn
 
@@ -129,7 +129,7 @@ def unread_text(transcript: Transcript) -> Iterator[Sign]:
     for key, value in transcript.metadata.items():
         if _prose_in(value) > max(2 * said, 300):
             cause = f"most of its text is in {key!r}, and reached no turn"
-            fix = f"if that is the conversation, say --map {shlex.quote(f'chat={key}')}"
+            fix = f"if that is the conversation, say {command('--map', f'chat={key}')}"
             text = as_text(value)
             sides = {role_of(label, Hints()) for label in _LABEL.findall(text[:20_000])}
             is_chat = bool(_MESSAGE_KEY.search(text)) or sides >= {"agent", "customer"}

@@ -1,7 +1,6 @@
 """`read`: any input, as a stream of transcripts."""
 
 import logging
-import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -26,6 +25,7 @@ from evalkit.readers.source import Origin, Source
 from evalkit.readers.tables import Row, Table
 from evalkit.support.errors import InputError
 from evalkit.support.quiet import quietly
+from evalkit.support.shell import command
 from evalkit.text.plain import plain, plain_text
 from evalkit.transcript import Transcript
 
@@ -139,7 +139,7 @@ def _tried(source: Source, advice: dict[str, str]) -> str:
     if len({(turn.role, turn.speaker) for turn in turns}) < 2 or len(turns) < 2 * len(items):
         return ""
     names = {field: name.removeprefix("column ") for field, name in advice.items()}
-    flags = " ".join(f"--map {shlex.quote(f'{field}={name}')}" for field, name in names.items())
+    flags = " ".join(command("--map", f"{field}={name}") for field, name in names.items())
     if any(turn.role == "unknown" for turn in turns):
         flags += f", and --agent with one of {', '.join(map(repr, speakers[:6]))}"
     return f"it reads as a conversation with {flags}"

@@ -153,9 +153,9 @@ def named_in(record: Mapping[str, object], hints: Hints) -> dict[str, Role]:
         role = given.get(name_key(key), role)
         people = value if isinstance(value, list) and _PEOPLE.search(key) else [value] * bool(role)
         for person in people:
-            own, names = _person(person, hints)
-            for name in names if (own := own or role) else ():
-                roles[name] = own if roles.get(name, own) == own else "unknown"
+            stated, names = _person(person, hints)
+            if own := stated or role:
+                roles |= {name: own if roles.get(name, own) == own else "unknown" for name in names}
     return roles
 
 

@@ -175,9 +175,9 @@ class RecordReader:
             for key in keys:
                 inner = wrappers.opened(value, key)
                 yield from self._guarded(Record(f"{place}, {key}", inner, origin))
-        elif key := chat_text_key(value, origin.hints):
-            origin.account.found["chat"] = key
-            yield from conversations.read_conversation(value, origin, key)
+        elif chat := chat_text_key(value, origin.hints):
+            origin.account.found["chat"] = chat
+            yield from conversations.read_conversation(value, origin, chat)
         elif self._rows.finds_sides():
             yield from self._general(record)
         elif not wrappers.is_empty_page(value) and not self._rows.takes_event(value):
