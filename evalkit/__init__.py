@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from evalkit.comparison.comparing import compare as compare
+    from evalkit.drafting.improvement.improving import improve as improve
     from evalkit.drafting.starting import init as init
     from evalkit.evaluation.agent import EvaluationAgent as EvaluationAgent
     from evalkit.experiments.running import experiment as experiment
@@ -69,6 +70,7 @@ _HOMES = {
     "experiment": "experiments.running",
     "compare": "comparison.comparing",
     "calibrate": "learning.calibrate",
+    "improve": "drafting.improvement.improving",
     "train": "learning.train",
     "assert_passes": "runs.assertions",
 }

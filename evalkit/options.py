@@ -133,10 +133,36 @@ class Connection(Declared):
     ] = None
 
 
-class Options(Connection):
-    """How transcripts are judged. Of a file or a judge, its content goes into the fingerprints."""
+class Asking(Connection):
+    """How a language model is asked to judge."""
 
     language: Annotated[Language, LANGUAGE] = "en"
+    self_check: Annotated[
+        bool, Flag(None, "Ask in a second call whether the quotes support the score.", "scores")
+    ] = False
+    per_dimension: Annotated[
+        bool, Flag(None, "A call for each dimension, not one for all.", "scores")
+    ] = False
+    order: Annotated[
+        Literal["score-first", "reasoning-first"] | None,
+        Flag(
+            "score-first|reasoning-first",
+            "What the judge writes first (default: reasoning; with --logprobs, the score).",
+        ),
+    ] = None
+    logprobs: Annotated[
+        bool, Flag(None, "Take the expectation over the score token's probabilities.", "model")
+    ] = False
+    temperature: Annotated[float, Field(ge=0, le=2), Flag("T", "The judge's.", "model")] = 0.3
+    context_window: Annotated[
+        int | None, Field(ge=256), Flag("TOKENS", "Judge longer transcripts in parts.", "model")
+    ] = None
+    prompts: Annotated[UserPath | None, PROMPTS] = None
+
+
+class Options(Asking):
+    """How transcripts are judged. Of a file or a judge, its content goes into the fingerprints."""
+
     redact: Annotated[
         bool, Flag(None, "Mask personal data before it reaches a judge or the folder.", "report")
     ] = False
@@ -159,27 +185,6 @@ class Options(Connection):
         Field(ge=0, le=1),
         Flag("CONFIDENCE", "Escalate under this (default: the review threshold).", "report"),
     ] = None
-    self_check: Annotated[
-        bool, Flag(None, "Ask in a second call whether the quotes support the score.", "scores")
-    ] = False
-    per_dimension: Annotated[
-        bool, Flag(None, "A call for each dimension, not one for all.", "scores")
-    ] = False
-    order: Annotated[
-        Literal["score-first", "reasoning-first"] | None,
-        Flag(
-            "score-first|reasoning-first",
-            "What the judge writes first (default: reasoning; with --logprobs, the score).",
-        ),
-    ] = None
-    logprobs: Annotated[
-        bool, Flag(None, "Take the expectation over the score token's probabilities.", "model")
-    ] = False
-    temperature: Annotated[float, Field(ge=0, le=2), Flag("T", "The judge's.", "model")] = 0.3
-    context_window: Annotated[
-        int | None, Field(ge=256), Flag("TOKENS", "Judge longer transcripts in parts.", "model")
-    ] = None
-    prompts: Annotated[UserPath | None, PROMPTS] = None
     encoder: Annotated[UserPath | None, ENCODER] = None
 
     @property
@@ -201,6 +206,10 @@ class Spending(Connection):
         NonNegativeFloat | None,
         Flag("USD", "The most that all commands with this flag spend in a day (UTC)."),
     ] = None
+
+
+class ImproveOptions(Spending, Asking):
+    """All options of `improve`."""
 
 
 class ExplainOptions(Spending):

@@ -13,6 +13,7 @@ from evalkit.cli.flags import taking
 from evalkit.cli.forget import forget
 from evalkit.cli.guard import Guarded
 from evalkit.cli.helpdesk import helpdesk
+from evalkit.cli.improve import improve
 from evalkit.cli.init import init
 from evalkit.cli.read import read
 from evalkit.cli.report import report
@@ -43,6 +44,7 @@ app.command(cls=taking("CompareOptions"))(compare)
 app.command(cls=taking("ExperimentOptions"))(experiment)
 app.command()(calibrate)
 app.command(cls=taking("Options", "encoder"))(train)
+app.command(cls=taking("ImproveOptions"))(improve)
 app.add_typer(helpdesk)
 
 

@@ -561,3 +561,27 @@ Zero tolerance (overall becomes 0%)
 
     assert outline(started)[-1] == ("Zero tolerance (overall becomes 0%)", 0, YES_NO, "!")
     assert "☐" not in started.rubric.dimensions[-1].question
+
+
+def test_points_that_hold_the_weight_already_and_what_stands_under_the_total():
+    started = start("""
+Skala: 0 = nicht erfüllt, 1 = teilweise erfüllt, 2 = voll erfüllt
+Pos. | Kriterium              | Gewichtung | Bewertung (0–2) | Max.
+A1   | Störung erfragt        | 3          |                 | 6
+A2   | Identität geprüft (KO) | 1          |                 | 2
+     | Gesamtpunktzahl        |            |                 | 8
+     | (KO) = 0 Punkte führen zum Nichtbestehen.
+     | Datum, Unterschrift Teamleitung
+""")
+
+    assert outline(started) == [(None, 6, "0-2"), (None, 2, "0-2", "!")]
+    knock_out = started.rubric.dimensions[1]
+    assert (knock_out.pass_at, knock_out.levels[1]) == (1, "teilweise erfüllt")
+
+
+def test_a_pass_mark_in_a_key_of_grades():
+    key = "95-100 | Exceeds\n88-94 | Meets (passing)\nBelow 88 | Needs coaching"
+
+    started = start(f"Question | Points\nGreeted? | 40\nSolved? | 60\nTotal | 100\n\n{key}")
+
+    assert started.rubric.pass_mark == 88

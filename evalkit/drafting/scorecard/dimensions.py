@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from evalkit.drafting.draft import Draft, Entry, Note
 from evalkit.drafting.scorecard import vocabulary as words
-from evalkit.drafting.scorecard.cells import Option
+from evalkit.drafting.scorecard.cells import Amount, Option
 from evalkit.drafting.scorecard.items import Item, Unplaced
 from evalkit.drafting.scorecard.vocabulary import folded, share_of
 from evalkit.rubric.dimension import Dimension
@@ -94,7 +94,10 @@ def _answers(item: Item, legend: list[Option], assumed: list[str]) -> dict[str, 
             return {"choices": {str(n): _short(n / high) for n in range(high, low - 1, -1)}}
         if low:
             assumed.append(f"the lowest rating, {low}, earns none of the points")
-        return {"scale": f"{low}-{high}"}
+        rated = {each.amount: each.label for each in legend if each.amount}
+        meant = {n: rated[Amount(n)] for n in range(low, high + 1) if Amount(n) in rated}
+        is_its_legend = len(meant) == len(rated) and high in meant
+        return {"scale": f"{low}-{high}"} | ({"levels": meant} if is_its_legend else {})
     if (
         not answers
         and item.worth > 0
@@ -192,6 +195,9 @@ def _stakes(item: Item, choices: dict[str, float] | None, assumed: list[str]) ->
         if choices and len(ranked := sorted(set(choices.values()))) > 2:
             keys["pass_at"] = next(label for label, share in choices.items() if share == ranked[1])
             assumed.append(f"only “{min(choices, key=choices.__getitem__)}” fails the transcript")
+        elif item.range and not choices and item.range[1] - item.range[0] > 1:
+            keys["pass_at"] = item.range[0] + 1
+            assumed.append(f"only a rating of {item.range[0]} fails the transcript")
     elif not item.worth and item.points is None and not item.unscored:
         assumed.append("it has no points, so it is asked and not counted")
     return keys

@@ -56,6 +56,8 @@ def _from_columns(items: Sequence[Item]) -> str:
         worths, how = weights, ""
     elif any(_is_near(sum(weights), whole) for whole in (1, 100)):
         worths, how = weights, "the weights add up to 100%, so they say what each question counts"
+    elif _are_weighted(items):
+        worths, how = points, "the points follow from the weights, so they count alone"
     else:
         worths, how = products, "each question counts its points times its weight"
     for item, worth in zip(items, worths, strict=True):
@@ -66,6 +68,13 @@ def _from_columns(items: Sequence[Item]) -> str:
         item.worth = float(item.points is None and not item.knock_out and _has_order(item))
     shared = any(item.section and item.section.stated for item in items)
     return "" if shared else "no points were found, so each question counts the same"
+
+
+def _are_weighted(items: Sequence[Item]) -> bool:
+    """Whether each question's points are its weight times the top of its scale."""
+    pairs = [(item.points, item.weight) for item in items if item.points and item.weight]
+    tops = {round(points / weight, 2) for points, weight in pairs}
+    return len(tops) == 1 and len({weight for _, weight in pairs}) > 1
 
 
 def _has_order(item: Item) -> bool:

@@ -10,7 +10,7 @@ from evalkit.drafting.scorecard.vocabulary import folded
 
 _FIGURE = rf"(?<![a-z\d.])(?<!\d,){NUMBER}"
 _AFTER = re.compile(rf"\D{{0,30}}?((?:{_FIGURE}) ?{UNIT}?)")
-_BEFORE = re.compile(rf"((?:{_FIGURE}) ?{UNIT})[^\d,;。]{{0,25}}$")
+_BEFORE = re.compile(rf"((?:{_FIGURE}) ?{UNIT}|^[5-9]\d(?=[ +]))[^\d,;。]{{0,25}}$")
 _BAND = re.compile(rf"({_FIGURE}) ?{UNIT}? ?(?:[-–—~]|to|bis|至|到) ?({NUMBER})( ?{UNIT})?")
 _SENTENCE_END = re.compile(r"(?<=[\w%)]{2})\. |。")
 

@@ -241,7 +241,7 @@ def _is_plainly_a_question(row: Row, table: Table) -> bool:
 def _is_remark(row: Row, table: Table, is_apart: bool) -> bool:
     """A pass mark, a legend, a footnote, a line for a signature, or points with no question."""
     question = row.at(table.question)
-    if question and _is_plainly_a_question(row, table):
+    if any(map(str.isalpha, question)) and _is_plainly_a_question(row, table):
         return False
     label = folded(next(filter(_is_wording, row.cells[: table.question + 1]), ""))
     has_figure = re.search(r"\d\d|0\.\d", row.text)
@@ -250,13 +250,13 @@ def _is_remark(row: Row, table: Table, is_apart: bool) -> bool:
         return True
     if question and amount(row.at(table.points)):
         return False
-    if not label or label[0] in "*★" or "__" in row.text:
+    if not label or label[0] in "*★" or "__" in row.text or words.FOOT.search(label):
         return True
     if question and (is_apart or len(row.filled) > 1):
         return label.endswith(":")
     if question and table.section is not None and table.points is not None:
         return True  # a heading would stand in the column of sections
-    is_long = len(re.sub(r"\(.*\)", "", label).encode()) > 70
+    is_long = len(re.sub(r"\(.*\)", "", label).encode()) > (40 if label[-1] in ".。" else 70)
     return sum(map(_is_wording, row.filled)) > 2 or (is_long and _has_more(table))
 
 

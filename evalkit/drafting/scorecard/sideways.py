@@ -1,7 +1,6 @@
 """Scorecards whose questions stand side by side, as in a log with a row for each review."""
 
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
 
 from evalkit.drafting.scorecard import vocabulary as words
 from evalkit.drafting.scorecard.cells import ASIDE, amount, option
@@ -47,7 +46,7 @@ def _from_log(rows: list[Row]) -> list[Row] | None:
             lines.setdefault(_label(row), row.cells)
     above = next((row for row in reversed(rows[:at]) if row is not points), None)
     if above and above.cells not in lines.values() and _groups(above, columns):
-        lines["Section"] = list(accumulate(above.cells, lambda left, own: own or left))
+        lines["Section"] = above.cells
     header = ["Points" if cells is points.cells else name for name, cells in lines.items()]
     table = [_column(asking, n, [cells[n] for cells in lines.values()]) for n in columns]
     remarks = [row for row in rows if len(row.filled) <= 2 and row.number < asking.number]

@@ -214,6 +214,11 @@ EACH_COSTS = re.compile(
     r"(?:(?:deducts?|costs?|loses?|minus|kostet|: ?-) ?\d|\d ?\w+\.? (?:abzug|off|deduct))"
     r"|\d ?\w+\.? (?:abzug|off|deducted) (?:for each|per|pro|je)\b"
 )
+FOOT = re.compile(
+    r"^\S{1,8} ?= |^(?:(?:date|datum|ort|reviewer|agent)\W+)*(?:signature|unterschrift)(?: \w+)?$"
+    r"|签[名字]:?$"
+)
+"""A footnote that explains a mark, or a line to sign on."""
 ONLY_IF = re.compile(r"\b(?:only|if|when|nur|wenn|falls)\b|仅|如有|如果|适用")
 FAULT = re.compile(
     r"\b(?:rude|insult|abus|profan|swear|swore|disclos(?:e"
