@@ -19,6 +19,9 @@ Where = Annotated[
 SummaryOnly = Annotated[
     bool, typer.Option("--summary-only", help="Write a page without transcripts.")
 ]
+Coaching = Annotated[
+    bool, typer.Option("--coaching", help="Write a page for each agent, fit to be handed to them.")
+]
 Groups = Annotated[
     list[str] | None,
     typer.Option(metavar="KEY", help="In a summary, also show this metadata's groups. Repeatable."),
@@ -30,6 +33,7 @@ def report(
     folder: flags.RunFolder,
     where: Where = None,
     summary_only: SummaryOnly = False,
+    coaching: Coaching = False,
     group: Groups = None,
     language: flags.Language = None,
 ) -> None:
@@ -38,10 +42,14 @@ def report(
     from evalkit.runs.run import Run
 
     run = Run(folder)
-    if not where and not summary_only:
+    if not where and not summary_only and not coaching:
         say(str(run.write_reports(language)))
     elif flags.given(context):
         raise typer.BadParameter("--junit and --markdown cover a whole run, not a selection")
+    elif coaching:
+        chosen = _selection(where or [])
+        for page in run.write_coaching(chosen, summary_only=summary_only, language=language):
+            say(str(page))
     else:
         chosen = _selection(where or [])
         page = run.write_selection(

@@ -111,6 +111,26 @@ class Run(Decisions):
             view = View(language or results.setup.language, where or {}, summary_only, groups)
             return self.folder / write_selection(results, drafts, view).name
 
+    def write_coaching(
+        self,
+        where: "Where | None" = None,
+        *,
+        summary_only: bool = False,
+        language: Language | None = None,
+    ) -> list[Path]:
+        """Write a page for each agent, fit to be handed to them, and give the paths."""
+        from evalkit.render.coaching import write_coaching
+        from evalkit.render.report_page import View
+
+        with own_files(self.folder) as drafts, self.snapshot(language) as results:
+            view = View(language or results.setup.language, where or {}, summary_only)
+            if not (pages := write_coaching(results, drafts, view)):
+                raise SetupError(
+                    f"{self.folder}: no {'selected ' * bool(where)}transcript names its agent. "
+                    "A column `agent` or `assignee` does, and so do the speakers' names"
+                )
+            return [self.folder / page.name for page in pages]
+
     def to_pandas(self) -> "pd.DataFrame":
         """A row a transcript, as in `results.csv`."""
         import pandas as pd
