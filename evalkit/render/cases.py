@@ -70,7 +70,7 @@ class Cases:
         example = min(self._examples[kind] for kind in kinds) <= _EXAMPLES
         urgency = _urgency(settled)
         rank = (
-            example + 2 * (report.id in self._quoted or bool(report.final)),
+            (example or bool(labels)) + 2 * (report.id in self._quoted or bool(report.final)),
             urgency,
             -self._seen,
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from evalkit.render.label_columns import LABEL_COLUMNS, LabelColumns
 from evalkit.render.tables import Row
 from evalkit.report import DimensionResult, Report, RuleResult
 from evalkit.rubric.model import Rubric
@@ -12,13 +13,15 @@ ITEM_COLUMNS = (
     *("id", "date", "week", "agent", "topic", "cause", "verdict", "total_score"),
     *("section", "kind", "item", "status", "passed", "score", "choice", "points", "weight"),
     *("confidence", "overruled", "machine_passed", "machine_score"),
+    *LABEL_COLUMNS,
 )
 
 
 class ItemRows:
     """Gives the rows of reports under one rubric. All but `machine_…` is as people settled it."""
 
-    def __init__(self, rubric: Rubric) -> None:
+    def __init__(self, rubric: Rubric, people: LabelColumns) -> None:
+        self._people = people
         self._dimensions = {each.name: each for each in rubric.dimensions}
         self._rule_sections = {each.name: each.section for each in rubric.rules}
 
@@ -36,10 +39,17 @@ class ItemRows:
             "total_score": settled.score,
         }
         machine = {(row["kind"], row["item"]): row for row in self._items(report)}
+        said = {("dimension", d.name): self._people.beside(report.id, d) for d in report.dimensions}
         for row in self._items(settled) if report.final else machine.values():
             was = machine.get(key := (row["kind"], row["item"]), {})
             before = {"machine_passed": was.get("passed"), "machine_score": was.get("score")}
-            yield {**shared, **row, "overruled": int(key in overruled), **before}
+            yield {
+                **shared,
+                **row,
+                "overruled": int(key in overruled),
+                **before,
+                **said.get(key, {}),
+            }
 
     def _items(self, report: Report) -> list[Row]:
         return [*map(self._dimension, report.dimensions), *map(self._rule, report.rules)]

@@ -8,6 +8,7 @@ from typing import IO, Any
 
 from evalkit.evaluation.setup import Setup
 from evalkit.labels.agreement import Agreement
+from evalkit.labels.disagreements import Disagreements
 from evalkit.labels.label import Label
 from evalkit.render import cases, insights, overview
 from evalkit.render.results import Results
@@ -51,6 +52,7 @@ class ReportPage:
         quoted = linked | {quote.id for each in groups for quote in each.quotes}
         self._tally, self._cases = Tally(run.setup.rubric.dimensions), cases.Cases(spool, quoted)
         self._agreement, self._history = Agreement(run.setup.rubric), History()
+        self._disagreements = Disagreements(run.setup.rubric)
         self._labels: defaultdict[str, list[Label]] = defaultdict(list)
         for label in run.labels():
             self._labels[label.id].append(label)
@@ -63,6 +65,7 @@ class ReportPage:
         self._history.add(transcript, report)
         self._agreement.add(report, labels)
         if not self._view.summary_only:
+            self._disagreements.add(report, labels)
             self._cases.add(transcript, translated(report, self._words), labels, about)
 
     def write(self, path: Path, template: str = "report.html", **more: object) -> None:
@@ -84,6 +87,7 @@ class ReportPage:
             tally=self._tally,
             breakdowns=self._tally.breakdowns(self._view.shows),
             agreement=self._agreement.rows(),
+            disagreements=self._disagreements,
             packs=self._cases.packs(),
             limits={"cases": cases.MOST_CASES, "megabytes": 15},
             history=self._history,
@@ -115,7 +119,7 @@ def rubric_data(setup: Setup, words: Words) -> dict[str, Any]:
             | {"words": dimension.kind.words, "keys": dimension.kind.keys()}
             | {"question": words.translated(dimension.question)}
             | {"levels": {key: words.translated(text) for key, text in dimension.levels.items()}}
-            | {"choices": dimension.kind.names}
+            | {"choices": dimension.kind.names, "guidance": dimension.guidance}
             for dimension in setup.rubric.dimensions
         ],
         "screening": {j.name: j.unchecked for j in setup.judges if j.kind == "screening"},

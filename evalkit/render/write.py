@@ -7,6 +7,7 @@ from pathlib import Path
 from evalkit.render import tables
 from evalkit.render.coaching import coached, write_coaching
 from evalkit.render.items import ITEM_COLUMNS, ItemRows
+from evalkit.render.label_columns import LabelColumns
 from evalkit.render.report_page import ReportPage, View
 from evalkit.render.results import Results
 from evalkit.render.selection import Selection, file_name
@@ -23,10 +24,11 @@ def write_reports(run: Results, folder: Path, *, language: Language | None = Non
     language = language or run.setup.language
     # Once the copies for a German Excel are there, they must not go stale.
     german = language == "de" or (run.folder / "results-de.csv").exists()
+    people = LabelColumns(run.setup.rubric, run.labels())
     kinds: dict[str, tuple[Sequence[str], Rows]] = {
-        "results": (tables.RESULT_COLUMNS, lambda *record: [tables.result_row(*record)]),
+        "results": (tables.RESULT_COLUMNS, lambda t, r: [tables.result_row(t, r) | people.of(r)]),
         "evidence": (tables.EVIDENCE_COLUMNS, lambda _, report: tables.evidence_rows(report)),
-        "items": (ITEM_COLUMNS, ItemRows(run.setup.rubric)),
+        "items": (ITEM_COLUMNS, ItemRows(run.setup.rubric, people)),
     }
     with replacing(folder / "summary.json") as file:
         file.write(run.summary.model_dump_json(indent=2) + "\n")

@@ -1,3 +1,4 @@
+import csv
 from datetime import UTC, datetime
 
 import pytest
@@ -56,3 +57,30 @@ def test_an_overrule_is_its_reviewers_answer(run):
     run.add_overrule(evalkit.Overrule(id="same", score=2, reviewer="Ada", **given))
 
     assert listed(run) == [["far & wide", "other", "same", "near"], ["split"]]
+
+
+def test_the_report_gives_both_reasons_as_text_and_a_summary_gives_none(run):
+    section = run.write_reports().read_text().partition('id="disagreements"')[2]
+    section = section.partition("</section>")[0]
+
+    assert "The quote shows it." in section
+    assert "=1+1 &lt;script&gt;" in section
+    assert 'href="#list&amp;case=far%20%26%20wide"' in section
+    assert "about a parcel" not in run.write_selection(summary_only=True).read_text()
+    assert "about a parcel" not in run.write_selection({"id": ["near"]}).read_text()
+
+
+def test_the_tables_carry_the_labels(run):
+    table = run.to_pandas().set_index("id")
+    run.write_reports()
+    with (run.folder / "results.csv").open(encoding="utf-8-sig") as file:
+        rows = {row["id"]: row for row in csv.DictReader(file)}
+
+    split = table.loc["split", ["care.label", "care.agreement", "care.labels"]]
+    assert list(split) == [pytest.approx(10 / 3), pytest.approx(2 / 3), "Ada: 5; Bo: 4; Cy: 1"]
+    assert table.loc["far & wide", "care.notes"] == f"Ada: {NOTE}"
+    assert list(table["why.label"].dropna()) == ["billing", "delivery"]
+    assert (rows["near"]["care.label"], rows["none"]["care.label"]) == ("3.0", "")
+    with (run.folder / "items.csv").open(encoding="utf-8-sig") as file:
+        items = {(row["id"], row["item"]): row for row in csv.DictReader(file)}
+    assert items["other", "why"]["notes"] == "Bo: about a parcel"

@@ -40,7 +40,7 @@ function question(dimension, { answer, judged, current, drafts, choose }) {
     h(current ? "p" : "p.muted", dimension.question),
     h(`form.levels${dimension.choices.length ? ".named" : ""}`, { onsubmit }, controls, button(null, say("session.skip"), "s", "skip")),
     current && meanings.length && h("dl.meanings.small.muted", meanings.map(([level, text]) => [h("dt", level), h("dd", text)])),
-    current && dimension.guidance?.map((piece) => h("p.small.muted", piece)));
+    current && dimension.guidance.map((piece) => h("p.small.muted", piece)));
 }
 
 /** `standing` are the overrules that stand on this rule or dimension; the last is in force. */
