@@ -262,7 +262,7 @@ class Report(BaseModel):
             chosen = [f"{each.name}: {each.choice}" for each in self.dimensions if each.choice]
             return "; ".join(chosen) or "no rule or dimension applied"
         failed = [*self.risk_flags, *self.failed_dimensions]
-        score = f"score {Words().number(self.score, 1)}"
+        score = f"score {Words().number(self.score)}"
         return f"{score}; failed: {', '.join(failed)}" if failed else score
 
     def _repr_html_(self) -> str:

@@ -99,7 +99,7 @@ _INTERPRETER = _Interpreter(jmespath.Options(custom_functions=_Functions()))
 
 
 @lru_cache(maxsize=1024)
-def _tree(path: str) -> Any:
+def tree_of(path: str) -> Any:
     return _negated_whole(jmespath.compile(path).parsed)
 
 
@@ -146,7 +146,7 @@ def _holds(node: Any, root: Any) -> bool:
 
 def _work_out(visit: Callable[[Any, Any], Any], path: str, data: Mapping[str, Any]) -> Any:
     try:
-        return visit(_tree(path), _Root(data))
+        return visit(tree_of(path), _Root(data))
     except (ValueError, TypeError, ArithmeticError, RecursionError) as error:
         raise CheckError(f"cannot work out {path}: {str(error)[:200]}") from None
 
@@ -154,7 +154,7 @@ def _work_out(visit: Callable[[Any, Any], Any], path: str, data: Mapping[str, An
 @lru_cache(maxsize=1024)
 def roots(path: str) -> frozenset[str]:
     """The top-level names that `path` reads. `@` stands for all of them."""
-    return frozenset(_roots(_tree(path)))
+    return frozenset(_roots(tree_of(path)))
 
 
 def _roots(node: Any) -> Iterator[str]:
@@ -213,7 +213,7 @@ def validate(path: str, names: Collection[str] = ROOTS) -> str:
     JMESPath answers null for a misspelt name, so these are caught here.
     """
     try:
-        tree = _tree(path)
+        tree = tree_of(path)
     except (JMESPathError, RecursionError) as error:
         where = f" near character {error.lex_position + 1}" if isinstance(error, ParseError) else ""
         raise ValueError(

@@ -7,10 +7,11 @@ from typing import Any
 from evalkit.report import Evidence
 from evalkit.rubric import paths
 from evalkit.rubric.call_checks import EachCallSpec, Lookup
+from evalkit.rubric.path_words import in_words
 from evalkit.rules.base import Finding
 from evalkit.rules.differences import same
 from evalkit.rules.facts import Call, Facts
-from evalkit.rules.wording import show, some
+from evalkit.rules.wording import show, some, stated
 from evalkit.support.errors import CheckError
 
 
@@ -49,14 +50,15 @@ class CallAssertion:
             if spec.if_missing == "error":
                 raise
             return str(missing) if spec.if_missing == "fail" else None
-        return some(_values(scope, spec.assert_)) or f"{spec.assert_} is false"
+        return some(_values(scope, spec.assert_)) or f"it is not so that {in_words(spec.assert_)}"
 
 
 def _values(scope: "_Scope", assertion: str) -> Iterator[str]:
     for operand in paths.operands(assertion):
         with suppress(CheckError):  # the assertion may have failed before it came to this one
             value = scope.search(operand)
-            yield f"{operand} is {show(round(value, 4) if isinstance(value, float) else value, 60)}"
+            shown = show(round(value, 4) if isinstance(value, float) else value, 60)
+            yield stated(operand, value, shown)
 
 
 class _Scope:
@@ -91,7 +93,9 @@ class _Scope:
         if key:
             value = self.search(lookup.value) if lookup.value else self._call.argument(key)
             if value is None:
-                raise _NotLookedUp(f"there is no {lookup.value or f'argument {key}'}")
+                raise _NotLookedUp(
+                    f"there is no {in_words(lookup.value) if lookup.value else f'argument {key}'}"
+                )
         answered = {
             earlier.result_index: earlier
             for earlier in self._facts.calls_of(lookup.tools, ignore_failed=True)

@@ -8,10 +8,11 @@ from typing import Any
 
 from evalkit.report import Evidence
 from evalkit.rubric.checks import JsonSchemaSpec, StateSpec
+from evalkit.rubric.path_words import in_words
 from evalkit.rules.base import Finding
 from evalkit.rules.differences import differences, same
 from evalkit.rules.facts import Facts
-from evalkit.rules.wording import show, some
+from evalkit.rules.wording import show, some, stated
 from evalkit.support.errors import CheckError
 
 _FENCE = re.compile(r"\A```\w*\s(.*)```\Z", re.DOTALL)
@@ -26,12 +27,12 @@ class EndState:
         return Finding(not faults, some(faults, "; "))
 
     def _faults(self, facts: Facts) -> Iterator[str]:
-        spec, path = self.spec, self.spec.path
-        given = facts.observe(path)
+        spec, path = self.spec, in_words(self.spec.path)
+        given = facts.observe(spec.path)
         tests = (spec.equals, spec.same_set, spec.contains, spec.excludes, spec.count)
         equals, same_set, contains, excludes, count = map(facts.resolve, tests)
         if all(test is None for test in tests):
-            yield from [] if facts.is_true(path) else [f"{path} is {show(given)}"]
+            yield from [] if facts.is_true(spec.path) else [stated(spec.path, given, show(given))]
         elif given is None and equals is None and not _items(same_set) + _items(contains):
             yield f"{path} is missing"  # or else a misspelt path would hold nothing, and pass
         if equals is not None:

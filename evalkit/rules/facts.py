@@ -9,6 +9,7 @@ from typing import Any
 from evalkit.report import Evidence
 from evalkit.rubric import paths
 from evalkit.rubric.fields import source_of
+from evalkit.rubric.path_words import in_words
 from evalkit.support.errors import CheckError
 from evalkit.text.plain import parse_json
 from evalkit.transcript import SPOKEN, Transcript, Turn, tool_results
@@ -116,14 +117,14 @@ class Facts:
                 raise CheckError(f"this transcript has no {root}")
         found = self.search(path)
         if found is None and not roots & {"state", "calls", "turns"}:
-            raise CheckError(f"this transcript has no {path}")
+            raise CheckError(f"this transcript has no {in_words(path)}")
         return found
 
     def resolve(self, value: Any) -> Any:
         """`value` with each `{from: path}` filled in. A missing one raises `CheckError`."""
         if path := source_of(value):
             if (found := self.search(path)) is None:
-                raise CheckError(f"this transcript has no {path}")
+                raise CheckError(f"this transcript has no {in_words(path)}")
             return found
         if isinstance(value, dict):
             return {key: self.resolve(item) for key, item in value.items()}

@@ -10,6 +10,7 @@ from typing import Any
 from evalkit.report import Evidence
 from evalkit.rubric.checks import GroundedSpec, StatesValueSpec
 from evalkit.rubric.fields import source_of
+from evalkit.rubric.path_words import in_words
 from evalkit.rules.base import Finding
 from evalkit.rules.facts import Facts
 from evalkit.rules.wording import show, some, who
@@ -96,7 +97,7 @@ class StatedValue:
             given = (texts or {}).get(key) if paired else texts
             answers = [(None, Answer(as_text(text), usual)) for text in _leaves(given)]
             own = about.get(str(key)) if paired and isinstance(about, dict) else about
-            subject = f"the answer for {key}" if paired else path
+            subject = f"the answer for {key}" if paired else in_words(path)
             yield subject, _scalars(values), answers, as_text(own or "")
 
 

@@ -11,6 +11,8 @@ from typing import Any
 
 from pydantic_core import PydanticSerializationError
 
+from evalkit.readers.columns import column
+from evalkit.readers.hints import Hints
 from evalkit.readers.read import read
 from evalkit.runs.sampling import draw
 from evalkit.store.runs import FILE, RunStore, Scoring
@@ -50,6 +52,7 @@ class Intake:
         This reads up to the first transcript at once, so that wrong input touches no folder.
         """
         state.unread, state.unread_records = len(self.missing), list(self.missing[:_UNREAD_KEPT])
+        state.text_ids = any(map(self._has_text_ids, self.inputs))
         stream = self._stream(admit, state)
         for first in stream:
             return chain([first], stream)
@@ -88,6 +91,18 @@ class Intake:
                 raise SetupError(
                     f"{output} is both input and output; choose another place to write"
                 )
+
+    def _has_text_ids(self, given: Any) -> bool:
+        record = given[0] if isinstance(given, list | tuple) and given else given
+        if hasattr(record, "itertuples"):
+            indexed = record.index.names != [None]
+            top = record.head(1).reset_index(drop=not indexed, allow_duplicates=True)
+            record = dict(zip(top.columns, next(top.itertuples(index=False), ()), strict=False))
+        if not isinstance(record, Mapping):
+            return isinstance(record, Transcript)
+        cells = {str(name).strip(): value for name, value in record.items()}
+        name = column("id", tuple(cells), Hints.of(self.reading.get("map"), None))
+        return isinstance(cells.get(name or ""), str)
 
     def _read(self, on_error: Callable[[InputError], None]) -> Iterator[Transcript]:
         inputs = [_stored(Path(each)) if _is_store(each) else each for each in self.inputs]

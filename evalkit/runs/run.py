@@ -132,18 +132,18 @@ class Run(Decisions):
             return [self.folder / page.name for page in pages]
 
     def to_pandas(self) -> "pd.DataFrame":
-        """A row a transcript, as in `results.csv`."""
+        """A row a transcript, as in `results.csv`. Ids that were integers are integers again."""
         import pandas as pd
 
-        from evalkit.render.label_columns import LabelColumns
         from evalkit.render.tables import RESULT_COLUMNS, result_row
 
         with self.snapshot() as results:
-            people = LabelColumns(results.setup.rubric, results.labels())
-            rows = [
-                result_row(each, report) | people.of(report) for each, report in results.records()
-            ]
-        return pd.DataFrame(rows, columns=None if rows else list(RESULT_COLUMNS))
+            rows, as_text = [result_row(*record) for record in results.records()], results.text_ids
+        table = pd.DataFrame(rows, columns=None if rows else list(RESULT_COLUMNS))
+        for name in () if as_text or not rows else ("id", "task"):
+            if table[name].str.fullmatch(r"0|-?[1-9][0-9]{0,17}").all():
+                table[name] = table[name].astype("int64")
+        return table
 
     def forget(self, ids: str | Iterable[str], caches: Sequence[Path] = ()) -> list[Path]:
         """Erase transcripts for good: from the store, the stored replies and the reports.

@@ -60,6 +60,10 @@ class Snapshot:
         self._last.state, self._last.summary = state, summary
         return summary
 
+    @property
+    def text_ids(self) -> bool:
+        return self._latest.text_ids
+
     def labels(self) -> list[Label]:
         return self._labels
 

@@ -42,6 +42,8 @@ class Scoring(BaseModel):
     partial: bool = True
     stopped: str | None = None
     sampled_from: int | None = None
+    text_ids: bool = False
+    """Python objects gave the ids as text, even if they look like numbers."""
     reused: int = 0
     unread: int = 0
     unread_records: list[str] = Field(default_factory=list)

@@ -108,6 +108,12 @@ class Point:
     def rate(self) -> float:
         return self.passed / self.total
 
+    @property
+    def usual_cause(self) -> str:
+        """The cause of at least half of its failures, if there is one."""
+        usual = (name for name, n in self.causes.most_common(1) if 2 * n >= self.own_faults)
+        return next(usual, "")
+
 
 class Coaching:
     """Takes one agent's conversations as they may see them, and keeps a few examples."""
@@ -167,9 +173,9 @@ class Coaching:
         return sorted(found, key=lambda point: point.check[0])
 
     def to_work_on(self) -> list[Point]:
-        """Critical failures first, and then the most frequent."""
+        """Critical failures first, and then what is missed both often and habitually."""
         found = [point for point in self._points.values() if point.own_faults]
-        return sorted(found, key=lambda p: (not p.critical, -p.own_faults, p.rate))[:_POINTS]
+        return sorted(found, key=lambda p: (not p.critical, -p.own_faults * (1 - p.rate)))[:_POINTS]
 
     def strengths(self, team: Team) -> list[Point]:
         """What they mostly do well, with words to show for it; first where they lead the team."""

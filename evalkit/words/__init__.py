@@ -2,11 +2,11 @@
 
 import tomllib
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal
 
-from evalkit.words.stored import translate
+from evalkit.words.stored import translate, translate_reasons
 
 Language = Literal["en", "de", "zh"]
 _FOLDER = Path(__file__).parent
@@ -18,6 +18,12 @@ def _load(language: Language) -> dict[str, str]:
     files = sorted((_FOLDER / language).glob("*.toml"))
     groups = tomllib.loads("\n".join(file.read_text(encoding="utf-8") for file in files))
     return {f"{name}.{key}": text for name, group in groups.items() for key, text in group.items()}
+
+
+@lru_cache(maxsize=4096)
+def _reasoning(text: str, language: Language) -> str:
+    sentences = translate_reasons(text, _load("en"), _load(language))
+    return ("" if language == "zh" else " ").join(sentences) or text
 
 
 class Words:
@@ -42,6 +48,10 @@ class Words:
     def translated(self, text: str) -> str:
         """An English text of `stored.toml` in this language. Any other stays as it is."""
         return text if self.language == "en" else translate(text, self.language)
+
+    def reasoning(self, text: str) -> str:
+        """The local judge's English reasoning in this language. Any other stays as it is."""
+        return _reasoning(text, self.language)
 
     def fixed(self, value: float | None, digits: int) -> str:
         """With exactly `digits` decimals; a dash where there is no value."""

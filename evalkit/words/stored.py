@@ -5,11 +5,13 @@ They are translated when a page is written, so any run can be shown in any langu
 
 import re
 import tomllib
+from collections.abc import Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 
 _BLANK = re.compile(r"\\\{(\w+)\\\}")
 _PARTS = re.compile(r'(?:"[^"]*"|;(?! )|[^;])+')
+_TURN = re.compile(r"Turn (?P<turn>\d+): (?P<act>.+)\.")
 _LONGEST = 1000
 
 
@@ -32,3 +34,18 @@ def translate(text: str, language: str) -> str:
             return forms[language].format(**values)
     found = [translate(part, language) for part in parts] if len(parts) > 1 else parts
     return text if found == parts else ("；" if language == "zh" else "; ").join(found)
+
+
+def translate_reasons(text: str, english: Mapping[str, str], other: Mapping[str, str]) -> list[str]:
+    """The sentences of the local judge's reasoning, or none if it is not all the local judge's."""
+    keys = {said: key for key, said in english.items() if key.startswith(("reason.", "act."))}
+    found = []
+    for sentence in re.split(r"(?<=\.) (?=[A-Z])", text):
+        if (match := _TURN.fullmatch(sentence)) and match["act"] in keys:
+            act = other[keys[match["act"]]]
+            found.append(other["reason.turn"].format(turn=match["turn"], act=act))
+        elif sentence in keys:
+            found.append(other[keys[sentence]])
+        else:
+            return []
+    return found

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from evalkit import Transcript, score
+from evalkit import Run, Transcript, score
 from evalkit.cli.app import app
 from evalkit.labels.label import Label
 from evalkit.render import cases
@@ -287,3 +287,10 @@ def test_speakers_get_no_chart_of_their_own_beside_a_column_of_the_same_names(tm
     ]
     page = visible(score(chats, judge="none", out=tmp_path).write_reports().read_text("utf-8"))
     assert ("By Bearbeiter" in page, "By agent" in page) == (True, False)
+
+
+@pytest.mark.parametrize("ids", [[7, 12], ["7", "12"], ["007", "12"], ["a", "b"]])
+def test_the_table_joins_back_to_the_frame_that_was_scored(ids, tmp_path):
+    frame = pd.DataFrame({"id": ids, "question": ["Why?", "How?"], "answer": ["So.", "Thus."]})
+    score(frame, judge="none", out=tmp_path)
+    assert list(frame.merge(Run(tmp_path).to_pandas(), on="id")["verdict"]) == ["pass", "pass"]

@@ -181,7 +181,7 @@ def test_assertions(more, turns, status):
 def test_a_failed_assertion_shows_its_values_and_both_turns():
     result = run(CANCEL, call("get", FIXED, id=1) + call("cancel", id=1))
     assert result.message == (
-        "cancel in turn 2: booking.flexible is false, length(booking.legs) is 1"
+        "cancel in turn 2: booking.flexible is false, the number of booking.legs is 1"
     )
     assert quotes(result) == ['{"id": 1}', '{"flexible": false, "legs": [1]}']
 

@@ -23,7 +23,11 @@ IDS = {"path": "state.tickets[].id"}
         (IDS | {"contains": ["a", "c"]}, "failed", 'lacks "c"'),
         (IDS | {"contains": "a", "excludes": "c"}, "passed", ""),
         (IDS | {"excludes": "a"}, "failed", 'should not hold "a"'),
-        ({"path": "state.tikets[?open]", "count": 0}, "failed", "state.tikets[?open] is missing"),
+        (
+            {"path": "state.tikets[?open]", "count": 0},
+            "failed",
+            "state.tikets with open is missing",
+        ),
         ({"path": "state.tikets", "excludes": "a"}, "failed", "state.tikets is missing"),
         ({"path": "!length(state.tickets[?id == 'c'])"}, "passed", ""),
         (IDS | {"count": {"from": "expected.size"}}, "passed", ""),
