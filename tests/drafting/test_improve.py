@@ -271,6 +271,11 @@ def talk(customer, agent):
         ("Such as “I want out”.", True),
         ("例如客户说我的快递三天没有动静了时", True),
         ("See order AB-77120.", True),
+        ("Customers such as Okafor.", True),
+        ("Wie im Fall Öztürk.", True),
+        ("如王女士的情况", True),
+        ("Ein Gutschein ersetzt keine Erstattung.", False),
+        ("A wrong bill must be corrected.", False),
         ("Write to jo@example.org.", True),
         ("As when the agent wrote that the funeral costs are covered.", True),
         ("Where the customer mentions a death, the agent must offer condolences.", False),
@@ -284,7 +289,9 @@ def test_what_counts_as_taken_from_a_transcript(text, private):
     talks = [
         talk("My husband passed away last week.", f"The funeral costs are covered. {closing}"),
         talk("I want out. Order AB-77120 was 100 euros.", closing),
-        talk("你好，我的快递三天没有动静了。", closing),
+        talk("你好，我的快递三天没有动静了。", f"王女士您好。{closing}"),
+        talk("This is Bill Okafor about my bill.", "Hello."),
+        talk("Ich habe den Gutschein nicht bekommen.", "Das tut mir leid, Frau Öztürk."),
     ]
 
     assert bool(Private(talks, "").within(text)) is private

@@ -500,6 +500,8 @@ def test_what_else_the_pass_marks_row_says_is_listed():
         ("无错别字、无歧义；每出现一处扣2分，扣完为止", "0-10"),
         ("No typos. Deduct 2 points for each one.", "0-10"),
         ("Pro Fehler 2 Punkte Abzug", "0-10"),
+        ("不完整扣4分，错误扣10分", "0-10"),
+        ("未邀请扣10分", YES_NO),
         ("Checks in every 3 minutes", YES_NO),
     ],
 )
@@ -585,3 +587,39 @@ def test_a_pass_mark_in_a_key_of_grades():
     started = start(f"Question | Points\nGreeted? | 40\nSolved? | 60\nTotal | 100\n\n{key}")
 
     assert started.rubric.pass_mark == 88
+
+
+def test_headings_with_the_sum_of_their_weights_over_statements_to_agree_with():
+    started = start("""
+Merkmal          | Gewicht in % | trifft zu | trifft teilweise zu | trifft nicht zu
+I. Eröffnung     | 40
+Er grüßt.        | 10           | ○         | ○                   | ○
+Er fragt nach.   | 30           | ○         | ○                   | ○
+II. Angebot      | 60
+Es passt.        | 35           | ○         | ○                   | ○
+Er nennt Preise. | 25           | ○         | ○                   | ○
+Das Qualitätsziel ist ab 85 % erreicht.
+""")
+
+    answers = {"trifft zu": 1, "trifft teilweise zu": 0.5, "trifft nicht zu": 0}
+    weights = [("I. Eröffnung", 10), ("I. Eröffnung", 30), ("II. Angebot", 35), ("II. Angebot", 25)]
+    assert outline(started) == [(*each, answers) for each in weights]
+    assert started.rubric.pass_mark == 85
+
+
+def test_beside_yes_and_no_trifft_nicht_zu_means_not_applicable():
+    started = start("Frage | Punkte | Antworten\nGegrüßt? | 5 | Ja / Nein / Trifft nicht zu")
+
+    assert outline(started) == [(None, 5, YES_NO)]
+
+
+def test_a_knock_out_in_the_row_of_one_answer():
+    started = start("""
+Question    | Answer | Points
+Greeted?    | Yes    | 5
+            | No     | 0
+Identified? | Yes    | 10
+            | No     | Auto-fail
+""")
+
+    assert outline(started) == [(None, 5, YES_NO), (None, 10, YES_NO, "!")]

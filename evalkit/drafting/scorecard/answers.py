@@ -30,6 +30,9 @@ def answers_of(question: Question) -> Answers:
         found = _in_guidance(question, found) or found
     if not found and not ends:
         found = _in_drop_down(question)
+    labels = [folded(each.label) for each in found]
+    if sum(label.startswith("trifft") for label in labels) == 1:  # beside ja and nein, it is N/A
+        found = [each for each in found if folded(each.label) != "trifft nicht zu"]
     if found or ends or question.cells("options"):
         return found, None if found else ends
     return _in_heading(question)

@@ -142,7 +142,7 @@ def _read_marks(item: Item, question: Question) -> None:
     elif marks := question.cells("knock_out"):
         item.knock_out |= any(_is_marked(item, cell) for cell in marks)
         return
-    cells = [question.row.at(column) for column in (table.points, *table.answers)]
+    cells = [row.at(column) for row in question.rows for column in (table.points, *table.answers)]
     cells += question.cells("options", "weight", "deduction")
     item.knock_out |= any(len(cell) < 20 and is_grave(cell) for cell in cells)
     if item.knock_out:
@@ -203,9 +203,9 @@ def _read_guidance(item: Item, question: Question) -> None:
 
 
 def _loses_by_the_fault(item: Item) -> bool:
-    """Such as "Deduct 2 points for each typo"."""
-    said = (words.EACH_COSTS.search(folded(cell)) for cell in item.guidance)
-    return item.points in range(2, 101) and any(said)
+    """Whether a fault costs a part of its points, as in "Deduct 2 points for each typo"."""
+    costs = (int(a or b) for cell in item.guidance for a, b in words.COSTS.findall(folded(cell)))
+    return item.points in range(2, 101) and any(0 < cost < (item.points or 0) for cost in costs)
 
 
 def _only_lists(cell: str, answers: list[Option]) -> bool:

@@ -287,10 +287,11 @@ def _has_more(table: Table) -> bool:
 
 def _totalling_headings(rows: list[Row], table: Table) -> set[int]:
     """The headings of a table in which each section opens with the sum of its questions' points."""
+    column = next(iter(table.columns("weight")), None) if table.points is None else table.points
     valued = [
         (at, found.value)
         for at, row in enumerate(rows)
-        if (found := amount(row.at(table.points))) and _beside_sum(row) != ""
+        if (found := amount(row.at(column))) and _beside_sum(row) != ""
     ]
     headings: set[int] = set()
     left = 0.0

@@ -137,14 +137,14 @@ def role_of(heading: str) -> Role | None:
 
 NOT_APPLICABLE = re.compile(
     r"n ?[/.]? ?[azr]\.?|k\. ?a\.?|not (?:applicable|relevant)|does not apply|entf[äa]llt|entf\."
-    r"|nicht (?:zutreffend|anwendbar|relevant|bewertbar)|trifft nicht zu|不适用|不涉及|未涉及"
+    r"|nicht (?:zutreffend|anwendbar|relevant|bewertbar)|不适用|不涉及|未涉及"
 )
 YES, NO = re.compile(r"y|yes|true|j|ja|是"), re.compile(r"n|no|false|nein|否")
 _ANSWERS = [  # the first that fits
     (
         0.5,
         r"part(?:ly|ial(?:ly)?)(?: \w+)?|somewhat|teil(?:s"
-        r"|weise)(?: \w+)?|zum teil|(?:部分|基本)\w{0,2}",
+        r"|weise)(?: \w+)?|zum teil|trifft (?:teilweise|teils) zu|(?:部分|基本)\w{0,2}",
     ),
     (
         0.0,
@@ -152,13 +152,13 @@ _ANSWERS = [  # the first that fits
     ),
     (
         0.0,
-        r"(?:gar )?nicht(?: erfüllt| bestanden| ok)?|nie|n\.? ?i\.? ?o\.?"
+        r"trifft (?:gar )?nicht zu|(?:gar )?nicht(?: erfüllt| bestanden| ok)?|nie|n\.? ?i\.? ?o\.?"
         r"|[不未没]有?(?:合格|通过|达标|符合|做到|完成|满足|正确)|错误",
     ),
     (1.0, rf"{YES.pattern}|pass(?:ed)?|full(?:y)?(?: met)?|met|done|achieved|always|correct|ok"),
     (
         1.0,
-        r"voll(?:ständig)?(?: erfüllt)?|erfüllt|bestanden|i\.? ?o\.?"
+        r"trifft (?:voll )?zu|voll(?:ständig)?(?: erfüllt)?|erfüllt|bestanden|i\.? ?o\.?"
         r"|完全\w{0,2}|合格|通过|达标|符合|做到|完成|满足|正确",
     ),
 ]
@@ -190,7 +190,7 @@ SUM_FILLER = re.compile(
     r"|erreichbar\w*|möglich\w*|höchst\w*)\b|本?(?:部分|模块|项)|分值?|[\W\d_]"
 )
 PASS_MARK = re.compile(
-    r"pass(?:ing)?\b|target|threshold|bestanden|bestehen|mindest|\bziel|schwelle"
+    r"pass(?:ing)?\b|target|threshold|bestanden|bestehen|mindest|\bziel|ziel\b|schwelle"
     r"|(?<!不)(?:[及合]格|达标|通过)"
 )
 NO_SCORE = re.compile(
@@ -207,13 +207,11 @@ SCHOOL_GRADES = re.compile(r"schulnote|^note|\b1 ?(?:=|is|ist) ?(?:best|sehr gut
 SUBTOTAL = re.compile(r"sub|section|zwischen|teil|小计")
 BONUS = re.compile(r"\bbonus|extra credit|zusatzpunkt|加分")
 DEDUCTIONS = re.compile(r"\bdeductions?\b|penalties|abzüge|punktabzug|扣分项|减分项")
-EACH_COSTS = re.compile(
-    r"每[^,;。]{0,15}?,?[扣减] ?\d"
-    r"|(?:deduct|minus|abzug|(?<!\w)-) ?(?:of |von )?\d[^,;]{0,20}\b(?:each|per|pro|je)\b"
-    r"|\b(?:each|every|per|pro|je|jede\w?)\b[^;]{0,40}"
-    r"(?:(?:deducts?|costs?|loses?|minus|kostet|: ?-) ?\d|\d ?\w+\.? (?:abzug|off|deduct))"
-    r"|\d ?\w+\.? (?:abzug|off|deducted) (?:for each|per|pro|je)\b"
+COSTS = re.compile(
+    r"(?:[扣减]|(?:deduct\w*|minus|loses?|costs?|kostet|abzug)(?: of| von)?:?|(?<![\w ])-| -(?=\d))"
+    r" ?(\d+)|(\d+) ?\w*\.? (?:abzug|abziehen|off|deduct)"
 )
+"""What a fault costs, in a question's guidance."""
 FOOT = re.compile(
     r"^\S{1,8} ?= |^(?:(?:date|datum|ort|reviewer|agent)\W+)*(?:signature|unterschrift)(?: \w+)?$"
     r"|签[名字]:?$"
