@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from evalkit.judges.base import JudgeInfo
+from evalkit.render.cascade import drift_text
 from evalkit.rubric.model import Rubric
 from evalkit.stats.intervals import Rate
 from evalkit.summary.checks import DimensionTotals
@@ -66,7 +67,7 @@ def other_rates(summary: Summary, words: Words) -> list[tuple[str, str]]:
             name = words("rate.corrected", n=corrected.labelled)
             found.append((name, rate_text(corrected, words)))
     if needed := summary.labels_to_correct:
-        found.append((words("learning.corrected"), words("learning.labels_needed", n=needed)))
+        found.append((words("learning.labels_needed"), words.number(needed)))
     if summary.pass_k:
         k = len(summary.pass_k)
         found.append((words("rate.pass_k", k=k), words.percent(summary.pass_k[-1])))
@@ -127,4 +128,6 @@ def warnings(summary: Summary, words: Words) -> list[str]:
         found.append(words("notice.stopped", reason=summary.stopped))
     if summary.fallback:
         found.append(words("notice.fallback", n=summary.fallback))
+    if summary.cascade:
+        found += [drift_text(drift, words) for drift in summary.cascade.drift]
     return found

@@ -316,7 +316,8 @@ def test_labels_are_called_what_they_are_and_a_missing_rate_says_what_it_needs(r
     assert "14 of unknown origin" in printed
     assert "queue" not in printed
     assert "needs random labels on 4 more transcripts" in printed
-    assert "needs 4 more" in (run.folder / "report.html").read_text(encoding="utf-8")
+    page = (run.folder / "report.html").read_text(encoding="utf-8")
+    assert re.search(r"still to label for a corrected rate\s*(<[^>]+>\s*)+4<", page)
 
 
 @pytest.mark.parametrize("language", ["de", "zh"])

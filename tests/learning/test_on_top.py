@@ -214,6 +214,7 @@ def test_a_teacher_alone_sets_a_cascade_and_its_spot_checks_show_drift(server, t
     with FakeLLM(lambda call: verdict(call, 1)) as stricter:
         moved = evalkit.score(checked, judge=student, api_base=stricter.url, out=tmp_path / "new")
     assert [drift.dimension for drift in moved.summary.cascade.drift] == ["tone"]
+    assert "Drift in tone" in (moved.folder / "report.html").read_text(encoding="utf-8")
 
 
 def test_a_reworded_question_is_not_answered_in_its_old_words(server, run):
