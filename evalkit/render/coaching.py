@@ -18,6 +18,7 @@ from evalkit.summary.coaching import Coaching, Team
 from evalkit.summary.colleagues import Colleagues
 from evalkit.summary.facets import composed, day_of
 from evalkit.summary.totals import Summary, summarise
+from evalkit.support.errors import SetupError
 from evalkit.support.files import spool
 from evalkit.text.agent_keys import agent_keys
 from evalkit.transcript import Transcript
@@ -44,9 +45,9 @@ def write_coaching(run: Results, folder: Path, view: View) -> list[Path]:
     with spool(folder) as waiting:
         for transcript, report in (Selection(run, others) if others else run).records():
             authors = roster.authors(transcript)
-            agents = set(filter(None, authors))
+            agents = roster.agents(transcript, authors)
             team.add(report, day_of(transcript), agents)
-            alone = len(agents) == 1
+            alone = len(set(filter(None, authors))) < 2
             member = report.groups.get("cause")
             cause = (member.check, member.general) if member and alone else None
             for agent in agents & wanted if wanted else agents:
@@ -57,6 +58,8 @@ def write_coaching(run: Results, folder: Path, view: View) -> list[Path]:
                 coachings[agent].add(*record, authors, cause)
                 places[agent].append(waiting.tell())
                 waiting.writelines(each.model_dump_json().encode() + b"\n" for each in record)
+        if not coachings and (known := sorted(wanted & roster.names)):
+            raise SetupError(f"--where: {' or '.join(known)} wrote in no such transcript")
         paths = []
         for agent in sorted(coachings):
             where = view.where if coached(view) else {"agent": [agent], **others}

@@ -99,11 +99,15 @@ class ReportPage:
 
 
 def translated(report: Report, words: Words) -> Report:
-    """`report`, with its built-in messages in the language of `words`."""
+    """`report`, with its built-in messages and reasoning in the language of `words`."""
     if words.language == "en":
         return report
     rules = [r.model_copy(update={"message": words.translated(r.message)}) for r in report.rules]
-    return report.model_copy(update={"rules": rules})
+    dimensions = [
+        each.model_copy(update={"reasoning": words.reasoning(each.reasoning)})
+        for each in report.dimensions
+    ]
+    return report.model_copy(update={"rules": rules, "dimensions": dimensions})
 
 
 def rubric_data(setup: Setup, words: Words) -> dict[str, Any]:

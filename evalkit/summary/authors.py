@@ -44,6 +44,10 @@ class Roster:
             authors.append(_as_assigned(acting, owner) if acting and turn.role in _ACTS else None)
         return authors
 
+    def agents(self, transcript: Transcript, authors: Authors) -> set[str]:
+        """Who took part. A conversation that nobody answered is its assignee's."""
+        return set(assignees(transcript) if transcript.lacks_agent else filter(None, authors))
+
     def _sole_author(self, speaker: str, owner: str | None) -> str:
         """A speaker may be the assignee under another name, such as `Support`, or an id's."""
         if owner and speaker not in self._assigned and owner not in self._speakers:

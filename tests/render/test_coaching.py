@@ -128,3 +128,18 @@ def test_a_team_of_two_gives_away_no_figure():
     shown = text.partition('<script type="application/json"')[0]
     assert "rate is left out" in shown
     assert not re.search(r"[Tt]eam: \d", shown)
+
+
+def test_an_unanswered_ticket_is_its_assignees_and_one_that_another_wrote_is_not():
+    asked = {"role": "customer", "text": "Where is my parcel?"}
+    answer = {"role": "agent", "speaker": "Ana", "text": "On its way."}
+    tickets = [
+        {"id": "left", "turns": [asked], "metadata": {"assignee": "Ana"}},
+        {"id": "moved", "turns": [asked, answer], "metadata": {"assignee": "Ben"}},
+    ]
+    run = evalkit.score(tickets, judge="none", out="run")
+    ana = run.write_selection({"assignee": ["Ana"]}).read_text()
+    assert "1 of 2 pass" in ana
+    assert "answers-the-customer" in part(ana, "work_on")
+    with pytest.raises(SetupError, match="Ben wrote in no such transcript"):
+        run.write_selection({"agent": ["Ben"]})

@@ -13,8 +13,10 @@ from typer.testing import CliRunner
 
 from evalkit import Run, Transcript, score
 from evalkit.cli.app import app
+from evalkit.judges.base import JudgeInfo
 from evalkit.labels.label import Label
 from evalkit.render import cases
+from evalkit.render.overview import judge_text
 from evalkit.render.selection import file_name
 from evalkit.render.tables import write_csv
 from evalkit.summary.facets import day_of, facets
@@ -294,3 +296,10 @@ def test_the_table_joins_back_to_the_frame_that_was_scored(ids, tmp_path):
     frame = pd.DataFrame({"id": ids, "question": ["Why?", "How?"], "answer": ["So.", "Thus."]})
     score(frame, judge="none", out=tmp_path)
     assert list(frame.merge(Run(tmp_path).to_pandas(), on="id")["verdict"]) == ["pass", "pass"]
+
+
+def test_a_calibrated_dimension_is_not_called_unchecked(run):
+    judge = JudgeInfo(name="local", kind="screening", unchecked=["empathy", "solved"])
+    summary = run.summary.model_copy(deep=True)
+    summary.dimensions[0].calibrated = 8
+    assert judge_text(judge, summary, Words()).endswith("against people on: solved.")

@@ -214,3 +214,25 @@ def test_a_large_run_is_packed_cut_and_says_so(page, tmp_path, monkeypatch):
     expect(ids(page)).to_have_text(["rare"])
     ids(page).click()
     expect(page.locator("mark.breach")).to_have_text("I guarantee")
+
+
+def test_print_is_legible_and_fits_the_sheet(page, url):
+    page.set_viewport_size({"width": 703, "height": 1000})  # A4, less its margins
+    page.goto(url)
+    expect(ids(page).first).to_be_visible()
+    page.emulate_media(media="print")
+    sizes = """[...document.querySelectorAll("main *")]
+        .filter((e) => e.checkVisibility() && !e.children.length && e.textContent.trim())
+        .map((e) => parseFloat(getComputedStyle(e).fontSize)
+            * e.currentCSSZoom * (e.getCTM?.().a ?? 1))"""
+    smallest, width = page.evaluate(f"[Math.min(...{sizes}), document.documentElement.scrollWidth]")
+    page.emulate_media(media="null")
+    assert (smallest * 0.75 >= 7.9, width) == (True, 703)
+
+
+def test_a_score_just_under_the_mark_is_not_shown_as_the_mark(page, tmp_path):
+    run = scored(tmp_path, [talk("close", score=3.3984)], rubric=rubric("empathy"))
+    (report,) = run.reports()
+    assert (report.verdict, report.headline.partition(";")[0]) == ("fail", "score 59.96")
+    page.goto(f"{run.write_reports().as_uri()}#case=close")
+    expect(page.locator(".verdict .sum")).to_contain_text("Mean59.9Score59.9")

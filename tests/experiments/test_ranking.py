@@ -1,0 +1,13 @@
+"""Judges in order."""
+
+from evalkit.experiments.ranking import Place, Ranking
+from evalkit.llm.usage import Usage
+
+
+def test_a_tie_is_called_one():
+    rest = {"judge": "j", "spearman": {}, "missing": 0, "trained_on": 0, "cost_usd": 0}
+    places = [Place(name=n, agreement=a, **rest) for n, a in (("a", 0.8), ("b", 0.8), ("c", 0.7))]
+    counts = {"transcripts": 10, "labels": 10, "constant": 0.5, "usage": Usage()}
+    ranking = Ranking(baseline="a", ranking=places, **counts)
+    assert ranking.summary().startswith("It is a tie between a, b: each agrees with a rater 80%")
+    assert list(map(ranking.rank, places)) == [1, 1, 3]
