@@ -65,13 +65,16 @@ def reply_schema(
             shared["breaches"] = shared["quotes"] | {"maxItems": MAX_BREACHES}
 
     answers = {}
+    several_decide = sum(dimension.decisive for dimension in dimensions) > 1
     for dimension in dimensions:
         score = {"score": (_text_score if as_text else _nullable_score)(dimension, room)}
         evidence = "breaches" if dimension.clause and not as_text else "quotes"
         grounds = {"evidence": {"$ref": f"#/$defs/{evidence}"}, "reasoning": _TEXT}
         ordered = score | grounds if score_first else grounds | score
         answer = strict_object(**ordered, confidence={"type": "number"})
-        if as_text:  # questions with the same answers share one definition
+        # Questions with the same answers share a definition, but stored replies are found by their
+        # schema, so the form that 0.1 sent stays.
+        if as_text or (dimension.decisive and several_decide):
             name = next((n for n, each in shared.items() if each == answer), f"a{len(shared)}")
             shared[name], answer = answer, {"$ref": f"#/$defs/{name}"}
         answers[key_of(dimension.name) if portable else dimension.name] = answer

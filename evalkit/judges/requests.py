@@ -36,7 +36,7 @@ class Requests:
             "background": turn_lines(case.transcript, case.background, policy=sent),
             "summary": quoted(case.summary) if case.summary else "",
         }
-        scaled = [dimension for dimension in case.dimensions if not dimension.choices]
+        scaled = [_reminder(dimension) for dimension in case.dimensions if not dimension.choices]
         body = self._prompts.render(CASE, **talk, dimensions=scaled, **_grounds(case))
         about = digest(talk, case.sample)
         return Request(
@@ -106,6 +106,14 @@ def additions(dimension: Dimension) -> list[str]:
         GUIDANCE: dimension.guidance,
     }
     return [name for name, needed in needs.items() if needed]
+
+
+def _reminder(dimension: Dimension) -> Dimension:
+    """The question as it is repeated after the transcript: a decisive one without its notes."""
+    asked, mark, notes = dimension.question.rpartition("? ")
+    if not (dimension.decisive and mark) or notes.rstrip().endswith("?"):
+        return dimension
+    return dimension.model_copy(update={"question": f"{asked}?"})
 
 
 def _grounds(case: Case) -> dict[str, object]:

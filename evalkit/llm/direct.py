@@ -1,7 +1,9 @@
 """Calls through the `openai` client, which takes a fraction of litellm's CPU time."""
 
+import atexit
 import json
 import os
+from contextlib import suppress
 from functools import cache
 from typing import Any
 from urllib.parse import parse_qsl
@@ -9,8 +11,9 @@ from urllib.parse import parse_qsl
 from evalkit.llm.address import Address
 from evalkit.llm.keys import Key
 from evalkit.llm.listing import Listing
-from evalkit.llm.litellm_loader import load_litellm
+from evalkit.llm.litellm_loader import litellm_is_idle, load_litellm
 from evalkit.llm.parameters import Call
+from evalkit.support import event_loop
 
 OPENAI = "https://api.openai.com/v1"
 CONNECT_SECONDS = 5
@@ -32,8 +35,12 @@ def speaks_openai(address: Address, listing: Listing) -> bool:
 
 def litellm_is_set_up() -> bool:
     """Whether the user has given litellm callbacks or settings, which calls must not bypass."""
+    if "SSL_VERIFY" in os.environ:
+        return True
+    if litellm_is_idle():
+        return False
     litellm = load_litellm()
-    own_trust = litellm.ssl_verify is not True or "SSL_VERIFY" in os.environ
+    own_trust = litellm.ssl_verify is not True
     # litellm adds "cache" by itself, on the first call of some routes.
     hooks = any(each != "cache" for name in _CALLBACKS for each in getattr(litellm, name))
     return hooks or own_trust or any(getattr(litellm, name) for name in _SETTINGS)
@@ -72,9 +79,10 @@ class Direct:
 
     async def send(self, call: Call) -> Any:
         """The completion as plain JSON. Building the client's types would double the work."""
+        body = json.dumps(body_of(call, self._listing), ensure_ascii=False, separators=(",", ":"))
         content = await self._client.post(
             "/chat/completions",
-            body=body_of(call, self._listing),
+            content=body.encode(errors="replace"),
             cast_to=bytes,
             options={"headers": self._headers},
         )
@@ -86,10 +94,20 @@ def _client(url: str, key: str, seconds: float, process: int) -> Any:
     import openai
 
     base, _, query = url.partition("?")  # left in, it would end up in the middle of the path
-    return openai.AsyncOpenAI(
+    client = openai.AsyncOpenAI(
         base_url=base,
         default_query=dict(parse_qsl(query)),
         api_key=key,
         max_retries=0,
+        http_client=openai.DefaultAioHttpClient(),  # it takes half the CPU time of the default
         timeout=openai.Timeout(seconds, connect=min(seconds, CONNECT_SECONDS)),
     )
+    atexit.register(_close, client, process)
+    return client
+
+
+def _close(client: Any, process: int) -> None:
+    """aiohttp would complain of open connections on the way out."""
+    if process == os.getpid():
+        with suppress(TimeoutError, RuntimeError):
+            event_loop.submit(client.close()).result(timeout=1)

@@ -94,15 +94,20 @@ _LITELLM_PREFIX = re.compile(r"^(\s*(litellm\.)?\w*(Error|Exception|Timeout)\b\s
 
 def classify(error: Exception, sent: Collection[str]) -> Fault:
     """The meaning of an exception from a client library, for a call with the parameters `sent`."""
-    names = {type(link).__name__ for link in _chain(error)}
+    names = {kind.__name__ for link in _chain(error) for kind in type(link).__mro__}
     *_, root = _chain(error)
     if _BAD_HEADER.search(f"{error} {root}".lower()):
         return Fault(Kind.KEY, "it holds a line break or another character that cannot be sent")
-    if "ConnectTimeout" in names:
+    # On aiohttp, the `openai` client calls a connection that was dropped a ConnectTimeout.
+    if "ClientConnectorError" in names:
+        return Fault(Kind.NO_CONNECTION, str(root) or str(error))
+    if "ClientConnectionError" in names and "TimeoutError" not in names:
+        return Fault(Kind.SERVER, f"the connection was dropped ({root})")
+    if names & {"ConnectTimeout", "ConnectionTimeoutError"} and "SocketTimeoutError" not in names:
         return Fault(Kind.NO_CONNECTION, "no connection in time")
     if "ConnectError" in names:
         return Fault(Kind.NO_CONNECTION, str(root) or str(error))
-    if names & {"APITimeoutError", "ReadTimeout", "WriteTimeout"}:
+    if names & {"APITimeoutError", "ReadTimeout", "WriteTimeout", "SocketTimeoutError"}:
         return Fault(Kind.TIMEOUT, _TIMED_OUT)
     if isinstance(error, json.JSONDecodeError):
         return Fault(Kind.SERVER, "its answer is no JSON")

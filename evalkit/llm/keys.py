@@ -6,7 +6,7 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 from evalkit.llm.address import Address, provider_url
-from evalkit.llm.litellm_loader import load_litellm
+from evalkit.llm.litellm_loader import litellm_is_idle, load_litellm
 from evalkit.support.errors import SetupError
 
 OWN_KEY = "EVALKIT_API_KEY"
@@ -65,6 +65,8 @@ class Key:
         # Clouds that want more than a key have other ways to sign in, which only a call shows.
         if self._provider.startswith(("azure", *_SIGN_IN_THEMSELVES)):
             return []
+        if self._provider == "openai" and litellm_is_idle():
+            return [] if self._providers_variable in os.environ else [self._providers_variable]
         litellm = load_litellm()
         found = litellm.validate_environment(self._address.model, litellm.api_key)
         return [name for name in found["missing_keys"] if name.endswith("_KEY")]

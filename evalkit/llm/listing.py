@@ -5,11 +5,12 @@ from datetime import date, timedelta
 from typing import Any
 
 from evalkit.llm.address import Address
-from evalkit.llm.litellm_loader import load_litellm
+from evalkit.llm.litellm_loader import listed, litellm_is_idle, load_litellm
 from evalkit.support.errors import SetupError
 
 NOTICE = timedelta(days=120)
 """A model is called retiring for this long before its last day."""
+_LOWEST_TIER = 128_000  # prompt tokens from which some models cost more
 
 
 class Listing:
@@ -17,19 +18,11 @@ class Listing:
 
     def __init__(self, address: Address) -> None:
         self.model = address.model
-        try:
-            found = load_litellm().get_llm_provider(address.model, api_base=address.api_base)
-        except Exception:  # litellm raises several types, Exception itself among them
-            raise SetupError(
-                f"unknown model {address.model!r}: name it as provider/model, or as openai/NAME"
-                " for an OpenAI-compatible --api-base"
-            ) from None
-        self.name: str = found[0]
-        self.provider: str = found[1]
+        self.name, self.provider = _name_and_provider(address)
         self.entry: Mapping[str, Any] = {}
         # Not get_model_info: it makes up an entry for an unknown Claude, and calls Ollama.
         for key in (self.model, f"{self.provider}/{self.name}", self.name):
-            entry = load_litellm().model_cost.get(key, {})
+            entry = listed(key)
             if entry.get("litellm_provider", "").startswith(self.provider):
                 self.entry = entry
                 break
@@ -67,6 +60,19 @@ class Listing:
         return ""
 
 
+def _name_and_provider(address: Address) -> tuple[str, str]:
+    if address.model.startswith("openai/") and litellm_is_idle():
+        return address.model.removeprefix("openai/"), "openai"
+    try:
+        found = load_litellm().get_llm_provider(address.model, api_base=address.api_base)
+    except Exception:  # litellm raises several types, Exception itself among them
+        raise SetupError(
+            f"unknown model {address.model!r}: name it as provider/model, or as openai/NAME"
+            " for an OpenAI-compatible --api-base"
+        ) from None
+    return found[0], found[1]
+
+
 class Prices:
     """What a model's calls cost, in US dollars. None stands for an unknown price."""
 
@@ -85,15 +91,21 @@ class Prices:
         """The price of an answer with this `usage`, from the model that did serve it."""
         if self._given:
             return self.of(read, written)
-        litellm, model, rates = load_litellm(), self._listing.model, self._rates
+        model, entry = self._listing.model, self._listing.entry
         for key in (f"{self._listing.provider}/{served}", served) if served else ():
-            if found := _rates(litellm.model_cost.get(key, {})):
-                model, rates = key, found
+            if _rates(found := listed(key)):
+                model, entry = key, found
                 break
-        plain = _total(rates, read, written)
-        if not (plain and usage.get("prompt_tokens")):
+        plain = _total(rates := _rates(entry), read, written)
+        if not (rates and plain and usage.get("prompt_tokens")):
             return plain
-        try:  # litellm's own figure knows of cached prefixes and price tiers
+        kinds = {k: n for k, n in (usage.get("prompt_tokens_details") or {}).items() if n}
+        cached = kinds.pop("cached_tokens", 0)
+        if entry.get("litellm_provider") == "openai" and not kinds and read < _LOWEST_TIER:
+            saved = rates[0] - entry.get("cache_read_input_token_cost", rates[0])
+            return float(plain - saved * cached)
+        litellm = load_litellm()
+        try:  # litellm's own figure knows of price tiers and all kinds of caching
             exact = sum(litellm.cost_per_token(model, usage_object=litellm.Usage(**usage)))
         except Exception:  # it raises Exception itself
             return plain

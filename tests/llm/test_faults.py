@@ -50,7 +50,11 @@ def test_a_passing_fault_costs_one_more_request_and_prints_nothing(fault, capfd)
 
 @pytest.mark.parametrize(
     ("fault", "tries", "cause"),
-    [(error(500, "Boom"), 6, "HTTP 500: Boom"), (DROP, 6, "Connection"), (HANG, 3, "--timeout")],
+    [
+        (error(500, "Boom"), 6, "HTTP 500: Boom"),
+        (DROP, 6, "connection was dropped"),
+        (HANG, 3, "--timeout"),
+    ],
 )
 def test_a_lasting_fault_is_an_error_for_that_request_alone(fault, tries, cause):
     cache = MemoryCache()

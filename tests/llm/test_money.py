@@ -1,8 +1,14 @@
 """Prices, budgets and estimates."""
 
+import json
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
 from evalkit.llm.estimate import Estimator
+from evalkit.llm.litellm_loader import load_litellm
 from evalkit.llm.stored import MemoryCache
 from evalkit.llm.usage import Usage
 from evalkit.options import Connection
@@ -11,6 +17,8 @@ from tests.fake_llm import HANG, FakeLLM, completion, error, script, tokens
 from tests.llm.asking import Wallet, ask, ask_all, claude, client_for, request
 
 BILLED = completion("7", usage=tokens(400, 50))
+
+ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.parametrize(
@@ -97,3 +105,32 @@ def test_an_estimate_needs_no_key():
     ask_all(unknown, 1)
     assert known.usage.cost_usd > 0
     assert (unknown.usage.cost_usd, unknown.most_usd) == (None, None)
+
+
+@pytest.mark.parametrize(("read", "cached"), [(2_000, 0), (2_000, 1_536), (300_000, 0)])
+@pytest.mark.parametrize("name", ["gpt-6-luna", "gpt-5.4-mini", "gpt-4o"])
+def test_a_call_to_openai_costs_what_litellm_says(name, read, cached):
+    usage = tokens(read, 300) | {"prompt_tokens_details": {"cached_tokens": cached}}
+    with FakeLLM(script(completion("7", usage=usage))) as server:
+        ask(client := client_for(server), model=f"openai/{name}")
+    litellm = load_litellm()
+    expected = sum(litellm.cost_per_token(name, usage_object=litellm.Usage(**usage)))
+    assert client.usage.cost_usd == pytest.approx(expected)
+
+
+def test_openais_format_is_priced_without_importing_litellm():
+    code = """
+import json, sys
+from evalkit.llm.litellm_loader import listed, load_litellm
+from tests.llm.asking import ask, client_for
+ask(client := client_for(sys.argv[1]), model="openai/gpt-6-luna")
+entry = listed("gpt-6-luna")
+print(json.dumps([client.usage.cost_usd, "litellm" in sys.modules]))
+assert entry.items() <= load_litellm().model_cost["gpt-6-luna"].items()
+"""
+    with FakeLLM(script(completion("7", usage=tokens(1000, 100)))) as server:
+        done = subprocess.run(
+            [sys.executable, "-c", code, server.url], capture_output=True, cwd=ROOT
+        )
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert json.loads(done.stdout) == [pytest.approx(0.00015), False]
