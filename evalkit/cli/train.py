@@ -1,6 +1,5 @@
 """`evalkit train`."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,6 +10,7 @@ from evalkit.cli import flags
 from evalkit.cli.guard import Status, say
 from evalkit.cli.input_options import Agent, Inputs, Map, Metadata
 from evalkit.cli.label_options import LabelAs, Labels, renames
+from evalkit.support import shell
 
 
 def train(
@@ -70,7 +70,7 @@ def train(
     say(str(trained))
     needed = ["--judge", str(out), *(["--rubric", rubric] if rubric else [])]
     needed += ["--api-base", "URL"] if (base := trained.judge.base) and base.own_server else []
-    say(f"\nUse it: evalkit score INPUT {shlex.join(needed)}")
+    say(f"\nUse it: evalkit score INPUT {shell.command(*needed)}")
     if trained.unread:
         raise typer.Exit(Status.INCOMPLETE)
 

@@ -26,7 +26,7 @@ class Setup(BaseModel):
 
     @property
     def judge(self) -> str:
-        """The judges in a few words, such as `local → openai/gpt-4o`."""
+        """The judges in a few words, such as `local → MODEL`."""
         first = " + ".join(info.name for info in self.judges if info.part == "judge")
         second = [info.name for info in self.judges if info.part in ("escalation", "base")]
         return " → ".join([first or "none", *second])

@@ -1,7 +1,6 @@
 """A scored run, read from its folder."""
 
 import os
-import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,6 +20,7 @@ from evalkit.store import decisions, groups
 from evalkit.store.batches import Batches
 from evalkit.store.runs import FILE, RunStore, locked
 from evalkit.summary.totals import Summary
+from evalkit.support import shell
 from evalkit.support.errors import SetupError
 from evalkit.support.files import sweep
 from evalkit.transcript import Transcript
@@ -191,7 +191,7 @@ class Run(Decisions):
 
 def review_command(run: Run) -> str:
     """The command that opens the run's review page, fit to paste into a shell."""
-    return shlex.join(["evalkit", "review", str(run.folder)])
+    return shell.command("evalkit", "review", run.folder)
 
 
 def no_labels(run: Run) -> SetupError:
