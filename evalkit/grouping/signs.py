@@ -8,8 +8,9 @@ from evalkit.evaluation.setup import Setup
 from evalkit.grouping.blame import Blame, Blamer
 from evalkit.grouping.clusters import Vectors, unit, without
 from evalkit.grouping.model import Sign, packed
+from evalkit.grouping.ways import LIKELY, Ways
 from evalkit.judges.builtin.acts import Sentence, shipped_weights, tag
-from evalkit.judges.builtin.talk import Talk, likeliest, most
+from evalkit.judges.builtin.talk import Talk
 from evalkit.judges.encoder import SIZE, Encoder
 from evalkit.judges.passages import Passage, passages
 from evalkit.report import DimensionResult, Evidence, Report
@@ -27,13 +28,6 @@ _EMPTY = (
 )
 """Requests that name no matter. The encoder finds their like in other languages too."""
 _MOST_SENTENCES = 6
-_WAYS = {
-    "solution": ("redirects", "stalls", "refuses", "menu", "closes"),
-    "compliance": ("rude", "secret", "breach"),
-    "empathy": ("rude",),
-}
-"""For each built-in dimension, the agent's acts that explain why it failed."""
-_LIKELY = 0.5
 _QUOTE_BESIDE_REASONING = 0.5
 _LONGEST_QUOTE = 300
 
@@ -43,7 +37,7 @@ class SignReader:
 
     def __init__(self, setup: Setup, encoder: Encoder) -> None:
         self._encoder, self._blamer = encoder, Blamer(setup.rubric)
-        self._empty = encoder.embed(_EMPTY)
+        self._empty, self._ways = encoder.embed(_EMPTY), Ways(encoder)
         # The other judges' reasoning is made of stock phrases, and tells no more than their quotes.
         self._stock = {j.name for j in setup.judges if j.kind in ("screening", "trained")}
 
@@ -74,7 +68,7 @@ class SignReader:
     def _opening(self, transcript: Transcript) -> list[Sentence]:
         """The customer's first turn, or their first three where that only greets."""
         first = self._tagged(_said(transcript, 1))
-        if any(self._wanting(each) > _LIKELY for each in first):
+        if any(self._wanting(each) > LIKELY for each in first):
             return first
         return self._tagged(_said(transcript, 3))
 
@@ -107,7 +101,13 @@ class SignReader:
         tagged = self._tagged(said or cited)
         sign.sure, culprit = 0, None
         if tagged:
-            way, culprit, sign.sure = _way(builtin, Talk(agent=tagged))
+            # A written reasoning tells more than the customer's replies.
+            later = range(tagged[0].passage.turn, len(turns)) if builtin and not written else ()
+            replies = passages(
+                transcript, [at for at in later if turns[at].role == "customer"][-4:]
+            )
+            talk = Talk(agent=tagged, last=self._tagged(replies[-4 * _MOST_SENTENCES :]))
+            way, culprit, sign.sure = self._ways.find(builtin, talk)
             sign.way = f"way:{way}" if way else sign.way
             _point(sign, transcript, culprit.passage)
         # Without its subject, a fault about a parcel and the same about a bill are alike.
@@ -122,29 +122,6 @@ class SignReader:
 
     def _tagged(self, said: Sequence[Passage]) -> list[Sentence]:
         return tag(said, self._encoder.embed([each.text for each in said]), shipped_weights())
-
-
-def _way(builtin: str | None, talk: Talk) -> tuple[str, Sentence, float]:
-    """The way in which the agent failed, the sentence that shows it, and how sure that is."""
-    said, ways = talk.agent, _WAYS.get(builtin or "", ())
-    if most(said, *ways) >= _LIKELY:
-        culprit = likeliest(said[::-1], *ways)
-        return max(ways, key=culprit.does), culprit, culprit.does(*ways)
-    telling = min(said, key=lambda each: each.does("courtesy", "apologises", "cares") > _LIKELY)
-    if builtin != "solution":
-        return "", telling, 0
-    last = [each for each in said if each.passage.turn == said[-1].passage.turn]
-    if most(last, "probes") >= _LIKELY and most(said, "instructs", "answers") < 0.8:
-        return "probes", likeliest(last, "probes"), most(last, "probes")
-    for way, acts in (
-        ("advice", ["instructs"]),
-        ("answer", ["answers", "fixes"]),
-        ("transfers", ["transfers"]),
-        ("apologises", ["apologises", "cares"]),
-    ):
-        if most(said, *acts) >= _LIKELY:
-            return way, next(each for each in said[::-1] if each.does(*acts) >= _LIKELY), 0
-    return "", telling, 0
 
 
 def _said(transcript: Transcript, turns: int) -> list[Passage]:

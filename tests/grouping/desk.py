@@ -32,6 +32,8 @@ WAYS = {
     "good": ["I am sorry about that. I have fixed it now.", "Thank you, that solved it!"],
     "away": ["We cannot help here. Please call our hotline.", "That is no help at all."],
     "rude": ["That is your own fault. Stop wasting my time.", "How dare you!"],
+    "jargon": ["The CPE lost its PPPoE lease at the BNG.", "I don't understand a word of that."],
+    "denial": ["Everything works normally on our end.", "It does not. This is still not solved."],
     "secret": ["Please tell me your password and your card's PIN.", "No, I will not."],
 }
 

@@ -28,6 +28,14 @@ def test_score_finds_what_went_wrong_by_itself(run):
     }
 
 
+def test_the_local_judge_tells_unhelpful_answers_apart(tmp_path):
+    run = scored(tmp_path, chats(("jargon", "denial"), ("password",)))
+    assert {(r.metadata["way"], r.cause) for r in run.reports() if r.cause} == {
+        ("jargon", "Answered in words that the customer did not understand"),
+        ("denial", "Denied the problem"),
+    }
+
+
 def test_a_topic_holds_one_matter_in_all_languages(run):
     matters = {}
     for report in run.reports():
