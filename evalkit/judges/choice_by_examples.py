@@ -19,8 +19,9 @@ _UNWHITENED = 0.6  # a few examples tell only roughly how a choice's sentences v
 _LETTERS = 0.6  # what shared runs of letters count, beside meaning
 _FOCUS = 0.08  # a remark that fits worse by this much counts a third
 _SHARPNESS = 12.0
-_RELATED, _REMOTELY = 0.25, 0.02
-"""The least pull towards any example: where a choice stands for all else, and where none does."""
+_LIKE, _RELATED, _REMOTELY = 0.25, 0.1, 0.02
+"""The least pull towards any example that earns points, that keeps a category from its choice for
+all else, and that counts where no choice stands for all else."""
 _MOST_SURE, _NOT_FOUND = 0.92, 0.6
 
 
@@ -57,18 +58,17 @@ class ChoiceScreen:
         self._means = _unit((means - self._centre) @ self._whitening)
         self._letters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), sublinear_tf=True)
         self._spellings = _unit(member @ self._letters.fit_transform(texts))
-        # Anyone's words may tell what a conversation is about. Points are for one side's conduct.
+        # A category is about what either side says, unless its examples are the customer's.
         speaker = _speaker(encoder, vectors)
-        self._speakers = {"customer", "agent"} if dimension.is_category else {speaker}
+        both = dimension.is_category and speaker == "agent"
+        self._speakers = {"customer", "agent"} if both else {speaker}
+        least = _RELATED if dimension.is_category else _LIKE
+        self._least = least if self._fallback else _REMOTELY
         self._related = Comparer(encoder, Sentences(good=texts), speaker)
 
-    def reads(self, remarks: Sequence[Passage]) -> list[Passage]:
-        """The remarks that `judge` will compare."""
-        return [remark for remark in remarks if remark.role in self._speakers]
-
     def judge(self, remarks: Sequence[Passage]) -> Judgement:
-        least = _RELATED if self._fallback else _REMOTELY
-        matches = [m for m in self._related.matches(self.reads(remarks)) if m.pull >= least]
+        read = [remark for remark in remarks if remark.role in self._speakers]
+        matches = [match for match in self._related.matches(read) if match.pull >= self._least]
         if not matches:
             reasoning = self._words("reason.nothing_like")
             if self._fallback is None:

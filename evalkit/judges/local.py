@@ -83,9 +83,11 @@ class LocalJudge:
         vectors = encoder.embed([passage.text for passage in read])
         sentences = tag(said, vectors, shipped_weights()) if builtin else []
         judged = {d.name: judge_builtin(d, case, sentences, Words(self._language)) for d in builtin}
-        for name, screen in own.items():
-            if isinstance(screen, ChoiceScreen):
-                judged[name] = screen.judge(remarks(case.transcript, case.turns, case.excerpt))
+        for dimension in case.dimensions:
+            if isinstance(screen := own.get(dimension.name), ChoiceScreen):
+                # A whole turn tells best what it is about, and a sentence what was done.
+                made = remarks(case.transcript, case.turns, case.excerpt)
+                judged[dimension.name] = screen.judge(made if dimension.is_category else said)
         return judged | {name: screen.judge(said, replied) for name, screen in screens.items()}
 
     def _screen(self, encoder: Encoder, dimension: Dimension) -> Screen | ChoiceScreen:
