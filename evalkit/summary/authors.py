@@ -37,10 +37,10 @@ class Roster:
             only = self._sole_author(named[0], owner) if named else owner
             return [only if turn.role in (*_ACTS, "unknown") else None for turn in turns]
         authors: Authors = []
-        acting = next(turn.speaker for turn in turns if turn.role == "agent" and turn.speaker)
+        acting: str | None = named[0]
         for turn in turns:
-            if turn.role == "agent" or composed(turn.speaker or "") in named:
-                acting = turn.speaker if turn.role in _ACTS else acting
+            if turn.role == "agent" or (turn.role == "tool_call" and turn.speaker in named):
+                acting = turn.speaker
             authors.append(_as_assigned(acting, owner) if acting and turn.role in _ACTS else None)
         return authors
 
@@ -109,8 +109,9 @@ def own_part(
     part = fusion.overrule(part, [o for o in overrules if (o.kind, o.name) in mine])
     if part.settled.verdict == report.settled.verdict:
         return part
-    nothing = {"verdict": "unscored", "score": None, "critical": [], "unmet": [], "final": None}
-    return part.model_copy(update=nothing)
+    return part.model_copy(
+        update={"verdict": "unscored", "score": None, "critical": [], "unmet": [], "final": None}
+    )
 
 
 def _findings_of(agent: str, authors: Authors, report: Report) -> set[tuple[str, str]]:
