@@ -623,3 +623,37 @@ Identified? | Yes    | 10
 """)
 
     assert outline(started) == [(None, 5, YES_NO), (None, 10, YES_NO, "!")]
+
+
+@pytest.mark.parametrize(
+    ("remark", "mark"),
+    [
+        ("Goal | 85%", 85),
+        ("Total: 100 pts. 75 needed to pass.", 75),
+        ("备注：总分低于80分或出现一票否决项为不合格。", 80),
+        ("Anything below 70% is a fail.", 70),
+        ("Bestanden ab einem gewichteten Schnitt von 3,5.", 62.5),
+    ],
+)
+def test_ways_to_state_a_pass_mark(remark, mark):
+    questions = "Kind? | 20 | 1-5\nRight? | 30 | 1-5\nSolved? | 50 | 1-5"
+
+    table = f"Question | Weight | Scale\n{questions}\nTotal | 100"
+
+    assert start(f"{remark}\n\n{table}").rubric.pass_mark == mark
+    assert start(f"{table}\n{remark}").rubric.pass_mark == mark
+
+
+def test_a_block_of_knock_outs_with_its_own_instruction():
+    started = start("""
+Area               | Criteria                    | Max Points | Score (Met / Not Met / NA)
+Opening            | Greeted                     | 40
+                   | Restated the problem        | 60
+Total
+Automatic failures | Any "Yes" below gives zero  |            | Yes / No
+                   | Used profanity
+                   | Disconnected on purpose
+""")
+
+    assert outline(started)[2:] == [("Automatic failures", 0, YES_NO, "!")] * 2
+    assert "without fault" in started.rubric.dimensions[-1].question

@@ -72,11 +72,13 @@ def read_item(question: Question, signs: str = "") -> Item:
 
 
 def _is_outside_the_grades(item: Item, question: Question) -> bool:
-    """Whether it has no points, and nothing in the columns that grade the other questions."""
+    """Whether it has no points, and its answers are only those that head the table."""
     cells = [question.row.at(column) for column in question.table.answers]
-    points = amount(question.row.at(question.table.points))
-    is_bare = not ((points and points.value) or item.weight or question.cells("options"))
-    return is_bare and len(item.options) > 2 and bool(cells) and all(map(_is_blank, cells))
+    asides = ASIDE.findall(question.row.at(question.table.question))
+    stated = map(amount, [question.row.at(question.table.points), *cells, *asides])
+    own = [*question.cells("options"), *question.row.lists]
+    is_bare = not (any(each and each.value for each in stated) or item.weight or own)
+    return is_bare and sum(not _is_blank(cell) for cell in cells) < 2
 
 
 def _read_asides(item: Item, question: Question, signs: str) -> None:

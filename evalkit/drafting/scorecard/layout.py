@@ -1,5 +1,6 @@
 """Find the tables of questions in a sheet, and what each of their columns holds."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -9,6 +10,7 @@ from evalkit.drafting.scorecard import vocabulary as words
 from evalkit.drafting.scorecard.cells import Option, amount, option, options, score_range
 from evalkit.drafting.scorecard.vocabulary import Role, folded, role_of
 
+_CODE = re.compile(r"[A-Z]{1,3}[- ]?\d{1,3}")
 _TEXTS: tuple[Role, ...] = ("question", "item", "guidance", "section")
 AMOUNTS: tuple[Role, ...] = ("most", "points", "weight", "deduction", "achieved")
 
@@ -190,6 +192,8 @@ def _role(heading: str, cells: list[str]) -> Role | None:
     role = role_of(heading)
     lists = [found for cell in cells if (found := options(cell))]
     answers = sum(all(o.amount or words.is_answer(o.label) for o in found) for found in lists)
+    if role in (*_TEXTS, None) and all(map(_CODE.fullmatch, cells)):
+        return "number"
     if role in _TEXTS and all(map(amount, cells)):
         return "number"
     if role == "options" and words.KIND.search(folded(heading)) and not lists:

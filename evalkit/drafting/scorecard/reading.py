@@ -13,7 +13,7 @@ from evalkit.drafting.scorecard.remarks import Remarks, read_remarks
 from evalkit.drafting.scorecard.rows import Contents, Section, section_of
 from evalkit.drafting.scorecard.sheets import NO_TABLE, Sheet, choose, read_sheets
 from evalkit.readers.source import Source
-from evalkit.rubric.model import Rubric
+from evalkit.rubric.model import Dimension, Rubric
 from evalkit.support.errors import InputError
 from evalkit.text.languages import language_of
 from evalkit.text.plain import plain_text, shortened
@@ -117,7 +117,9 @@ def _set_pass_mark(draft: Draft, remarks: Remarks, total: float, place: str) -> 
     note: Note | None = Note(place, f"no pass mark was found, so it is {usual}%")
     if remarks.pass_mark:
         row, (value, percent) = remarks.pass_mark
-        if not percent and 1 < value <= total != 100:
+        if not percent and (mean := _as_mean_rating(draft, value)):
+            mark, note = mean, Note(row.place, f"a mean rating of {value:g} is a score of {mean:g}")
+        elif not percent and 1 < value <= total != 100:
             mark = 100 * value / total
             note = Note(row.place, f"the pass mark is {value:g} of the {total:g} points")
         elif value <= 100:
@@ -126,3 +128,17 @@ def _set_pass_mark(draft: Draft, remarks: Remarks, total: float, place: str) -> 
                 note = Note(row.place, f"of the figures here, {mark:g} is taken as the pass mark")
     draft.settings["pass_mark"] = round(mark, 2) if round(mark, 2) % 1 else round(mark)
     draft.assumed += [note] if note else []
+
+
+def _as_mean_rating(draft: Draft, mark: float) -> float | None:
+    """The score of rating each question `mark`, where all have one short scale that holds it."""
+    dimensions = [Dimension.model_validate(entry.keys) for entry in draft.dimensions]
+    kinds = {each.kind for each in dimensions if each.weight}
+    if len(kinds) != 1 or len(dimensions) < 3:
+        return None
+    (kind,) = kinds
+    ratings = [int(name) for name in kind.names if name.isdigit()]
+    low, high = (0, max(ratings)) if ratings else (kind.low, kind.high)
+    if ratings and kind.share(str(high)) != 1:  # a school grade, where 1 is best
+        return round(100 * (high - mark) / (high - min(ratings)), 2) if 1 < mark < high else None
+    return round(100 * (mark - low) / (high - low), 2) if 1 < mark < high <= 10 else None

@@ -9,9 +9,13 @@ from evalkit.drafting.scorecard.layout import Row
 from evalkit.drafting.scorecard.vocabulary import folded
 
 _FIGURE = rf"(?<![a-z\d.])(?<!\d,){NUMBER}"
-_AFTER = re.compile(rf"\D{{0,30}}?((?:{_FIGURE}) ?{UNIT}?)")
-_BEFORE = re.compile(rf"((?:{_FIGURE}) ?{UNIT}|^[5-9]\d(?=[ +]))[^\d,;。]{{0,25}}$")
+_AFTER = re.compile(rf"\D{{0,40}}?((?:{_FIGURE}) ?{UNIT}?)")
+_BEFORE = re.compile(
+    rf"((?:{_FIGURE}) ?{UNIT}|^[5-9]\d(?=[ +])|\d+(?= needed| required| to ))[^\d,;。]{{0,25}}$"
+)
+_UNDER = re.compile(rf"{words.UNDER} ?({NUMBER} ?{UNIT}?)|({_FIGURE} ?{UNIT})以下")
 _BAND = re.compile(rf"({_FIGURE}) ?{UNIT}? ?(?:[-–—~]|to|bis|至|到) ?({NUMBER})( ?{UNIT})?")
+_LEAST_MARK = 10  # "under 3 fails" is about one question
 _SENTENCE_END = re.compile(r"(?<=[\w%)]{2})\. |。")
 
 
@@ -64,7 +68,9 @@ def _pass_mark(text: str) -> Amount | None:
             after = None
         if (figure := after or before) and (mark := amount(figure[1])) and mark.value:
             return mark
-    return None
+    under = _UNDER.search(text) if words.FAILS.search(text) else None
+    mark = amount(under[1] or under[2]) if under else None
+    return mark if mark and mark.value >= _LEAST_MARK else None
 
 
 def _value(number: str) -> float:

@@ -81,6 +81,8 @@ class Contents:
                 previous = None
             elif previous and _continues(row, previous):
                 previous.rows.append(row)
+            elif _leads_in(row, table):
+                heading, section, previous = row, section_of(row, table), None
             elif _is_remark(row, table, is_apart):
                 self.remarks.append(row)
                 previous = None
@@ -141,9 +143,15 @@ def _beside_sum(row: Row) -> str | None:
     if texts and words.role_of(texts[0]) == "most" and not words.SUM_FILLER.sub("", texts[0]):
         return ""  # "Points possible"
     label = re.sub(r"\(.*\)", "", next((t for t in texts[:2] if words.SUM.search(t)), ""))
-    if not 0 < len(label) < 60 or label.endswith("?") or words.PASS_MARK.search(label):
+    if not 0 < len(label) < 60 or label.endswith("?") or _is_about_passing(label):
         return None
     return words.SUM_FILLER.sub("", words.SUM.sub(" ", label))
+
+
+def _is_about_passing(text: str) -> bool:
+    return bool(
+        words.PASS_MARK.search(text) or (words.FAILS.search(text) and re.search(words.UNDER, text))
+    )
 
 
 def _is_apart(section: str) -> bool:
@@ -246,7 +254,7 @@ def _is_remark(row: Row, table: Table, is_apart: bool) -> bool:
     label = folded(next(filter(_is_wording, row.cells[: table.question + 1]), ""))
     has_figure = re.search(r"\d\d|0\.\d", row.text)
     is_short = len(words.PASS_MARK.sub("", label).encode()) < 20 or len(row.filled) == 1
-    if words.PASS_MARK.search(label) and has_figure and is_short:
+    if _is_about_passing(label) and has_figure and is_short:
         return True
     if question and amount(row.at(table.points)):
         return False
@@ -258,6 +266,13 @@ def _is_remark(row: Row, table: Table, is_apart: bool) -> bool:
         return True  # a heading would stand in the column of sections
     is_long = len(re.sub(r"\(.*\)", "", label).encode()) > (40 if label[-1] in ".。" else 70)
     return sum(map(_is_wording, row.filled)) > 2 or (is_long and _has_more(table))
+
+
+def _leads_in(row: Row, table: Table) -> bool:
+    """Such as "Automatic failures | Any yes below gives a score of zero"."""
+    is_valued = amount(row.at(table.points)) or _asks(row, table)
+    opens = row.at(table.section) and words.LEAD_IN.search(folded(row.at(table.question)))
+    return bool(opens and not is_valued)
 
 
 def _is_heading(row: Row, below: list[Row], table: Table, is_apart: bool) -> bool:

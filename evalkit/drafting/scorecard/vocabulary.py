@@ -190,9 +190,16 @@ SUM_FILLER = re.compile(
     r"|erreichbar\w*|möglich\w*|höchst\w*)\b|本?(?:部分|模块|项)|分值?|[\W\d_]"
 )
 PASS_MARK = re.compile(
-    r"pass(?:ing)?\b|target|threshold|bestanden|bestehen|mindest|\bziel|ziel\b|schwelle"
+    r"pass(?:ing)?\b|target|\bgoal\b|threshold|bestanden|bestehen|mindest|\bziel|ziel\b|schwelle"
     r"|(?<!不)(?:[及合]格|达标|通过)"
 )
+FAILS = re.compile(r"\bfail|durchgefallen|nicht bestanden|不[及合]格|[不未](?:达标|通过)")
+UNDER = r"(?:below|under|less than|unter|weniger als|低于|不足|不满|<)"
+LEAD_IN = re.compile(
+    r"\b(?:any|one of|each)\b.*\b(?:below|following)\b|\b(?:jede|ein)\w* der folgenden"
+    r"|(?:以下|下列)(?:任|情|行为)"
+)
+"""Speaks of the questions under it."""
 NO_SCORE = re.compile(
     r"(?:un|not |non[- ])scored|no (?:score|points)|\binfo\w*|tracking|ohne (?:wertung|punkte)"
     r"|keine (?:wertung|punkte)|nicht (?:be|ge)wertet|statistik|不计分|不评分|仅记录|仅统计"
