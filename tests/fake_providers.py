@@ -46,6 +46,9 @@ def openai(handler=verdict, thinking=0, reasoning_model=True):
                     return error(400, f"'{name}' is not supported with this model.", param=name)
         if body.get("top_logprobs", 0) > 5:
             return error(400, "Invalid value for 'top_logprobs': must be at most 5.")
+        values = [value for shape in parts(call.schema or {}) for value in shape.get("enum", ())]
+        if len(values) > 1000 or any('"' in str(value) for value in values):
+            return error(400, "Invalid schema for response_format 'reply': enum values.")
         for shape in parts(call.schema or {}):
             loose = shape.get("additionalProperties") is not False
             if "properties" in shape and (loose or shape["required"] != [*shape["properties"]]):

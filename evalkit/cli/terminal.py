@@ -81,6 +81,8 @@ def describe_estimate(estimate: Estimate, options: RunOptions) -> str:
     limits = [usd for usd in (options.budget, options.daily_budget) if isinstance(usd, float)]
     if limits and (usage.cost_usd or 0) > min(limits):
         lines.append(("Budget", f"{Words().usd(min(limits))} will not be enough"))
+    elif limits and options.batch and (estimate.most_usd or 0) > min(limits):
+        lines.append(("Budget", "it is under the highest cost, so several batches will go in turn"))
     if estimate.unread:
         lines.append(("Not read", counted(estimate.unread, "record")))
     return f"Dry run: nothing was sent or written.\n\n{_table(lines)}"

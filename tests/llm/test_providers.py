@@ -170,3 +170,47 @@ def test_openais_format_needs_no_call_of_litellm_and_names_no_account(monkeypatc
     with FakeLLM(script("7")) as server:
         assert ask(client_for(server)) == 7
     assert not {"authorization", "openai-organization"} & server.calls[0].headers.keys()
+
+
+def test_azure_takes_one_call_with_at_most_five_alternatives(monkeypatch):
+    with FakeLLM(fakes.openai(reasoning_model=False)) as server:
+        monkeypatch.setenv("AZURE_API_BASE", server.url.removesuffix("/v1"))
+        monkeypatch.setenv("AZURE_API_KEY", "the-azure-key")
+        monkeypatch.setenv("AZURE_API_VERSION", "2024-10-21")
+        inspector = evalkit.QualityInspector("support", "azure/our-judge", logprobs=True)
+        report = inspector.inspect(evalkit.Transcript(**chat(1)))
+    (call,) = server.calls
+    assert [each.error for each in report.dimensions] == [None] * 3
+    assert call.path == "/openai/deployments/our-judge/chat/completions?api-version=2024-10-21"
+    assert (call.headers["api-key"], call.body["top_logprobs"]) == ("the-azure-key", 5)
+
+
+@pytest.mark.parametrize("rubric", ["support", "rag"])
+@pytest.mark.parametrize(("model", "provider"), PROVIDERS)
+def test_a_built_in_rubric_is_within_each_providers_limits(model, provider, rubric):
+    with FakeLLM(provider()) as server:
+        inspector = evalkit.QualityInspector(rubric, model, api_base=server.url)
+        report = inspector.inspect(evalkit.Transcript(**chat(1), context=["On Friday."]))
+    assert not any(each.error for each in report.dimensions)
+    assert server.count
+    assert "response_format" not in inspector.client.usage.refused.get(model, ())
+
+
+@pytest.mark.parametrize(("model", "provider"), PROVIDERS)
+def test_a_scorecard_of_long_lists_is_within_each_providers_limits(model, provider):
+    choices = {f'Stufe „{n}“ "{n}"': n / 29 for n in range(30)}
+    plain = {f"step {n}": n / 29 for n in range(30)}
+    dimensions = [
+        {"name": f"Frage {n}", "question": "How far?", "choices": plain if n else choices}
+        for n in range(40)
+    ]
+
+    def answer(call):
+        given = {"evidence": [], "reasoning": "So.", "score": "not_applicable", "confidence": 1}
+        return dict.fromkeys(call.schema["properties"], given)
+
+    with FakeLLM(provider(answer)) as server:
+        rubric = evalkit.Rubric(name="card", dimensions=dimensions)
+        inspector = evalkit.QualityInspector(rubric, model, api_base=server.url)
+        report = inspector.inspect(evalkit.Transcript(**chat(1)))
+    assert (server.count, {each.error for each in report.dimensions}) == (1, {None})

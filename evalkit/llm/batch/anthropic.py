@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
-from datetime import datetime
+from time import monotonic
 from typing import IO, Any
 
 from evalkit.llm.answer import Answer
@@ -16,7 +16,7 @@ from evalkit.llm.litellm_loader import load_litellm
 from evalkit.llm.parameters import Call, Sent
 from evalkit.llm.route import Route
 
-_CLOCKS_DIFFER = 3600  # seconds by which a batch may be dated earlier than it was sent
+_APPEARS_WITHIN = 60  # seconds; a batch that is listed only later is somebody else's
 _UNANSWERED = {"expired": EXPIRED, "canceled": CANCELLED}
 _STATUSES = {
     "invalid_request_error": 400,
@@ -45,6 +45,7 @@ class AnthropicBatches(BatchApi):
         elif route.key.value is None and (token := os.environ.get("ANTHROPIC_AUTH_TOKEN")):
             headers["Authorization"] = f"Bearer {token}"
         super().__init__(route, base, headers | route.address.headers)
+        self._searches: dict[str, tuple[float, set[str]]] = {}
         self._names: dict[str, str] = {}
 
     def line(self, call: Call) -> dict[str, Any]:
@@ -74,15 +75,16 @@ class AnthropicBatches(BatchApi):
 
     def search(self, submission: Submission) -> Search:
         """A batch has no name here. One of the right size shows whose it is once it has ended."""
-        undecided = False
+        since, candidates = self._searches.setdefault(submission.name, (monotonic(), set()))
+        fresh, undecided = monotonic() - since < _APPEARS_WITHIN, False
         for batch in self._listed("", "after_id"):
-            made = datetime.fromisoformat(batch["created_at"]).timestamp()
-            size = sum(batch["request_counts"].values())
-            if made < submission.time - _CLOCKS_DIFFER or size != submission.requests:
+            if fresh and sum(batch["request_counts"].values()) == submission.requests:
+                candidates.add(batch["id"])
+            if batch["id"] not in candidates:
                 continue
             if batch["processing_status"] != "ended":
                 undecided = True
-            elif batch.get("results_url") and self._name_of(batch["id"]) == submission.name:
+            elif not batch.get("archived_at") and self._name_of(batch["id"]) == submission.name:
                 return Search(batch["id"])
         return Search(undecided=undecided)
 
