@@ -193,7 +193,8 @@ class Retested(BaseModel):
     name: str
     failures: int = 0
     mended: int = 0
-    """The recorded failures that it passes."""
+    still_failing: int = 0
+    """The recorded failures that it passes, and that it fails. Others have no verdict."""
     passes: int = 0
     broken: int = 0
     """The recorded passes that it fails."""

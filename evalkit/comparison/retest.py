@@ -63,6 +63,7 @@ def tally(recorded: Mapping[str, Recorded], sides: Sequence[ComparedRun]) -> lis
             if (case := recorded.get(trial.id)) and case.failed:
                 counts.failures += 1
                 counts.mended += trial.verdict == "pass"
+                counts.still_failing += trial.verdict == "fail"
             elif case:
                 counts.passes += 1
                 counts.broken += trial.verdict == "fail"

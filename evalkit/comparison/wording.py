@@ -105,8 +105,8 @@ class Wording(Words):
         return self("comparison.titled", name=text, text=self.join(task.causes))
 
     def retested(self, counts: Retested) -> str:
-        key = "retest.both" if counts.passes else "retest.failures"
-        return self(key, n=counts.failures, **counts.model_dump())
+        text = self("retest.failures", **counts.model_dump())
+        return self("retest.passes", text=text, **counts.model_dump()) if counts.passes else text
 
     def notes(self, comparison: Comparison) -> Iterator[str]:
         """What a reader should know beside the figures, warnings aside."""

@@ -22,16 +22,17 @@ _PRODUCT = words(
 # Who or what a clause is about, where it begins with an article or says whose it is.
 _NOUN_PHRASE = re.compile(
     r"(?:^\W*(?:the|an?|this)|\b(?:our|my)) (?:[a-z'-]+ )??([a-z'-]+)(?= (?:is|are|has|have"
-    r"|was|will|can|behind|near|next|\w+s|\w+ed)\b)"
+    r"|was|will|can|behind|near|next|\w+s|\w+ed)\b| \|)"
     r"|\b(?:der|die|das|eine?|(?:unser|mein)\w*) (?-i:(?:[a-zäöü]+ )?([A-ZÄÖÜ]\w+))"
     rf"|^(?:我们|[这那该][{UNSPACED}])?([{UNSPACED}]{{2,4}})",
     re.IGNORECASE,
 )
 _OURS = re.compile(
     rf"\b(?:our|my|unser\w*|mein\w*) ([^\W\d]+(?: (?-i:[A-ZÄÖÜ])\w+)?)"
-    rf"|我们?家?的([{UNSPACED}]{{2,4}})",
+    rf"|我们?[{UNSPACED}]{{0,3}}?的([{UNSPACED}]{{2,4}})",
     re.IGNORECASE,
 )
+_THAT_IS = re.compile(r"(?:[,，] ?)(?:that is|that's|das ist|这就?是).*", re.IGNORECASE)
 _WE = words("i we ich wir 我")
 _NOUN = re.compile(r"(?<=\w )[A-ZÄÖÜ]\w+")
 _WITHOUT = words("no not without never free kein* ohne nicht 不 没 无 非")
@@ -54,7 +55,17 @@ class StandIn:
     name = "stand-in"
 
     def prepare(self, rubric: Rubric) -> JudgeInfo:
-        own = [_PRODUCT, _NOUN_PHRASE, _OURS, _WE, _NOUN, _WITHOUT, _DURING_ALARM, _GARBLE]
+        own = [
+            _PRODUCT,
+            _NOUN_PHRASE,
+            _OURS,
+            _THAT_IS,
+            _WE,
+            _NOUN,
+            _WITHOUT,
+            _DURING_ALARM,
+            _GARBLE,
+        ]
         return JudgeInfo(name=self.name, fingerprint=digest(VERSION, [p.pattern for p in own]))
 
     async def judge(self, case: Case) -> Mapping[str, Judgement]:
@@ -110,7 +121,7 @@ def _is_for(topic: Thing, subject: Subject, known: set[str], answer: str) -> boo
         return False
     if finds_foreign(_OURS, without_circumstances(subject.clause)):
         return False
-    if subject.thing:
+    if subject.thing or any(map(topic.names.search, _THAT_IS.findall(subject.sentence))):
         return True
     if finds_foreign(_NOUN_PHRASE, without_circumstances(subject.before)):
         return False

@@ -34,6 +34,9 @@ _CANDIDATE = re.compile(
     re.IGNORECASE,
 )
 _ARTICLE = re.compile(rf"(?:{_ARTICLES})\b", re.IGNORECASE)
+_QUARTERS = re.compile(
+    r"(?:(?:an?|one|three)[ -]quarters? of an?|(?:ein\w{0,2} )?drei ?viertel)\b", re.IGNORECASE
+)
 _SCALE = re.compile(
     rf" ?({'|'.join(numerals.SCALES)})(?!{LETTER})(?:(?<=mio|mrd|tsd)\.)?|(k)(?!{LETTER})",
     re.IGNORECASE,
@@ -53,7 +56,7 @@ _CHINESE_RUN = re.compile(
     rf"(?:[0-9]{{1,12}}(?:\.[0-9]{{1,9}})? ?(?=[{CHINESE_PLACES}])"
     rf"|(?<=[{CHINESE_PLACES}零])[0-9]{{1,4}}"
     rf"|(?<=[{CHINESE_DIGITS}十])点(?=[{CHINESE_DIGITS}])|[{CHINESE_DIGITS}]"
-    rf"|(?!千[米克瓦伏赫]|百分)[{CHINESE_PLACES}]){{1,{_MAX_LENGTH}}}"
+    rf"|(?!千[米克瓦伏赫]|百分(?![贝钟鐘]))[{CHINESE_PLACES}]){{1,{_MAX_LENGTH}}}"
 )
 MEASURE_WORD = re.compile("[个個件位名张台次条只份人瓶盒箱包套本页岁辆节种项笔部把颗块层倍组]")
 _CHINESE_IDIOM = re.compile(
@@ -151,6 +154,9 @@ def _scaled(text: str, value: Fraction, end: int) -> tuple[Fraction, int]:
 
 def _words(text: str, start: int, before: str) -> Number:
     window = text[start : start + 200]
+    if quarters := _QUARTERS.match(window):
+        three = re.search("three|drei", quarters[0], re.IGNORECASE)
+        return Number(start, start + quarters.end(), Fraction(3 if three else 1, 4), "words")
     if window[:10].lower() == "anderthalb":
         value, end = 1 + HALF, 10
     else:

@@ -77,7 +77,7 @@ _UNSAID = {
     Unit(kind, Fraction(large)): Unit(kind, Fraction(small))
     for kind, large, small in [("length", 1, "1/100"), ("time", 60, "1"), ("time", 3600, "60")]
 }
-_COUNTED = re.compile(
+COUNTED = re.compile(
     rf" ?(?:{MEASURE_WORD.pattern}|[Mm]al\b|[a-z]{{3,}}s\b|(?!Kabel|Länge)[A-ZÄÖÜ][a-zäöüß]+)"
 )
 _RATE = re.compile(r" (?:a|per|am|pro) ")
@@ -221,7 +221,7 @@ def _sum(text: str, last: Quantity, this: Quantity) -> Quantity | None:
         if listed or _SUM.fullmatch(text, last.end, this.start):
             small = next((unit for unit in this.units if unit.kind == large.kind), None)
     elif large and gap in ("", " ") and this.value >= 10 and this.value.denominator == 1:
-        counts = _COUNTED.match(text, this.end)
+        counts = COUNTED.match(text, this.end)
         small = None if counts or last.value.denominator > 1 else _UNSAID.get(large)
     if large and small and last.value > 0 and 0 < this.value * small.size < large.size:
         value = last.value * large.size / small.size + this.value

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 
-from evalkit.text.numerals import CHINESE_DIGITS, NUMBER_WORD, from_chinese, from_words
+from evalkit.text.numerals import CHINESE_DIGITS, HALF, NUMBER_WORD, from_chinese, from_words
 from evalkit.text.quantities import Quantity
 from evalkit.text.units import Unit, unit_at
 
@@ -14,8 +14,11 @@ _TIMES = re.compile(
     r" (?:an?|per|each|every|pro|je|die|in der|im|am) ",
     re.IGNORECASE,
 )
+_MINUTES: dict[str, Fraction | int] = {"half a": HALF, "half": HALF, "halbe": HALF, "other": 2}
+_MINUTES |= {"second": 2, "zweite": 2, "third": 3, "dritte": 3, "fourth": 4, "vierte": 4}
 _EVERY = re.compile(
-    r"\b(?:every|jede) (?P<half>half[ -](?:a )?|halbe )?(?=(?:(?:drei)?viertel)?minute\b)", re.I
+    rf"\b(?:every|jede) (?:({'|'.join(_MINUTES)})[ -])?(?=(?:(?:drei)?viertel)?minute\b)",
+    re.IGNORECASE,
 )
 _PER = re.compile(r"每一?|一(?=分钟|个?小时|天)")
 _COUNT = re.compile(
@@ -38,7 +41,7 @@ def _rates(text: str) -> Iterator[Quantity]:
     for every in _EVERY.finditer(text):
         if unit := unit_at(text, every.end()):
             more = " and a half" if text.startswith(" and a half", unit[1]) else ""
-            count = Fraction(2) if every["half"] else Fraction(2, 3) if more else Fraction(1)
+            count = 1 / (Fraction(_MINUTES.get((every[1] or "").lower(), 1)) + HALF * bool(more))
             yield from _period(every.start(), unit[1] + len(more), unit[0], count)
     for per in _PER.finditer(text):
         if (unit := unit_at(text, per.end())) and (counted := _COUNT.match(text, unit[1])):

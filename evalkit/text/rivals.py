@@ -30,6 +30,7 @@ _ABSURD = 300
 _THEIRS = re.compile(
     r"\b(?:your|ihre?[mnrs]?) (?!device|gerät|sender|transmitter|tw)\w+ |[您你][的家](?!设备)", re.I
 )
+_ALSO = re.compile(r"\b(?:also be|auch)$", re.IGNORECASE)
 _ONLY_A_JOINT = re.compile(r"[\W_]*(?:or|to|and|oder|bis|und|或者?|还是|到|至|和)?[\W_]*", re.I)
 
 
@@ -125,7 +126,8 @@ class _Value:
         """Whether a number takes the value's unit and place: "820 m, or possibly 620"."""
         near = any(q.value / _FAR <= bare.value <= q.value * _FAR for q in self.quantities)
         last_words = " ".join(subject.before.split()[-2:])
-        return near and bool(ALTERNATIVES.search(last_words) or subject.roles & self.roles)
+        cued = any(cue.search(last_words) for cue in (ALTERNATIVES, CONDITIONS, _ALSO))
+        return near and (cued or bool(subject.roles & self.roles))
 
     def _is_named(self, subject: Subject) -> bool:
         return subject.named in self.things

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from evalkit.text.folding import UNSPACED, Span
 from evalkit.text.sentences import sentences
-from evalkit.text.vocabulary import COURTESY, GENERAL, ROLES, SERVICES, THINGS, Thing
+from evalkit.text.vocabulary import COURTESY, GENERAL, ROLES, SERVICES, THINGS, Thing, words
 
 _REACH = 160
 """How many characters to each side of a figure can still be about it."""
@@ -20,6 +20,7 @@ _BREAK = re.compile(
 )
 _SHORT_UNIT = re.compile(r"(?:(?<=\d )|(?<=\d))[A-Za-z](?=\.)")  # "5 m." is no abbreviation
 _WORD = re.compile(rf"[^\W\d_{UNSPACED}]{{3,}}|(?=([{UNSPACED}]{{2}}))")
+_KEPT = words("kept held stored saved retained stays? remains? bleibt *bewahrt 保存 保留")
 _ARTICLE = r"(?:the|an?|your|our|de[mnrs]|die|das|eine?[mnrs]?|ihre?[mnrs]?|unsere?[mnrs]?)"
 _CIRCUMSTANCE = re.compile(
     rf"\b(?:in|at|on|under|with|without|during|through|across|for|from|after) (?:{_ARTICLE} )?"
@@ -77,6 +78,8 @@ def subjects(
         named = _meant(f"{before} | {after}", dimensions, asked)
         if named == THINGS["history"] and "every" in roles:
             named = THINGS["interval"]  # "new readings every minute"
+        elif named == THINGS["interval"] and not roles and _KEPT.search(before):
+            named = THINGS["history"]  # "each reading is held for 35 days"
         thing = named or _meant(lead, dimensions, asked)
         found[start, end] = Subject(before, after, lead, text[first:last], named, thing, roles)
     return found

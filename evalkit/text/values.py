@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 
 from evalkit.text.folding import MARKS, UNSPACED, Span, fold
 from evalkit.text.moments import Moment
-from evalkit.text.quantities import Quantity, find_figures
+from evalkit.text.quantities import COUNTED, Quantity, find_figures
 from evalkit.text.rates import with_rates
 from evalkit.text.units import Unit, unit_at
 
@@ -202,7 +202,7 @@ def _find_quantity(wanted: Quantity, answer: Answer) -> Mentions:
         if q.units or q.form == "article":
             return bool(dimensions & set(q.sizes))
         if not nouns:  # it may take the value's unit: "820 m, or possibly 620"
-            return bool(stated) and q.noun in ("", "the", "in", "im", "bei")
+            return bool(stated) and not COUNTED.match(answer.text, q.end)
         if q.noun:
             return q.noun[:4] in nouns or ("" in nouns and q.form == "digits")
         return q.value != wanted.value

@@ -72,8 +72,8 @@ def test_each_variant_takes_over_before_the_fault_and_a_regression_shows(page):
     assert said("refund") == ["Refund order 1.", '{"id": "1"}', "open", new]
     assert said("refund", "a")[3:] == ['{"id": "1"}', "ok", "Yes."]
     assert said("fine0") == ["Open on day 0?", new]
-    assert "a passes 0 of 8 recorded failures, and fails 0 of 9" in result.stdout
-    assert "b passes 8 of 8 recorded failures, and fails 1 of 9" in result.stdout
+    assert "a passes 0 and still fails 8 of the recorded failures (8). It fails 0" in result.stdout
+    assert "b passes 8 and still fails 0 of the recorded failures (8). It fails 1" in result.stdout
 
     page.goto(Path("reports/shop/comparison.html").resolve().as_uri())
     cases = page.locator(".retested")
@@ -157,7 +157,7 @@ def test_the_runs_judge_and_rubric_are_kept_and_its_quote_marks_the_turn():
     rubric = evalkit.Rubric(name="own", dimensions=[{"name": "care", "question": "Kind?"}])
     with FakeLLM(judge_or_agent) as server:
         scored({"c": turns}, rubric=rubric, judge=server.model, api_base=server.url)
-        assert "b passes 1 of 1 recorded failure." in retest(server).stdout
+        assert "b passes 1 and still fails 0" in retest(server).stdout
     setup = evalkit.Run("reports/shop/b").setup
     assert (setup.rubric.name, setup.judge, said("c")[2:]) == (
         "own",

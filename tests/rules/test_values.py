@@ -174,6 +174,8 @@ KINDS = [
         "六米三|6米3|六米三十|6 Meter 30|sechs Meter dreißig lang|6m30|6 m 30 cm",
         "六米三根|6 Meter 30 Stück|6 m, 30 cm|6米3厘米|6 m 3|6厘米3",
     ),
+    ("100 dB", "一百分贝", "百分之一百"),
+    ("750 m", "three quarters of a kilometre|ein dreiviertel Kilometer", "a quarter of a km"),
     ("305 cm", "三米零五", "三米五"),
     ("90 s", "every minute and a half", "every minute|jede halbe Minute"),
     ("175 cm", "一米七五|1米75", "一米七|一米七五个"),
