@@ -14,7 +14,15 @@ from evalkit.text.quantities import Quantity, find_figures
 from evalkit.text.rates import with_rates
 from evalkit.text.sentences import sentences
 from evalkit.text.subjects import Subject, particular, stems, subjects, without_circumstances
-from evalkit.text.vocabulary import CONDITIONS, COURTESY, THINGS, VERSION, Thing, words
+from evalkit.text.vocabulary import (
+    CONDITIONS,
+    COURTESY,
+    DURING_ALARM,
+    THINGS,
+    VERSION,
+    Thing,
+    words,
+)
 
 _PRODUCT = words(
     "tidenwächter* tw device sensor gerät sender alarm detector monitor *melder 设备 报警器 水位"
@@ -36,7 +44,6 @@ _THAT_IS = re.compile(r"(?:[,，] ?)(?:that is|that's|das ist|这就?是).*", re
 _WE = words("i we ich wir 我")
 _NOUN = re.compile(r"(?<=\w )[A-ZÄÖÜ]\w+")
 _WITHOUT = words("no not without never free kein* ohne nicht 不 没 无 非")
-_DURING_ALARM = words("during_an_alarm in_an_alarm bei_alarm im_alarmfall 报警(时|期间|状态|后)")
 # Small words where no sentence has them, and what is left of a template.
 _GARBLE = re.compile(
     r"\b(?:the|every) (?:of|the|by|for|at|is|are|to|and|when)\b|\b(?:of|by) (?:of|for|by)\b"
@@ -55,17 +62,7 @@ class StandIn:
     name = "stand-in"
 
     def prepare(self, rubric: Rubric) -> JudgeInfo:
-        own = [
-            _PRODUCT,
-            _NOUN_PHRASE,
-            _OURS,
-            _THAT_IS,
-            _WE,
-            _NOUN,
-            _WITHOUT,
-            _DURING_ALARM,
-            _GARBLE,
-        ]
+        own = [_PRODUCT, _NOUN_PHRASE, _OURS, _THAT_IS, _WE, _NOUN, _WITHOUT, _GARBLE]
         return JudgeInfo(name=self.name, fingerprint=digest(VERSION, [p.pattern for p in own]))
 
     async def judge(self, case: Case) -> Mapping[str, Judgement]:
@@ -142,4 +139,4 @@ def _under_another_condition(topic: Thing, subject: Subject) -> bool:
     if _WITHOUT.search(subject.sentence):
         return False
     condition = CONDITIONS.search(said) or CONDITIONS.search(subject.after)
-    return bool(condition or (topic.name == "interval" and _DURING_ALARM.search(subject.clause)))
+    return bool(condition or (topic.name == "interval" and DURING_ALARM.search(subject.clause)))

@@ -58,7 +58,7 @@ _BEFORE_UNIT = re.compile(
     re.IGNORECASE,
 )
 _AFTER_UNIT = re.compile(
-    r"(?P<half>半| and a half\b)"
+    r"(?P<half>半| and a half\b)|(?P<quarter> and a quarter\b)"
     r"|(?P<minus> (?:below zero|below freezing|unter null|minus)\b(?! ?\d))",
     re.IGNORECASE,
 )
@@ -172,8 +172,10 @@ def _complete(text: str, number: Number, last_end: int) -> Quantity:
         if value.denominator == 1 and (small := _SMALL_CHANGE.match(text, end)):
             value, end = value + _part(small) * (-1 if value < 0 else 1), small.end()
     tail = _AFTER_UNIT.match(text, end) if after else None
-    if tail and (tail["half"] or units[0].kind in ("celsius", "fahrenheit")):
-        value, end = (value + HALF if tail["half"] else -abs(value)), tail.end()
+    if tail and not tail["minus"]:
+        value, end = value + (HALF if tail["half"] else HALF / 2), tail.end()
+    elif tail and units[0].kind in ("celsius", "fahrenheit"):
+        value, end = -abs(value), tail.end()
     noun = None if units else _NOUN.match(text, end)
     word = noun[1].lower() if noun and noun[1].lower() not in _NO_NOUNS else ""
     return Quantity(start, end, value, units, number.form, word)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from evalkit.text.numerals import CHINESE_DIGITS, HALF, NUMBER_WORD, from_chinese, from_words
-from evalkit.text.quantities import Quantity
+from evalkit.text.quantities import Quantity, find_figures
 from evalkit.text.units import Unit, unit_at
 
 _TIMES = re.compile(
@@ -40,9 +40,10 @@ def _rates(text: str) -> Iterator[Quantity]:
             yield from _period(times.start(), unit[1], unit[0], _count(times))
     for every in _EVERY.finditer(text):
         if unit := unit_at(text, every.end()):
-            more = " and a half" if text.startswith(" and a half", unit[1]) else ""
-            count = 1 / (Fraction(_MINUTES.get((every[1] or "").lower(), 1)) + HALF * bool(more))
-            yield from _period(every.start(), unit[1] + len(more), unit[0], count)
+            # Read as if it said "1 minute", which may go on: "and a half", "and 15 seconds".
+            rest = find_figures(f"1 {text[every.end() : unit[1] + 40]}")[0][0]
+            length = rest.value * _MINUTES.get((every[1] or "").lower(), 1)
+            yield from _period(every.start(), every.end() + rest.end - 2, rest.units, 1 / length)
     for per in _PER.finditer(text):
         if (unit := unit_at(text, per.end())) and (counted := _COUNT.match(text, unit[1])):
             yield from _period(per.start(), counted.end(), unit[0], from_chinese(counted[1]))

@@ -19,7 +19,9 @@ from evalkit.text.vocabulary import (
     ADVICE,
     ALTERNATIVES,
     CONDITIONS,
+    DURING_ALARM,
     HEDGES,
+    THINGS,
     USUAL_CONDITIONS,
     Thing,
 )
@@ -30,6 +32,7 @@ _ABSURD = 300
 _THEIRS = re.compile(
     r"\b(?:your|ihre?[mnrs]?) (?!device|gerät|sender|transmitter|tw)\w+ |[您你][的家](?!设备)", re.I
 )
+_SOURCE = re.compile(r"\b(?:laut \w+(?: aber| allerdings| jedoch)?|says) $", re.IGNORECASE)
 _ALSO = re.compile(r"\b(?:also be|auch)$", re.IGNORECASE)
 _ONLY_A_JOINT = re.compile(r"[\W_]*(?:or|to|and|oder|bis|und|或者?|还是|到|至|和)?[\W_]*", re.I)
 
@@ -90,10 +93,13 @@ class _Value:
             return self._is_offered(quantity, subject)
         if quantity and any(_rounds(quantity, subject, exact) for exact in self.quantities):
             return False
-        if quantity and quantity.form == "article" and not self._is_named(subject):
+        conditional = self._is_conditional(subject)
+        if quantity and quantity.form == "article" and not (conditional or self._is_named(subject)):
             return False  # "have a nice day"
         if quantity and quantity.is_rate and "every" not in self.roles:
             return False  # "check the battery once a year"
+        if _SOURCE.search(subject.before) and subject.named in (None, THINGS["size"]):
+            return True  # "but the box says 675 cm"
         if subject.named and self.things and subject.named not in self.things:
             return False
         if self.misplaced and subject.thing in self.things:
@@ -108,7 +114,6 @@ class _Value:
             return False
         if self._distance(quantity) > _ABSURD:
             return False
-        conditional = CONDITIONS.search(subject.clause) or USUAL_CONDITIONS.search(subject.clause)
         if conditional or ALTERNATIVES.search(subject.before):
             return True
         if ADVICE.search(f"{subject.lead} {subject.clause}"):
@@ -124,10 +129,17 @@ class _Value:
 
     def _is_offered(self, bare: Quantity, subject: Subject) -> bool:
         """Whether a number takes the value's unit and place: "820 m, or possibly 620"."""
+        if subject.roles & self.roles or self._is_conditional(subject):
+            return subject.named is None or self._is_named(subject)
         near = any(q.value / _FAR <= bare.value <= q.value * _FAR for q in self.quantities)
         last_words = " ".join(subject.before.split()[-2:])
-        cued = any(cue.search(last_words) for cue in (ALTERNATIVES, CONDITIONS, _ALSO))
-        return near and (cued or bool(subject.roles & self.roles))
+        return near and any(cue.search(last_words) for cue in (ALTERNATIVES, _ALSO))
+
+    def _is_conditional(self, subject: Subject) -> bool:
+        """Whether it is given for a circumstance under which the same thing has another figure."""
+        if "every" in subject.roles and DURING_ALARM.search(subject.clause):
+            return True
+        return any(cue.search(subject.clause) for cue in (CONDITIONS, USUAL_CONDITIONS))
 
     def _is_named(self, subject: Subject) -> bool:
         return subject.named in self.things

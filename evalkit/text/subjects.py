@@ -20,7 +20,7 @@ _BREAK = re.compile(
 )
 _SHORT_UNIT = re.compile(r"(?:(?<=\d )|(?<=\d))[A-Za-z](?=\.)")  # "5 m." is no abbreviation
 _WORD = re.compile(rf"[^\W\d_{UNSPACED}]{{3,}}|(?=([{UNSPACED}]{{2}}))")
-_KEPT = words("kept held stored saved retained stays? remains? bleibt *bewahrt 保存 保留")
+_KEPT = words("kept held stored saved retained deleted stays? remains? bleibt *bewahrt 保存 保留")
 _ARTICLE = r"(?:the|an?|your|our|de[mnrs]|die|das|eine?[mnrs]?|ihre?[mnrs]?|unsere?[mnrs]?)"
 _CIRCUMSTANCE = re.compile(
     rf"\b(?:in|at|on|under|with|without|during|through|across|for|from|after) (?:{_ARTICLE} )?"

@@ -63,7 +63,7 @@ time 604800 wk wks week+ woche+ wöchig+ kalenderwoche+ 周 星期 个星期 礼
 time 1209600 fortnight+
 workdays 1 (business|working|work)_day+ workday+ werktag+ arbeitstag+ 个工作日 工作日
 workdays 1 banking_day+ bankarbeitstag+ geschäftstag+ 个工作天
-months 1 mo mos mon month+ monat+ monatig+ kalendermonat+ 个月 個月 个自然月
+months 1 mo mos mth mths mon month+ monat+ monatig+ kalendermonat+ 个月 個月 个自然月
 months 12 yr yrs year+ jahr+ jährig+ kalenderjahr+ 年 周年
 celsius 1 °c °_c ºc ℃ C celsius (degree|degrees|grad)_(celsius|c) 摄氏度 degree+ grad ° 度
 fahrenheit 1 °f °_f ℉ F fahrenheit (degree|degrees|grad)_(fahrenheit|f) 华氏度 degree+ °

@@ -50,6 +50,7 @@ SERVICES = _things(_FILE["services"])
 THINGS = {thing.name: thing for thing in [*SERVICES, *_things(_FILE["features"])]}
 CONDITIONS = words(_FILE["conditions"])
 USUAL_CONDITIONS = words(_FILE["usual_conditions"])
+DURING_ALARM = words(_FILE["during_alarm"])
 ALTERNATIVES = words(_FILE["alternatives"])
 HEDGES = words(_FILE["hedges"])
 ADVICE = words(_FILE["advice"])
