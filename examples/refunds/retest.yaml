@@ -3,7 +3,7 @@
 #
 #   evalkit score examples/refunds/conversations.jsonl --rubric examples/refunds/rubric.yaml \
 #     --out reports/recorded
-#   evalkit experiment examples/refunds/retest.yaml --model openai/gpt-4o-mini
+#   evalkit experiment examples/refunds/retest.yaml --model MODEL
 tools: shop.py
 state: orders.yaml
 
