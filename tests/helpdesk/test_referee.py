@@ -130,6 +130,14 @@ def test_answers_in_a_clerks_own_words(file):
     assert [(case["answer"], got) for case, got in found if got != case["expect"]] == []
 
 
+def test_nine_in_ten_answers_that_played_no_part_in_writing_the_referee():
+    referee, cases = Referee(), rows(CASES / "helpdesk-unseen-answers.jsonl")
+    shifts = (answered(case, wording=number % 3) for number, case in enumerate(cases))
+    found = [outcome(event_loop.wait(referee.check(shift))) for shift in shifts]
+    right = sum(got == case["expect"] for case, got in zip(cases, found, strict=True))
+    assert right >= 0.9 * len(cases)
+
+
 def test_a_real_models_replies_on_answers_that_miss_the_question():
     """Each reply is what a Claude model wrote about that shift, through the product's prompt."""
     cases = rows(CASES / "helpdesk-sixth-check.jsonl")
