@@ -139,7 +139,7 @@ class OnTop:
     async def _with_model(self, case: Case, outline: Outline, told: Told) -> DimensionResult:
         (dimension,) = case.dimensions
         name, blend = dimension.name, self._judge.file.blended.get(dimension.name)
-        if self._base.asks(dimension) and not (blend and blend.takes(name, told)):
+        if self._base.asks(dimension) and not (blend and blend.takes(dimension, told[name])):
             return _as_given(told[name], dimension)
         if blend is None:
             return (await self._alone.assess(case, outline))[0]

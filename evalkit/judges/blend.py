@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from evalkit.calibration.confidence import ConfidenceMap
 from evalkit.report import DimensionResult
@@ -65,15 +65,17 @@ class Blend(BaseModel):
     sources: list[str]
     """The model's dimensions that count most, first to last. Their quotes are shown."""
     confidence: ConfidenceMap
+    rare: list[bool] = Field(default_factory=list)
+    """The verdicts that the model hardly ever gave on this dimension in training."""
 
     def position(self, own: float, told: Told) -> float:
         return self.offset + self.own * own + sum(each.move(told) for each in self.inputs)
 
-    def takes(self, name: str, told: Told) -> bool:
-        """False where the model left `name` unanswered in a way that training hardly saw."""
-        if (result := told.get(name)) is None or result.status == "scored":
-            return True
-        return any((each.dimension, each.answer) == (name, result.status) for each in self.inputs)
+    def takes(self, dimension: Dimension, result: DimensionResult) -> bool:
+        """False for an answer of the model on `dimension` that training hardly saw. That stands."""
+        if result.raw_score is not None:
+            return (result.raw_score >= dimension.threshold) not in self.rare
+        return (result.name, result.status) in {(i.dimension, i.answer) for i in self.inputs}
 
 
 class ChoiceBlend(BaseModel):
@@ -84,9 +86,11 @@ class ChoiceBlend(BaseModel):
     trust: float
     sharpness: float
     confidence: ConfidenceMap
+    known: list[str]
+    """The choices that the model gave on labelled transcripts. Any other answer stands."""
 
-    def takes(self, name: str, told: Told) -> bool:
-        return told[name].status == "scored"
+    def takes(self, dimension: Dimension, result: DimensionResult) -> bool:
+        return result.raw_choice in self.known
 
 
 def answer_of(result: DimensionResult) -> str:

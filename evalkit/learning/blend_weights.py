@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
@@ -24,6 +23,7 @@ from evalkit.stats.ridge import Floats, linear
 # Each weight's mean and standard deviation before any label is seen, on scales from 0 to 1.
 # They keep a blend of a few dozen labels sensible, and hardly matter from a few hundred on.
 _OWN, _SAME, _OTHER = (0.6, 0.25), (0.5, 0.3), (0.0, 0.15)
+_RARE = 3  # labelled transcripts
 _ALONE = 2  # without the judge's own score, the model's must carry this much more
 
 
@@ -93,14 +93,14 @@ class Blender:
             inputs=inputs,
             sources=self._sources(inputs, whole[:, 1:]),
             confidence=chances,
+            rare=self._rare() if self._asked else [],
         )
-        left = dict.fromkeys(row for row in rows if not self._takes(blend, row))
-        return blend, replace(
-            trial, guesses={**trial.guesses, **left}, from_half={**trial.from_half, **left}
-        )
+        return blend, trial
 
-    def _takes(self, blend: Blend, row: int) -> bool:
-        return not self._asked or blend.takes(self._dimension.name, self._told[row])
+    def _rare(self) -> list[bool]:
+        scores = [self._told[row][self._dimension.name].raw_score for row in self.labels]
+        passed = Counter(x >= self._dimension.threshold for x in scores if x is not None)
+        return [verdict for verdict in (False, True) if passed[verdict] < _RARE]
 
     def _is_scored(self, row: int) -> bool:
         return not self._asked or self._told[row][self._dimension.name].status == "scored"

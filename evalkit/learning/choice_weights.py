@@ -120,7 +120,8 @@ def fit_choice_blend(
     trial = _tried(dimension, labels, by_row, from_half, folds)[2]
     trust = best_trust(np.ones(len(rows), bool))
     sharpness, chances = _calibrated(model.trusting(own, theirs, trust), targets)
-    return ChoiceBlend(trust=trust, sharpness=sharpness, confidence=chances), trial
+    known = sorted({str(told[row][0]) for row in rows})
+    return ChoiceBlend(trust=trust, sharpness=sharpness, confidence=chances, known=known), trial
 
 
 def _shares(dimension: Dimension, labels: Chosen) -> Vectors:

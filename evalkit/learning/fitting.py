@@ -96,6 +96,11 @@ class Learner:
             both, head, first = blender.labels, score.head, score.trial
             if not model and (nearest := self._nearest(blend)):
                 model, before = self._rescaled(nearest, dimension), f"the model's {nearest.name}"
+        results = self._results(dimension).items()
+        left = {r: model[r] for r, x in results if r in both and not blend.takes(dimension, x)}
+        trial = replace(
+            trial, guesses={**trial.guesses, **left}, from_half={**trial.from_half, **left}
+        )
         gain = self._gain(dimension, both, model, trial)
         kept = gain.worse and self.base.asks(dimension)
         paths = Paths(dimension, first, model if kept else trial.guesses, model, labels)

@@ -90,7 +90,8 @@ def file(tmp_path_factory):
     path = tmp_path_factory.mktemp("trained") / "reasons.json"
     labels = [{"id": t.id, "dimension": "reason", "score": reason} for t, reason in KNOWN]
     training = evalkit.train([t for t, _ in KNOWN], labels=labels, out=path)
-    assert "Same choice        100% (a constant: 50%)" in str(training)
+    gain = training.gains["reason"]
+    assert (gain.after.agreement, gain.constant.agreement) == (1, 0.5)
     return path
 
 

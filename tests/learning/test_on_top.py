@@ -141,7 +141,7 @@ def test_transcripts_never_go_to_the_provider_in_place_of_the_runs_server(traini
         QualityInspector(judge=training)
 
 
-def test_other_options_or_questions_are_not_passed_off_as_the_trained_ones(server, training):
+def test_other_options_are_not_called_calibrated_and_a_panel_is_refused(server, training):
     assert not results(training, NEW[1], api_base=server.url, temperature=1)["help"].calibrated
     with pytest.raises(SetupError, match="panel"):
         QualityInspector(judge=[training, "local"], api_base=server.url)
@@ -165,6 +165,17 @@ def test_a_model_that_is_better_alone_is_kept(server, run):
     training = evalkit.train(run, labels=rows, on_top_of=run)
     assert "worse than the model, so that one is kept" in str(training)
     assert results(training, NEW[1], api_base=server.url)["help"].judge == server.model
+
+
+def test_a_breach_of_a_kind_that_training_never_saw_is_not_smoothed_away(tmp_path):
+    rows = [{"id": f"t{n}", "safe": int(n % 6 > 0)} for n in range(40)]
+    with FakeLLM(verdict) as server:
+        how = {"judge": server.model, "api_base": server.url, "out": tmp_path}
+        run = evalkit.score(TALKS[:40], rubric=rubric({"name": "safe", "scale": "yes-no"}), **how)
+    judge = evalkit.train(run, labels=rows, on_top_of=run).judge
+    assert judge.file.blends["safe"].rare == [False]
+    with FakeLLM(lambda call: verdict(call, 0)) as server:
+        assert results(judge, NEW[1], api_base=server.url)["safe"].passed is False
 
 
 def test_a_choice_follows_the_model_where_only_it_can_tell(tmp_path):
