@@ -11,16 +11,17 @@ from evalkit.grouping.causes import sort_causes
 from evalkit.grouping.model import Group, Sign
 from evalkit.store import groups
 from evalkit.store.runs import RunStore
-from evalkit.words import Words
+from evalkit.words import Language, Words
 
 
-def cause_shifts(sides: Sequence[ComparedRun], trials: float, paired: bool) -> list[Metric]:
+def cause_shifts(
+    sides: Sequence[ComparedRun], trials: float, paired: bool, language: Language
+) -> list[Metric]:
     """The share of the transcripts that failed for each cause, on both sides.
 
     The failures of both are sorted together, so that a cause means the same on each side.
     """
-    setup = sides[-1].setup
-    blamer, words = Blamer(setup.rubric), Words(setup.language)
+    blamer, words = Blamer(sides[-1].setup.rubric), Words(language)
     (known, old), (others, new) = map(_stored, sides)
     if any(side.summary.causes and not own for side, own in zip(sides, (old, new), strict=True)):
         old = new = []  # One run was never grouped, so only the findings can be compared.

@@ -60,7 +60,8 @@ def weigh(sides: Sequence[ComparedRun], folder: Path, options: CompareOptions) -
     if not options.unpaired:
         for candidate in candidates:
             check_pairs(baseline, candidate)
-    drafts = [set_against(baseline, candidate, not options.unpaired) for candidate in candidates]
+    language = options.language or baseline.setup.language
+    drafts = [set_against(baseline, each, not options.unpaired, language) for each in candidates]
     comparisons = [comparison for comparison, _ in drafts]
     samples = [each for _, own in drafts for each in own]
     for warning in dict.fromkeys(w for each in comparisons for w in each.warnings):

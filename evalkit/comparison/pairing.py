@@ -9,6 +9,7 @@ from evalkit.comparison.gate import warnings
 from evalkit.comparison.metrics import Sample, sample
 from evalkit.comparison.model import Change, Comparison
 from evalkit.support.errors import SetupError
+from evalkit.words import Language
 
 NOTABLE_POINTS = 10
 """A task whose verdicts stay the same counts as changed if its score moves this far."""
@@ -27,7 +28,7 @@ def check_pairs(baseline: ComparedRun, candidate: ComparedRun) -> None:
 
 
 def set_against(
-    baseline: ComparedRun, candidate: ComparedRun, paired: bool
+    baseline: ComparedRun, candidate: ComparedRun, paired: bool, language: Language
 ) -> tuple[Comparison, list[Sample]]:
     """The comparison, still without conclusions, and the values behind its metrics."""
     sides = baseline, candidate
@@ -60,7 +61,7 @@ def set_against(
         },
         metrics=[each.metric for each in samples],
         categories=shifts(baseline, candidate, trials, paired),
-        causes=cause_shifts(sides, trials, paired),
+        causes=cause_shifts(sides, trials, paired, language),
         warnings=list(warnings(baseline, candidate)),
         regressions=[c for c in notable if (c.passes or c.score) < 0],
         improvements=[c for c in notable if (c.passes or c.score) > 0],

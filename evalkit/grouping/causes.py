@@ -5,7 +5,7 @@ are clustered by the judge's reasoning and the quote, and what joins no cluster 
 resort.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -27,6 +27,7 @@ _ALIKE = {True: 0.3, False: 0.6}
 """The mean cosine within a cluster, with a written reasoning and with only a quote to go by."""
 _TIGHT = 0.62
 _SPREAD = 0.2  # of the cosines to a centre, from its closest members to its last
+_EASE = 0.8  # To join a cluster takes less than to be kept from founding another.
 _MOST_CLUSTERS = 12
 _SAMPLE = 2000
 
@@ -69,11 +70,7 @@ def _cluster(found: dict[str, Group], signs: Sequence[Sign], scope: str, written
     known = {g.key: unpacked([g.centre], _WIDTH)[0] for g in found.values() if g.check == scope}
     room = _MOST_CLUSTERS - len(known)
     if written:
-        explained = _split([s for s in signs if s.vector and s.sure], lambda sign: sign.way)
-        known |= {
-            key: _centre(unpacked([s.vector for s in own], _WIDTH))
-            for key, own in explained.items()
-        }
+        known |= _recognised(vectors, signs, alike)
     strays = vectors[_homes(vectors, signs, known, alike) < 0]
     strays = strays[some(len(strays), _SAMPLE)]
     least = max(3, min(len(vague), _SAMPLE) // 50)
@@ -86,8 +83,21 @@ def _cluster(found: dict[str, Group], signs: Sequence[Sign], scope: str, written
         key = f"cluster:{digest(scope, centre.hex())[:8]}"
         found[key], known[key] = Group(key, "cause", scope, centre), unpacked([centre], _WIDTH)[0]
     keys = list(known)
-    for sign, home in zip(vague, _homes(vectors, signs, known, alike, 0.8), strict=True):
+    for sign, home in zip(vague, _homes(vectors, signs, known, alike, _EASE), strict=True):
         sign.group_key = keys[home] if home >= 0 else sign.way
+
+
+def _recognised(vague: Vectors, family: Sequence[Sign], alike: float) -> dict[str, Vectors]:
+    """The centres of the ways that were recognised, for failures with a like reasoning to join.
+
+    A way that was seen in only a few of those that would join it was probably seen wrongly.
+    """
+    ways = _split([sign for sign in family if sign.vector and sign.sure], lambda sign: sign.way)
+    centres = {
+        key: _centre(unpacked([sign.vector for sign in own], _WIDTH)) for key, own in ways.items()
+    }
+    joining = Counter(_homes(vague, family, centres, alike, _EASE).tolist())
+    return {key: centres[key] for n, key in enumerate(ways) if 3 * len(ways[key]) >= joining[n]}
 
 
 def _homes(

@@ -224,6 +224,7 @@ def test_the_page_speaks_the_language_and_what_programs_read_stays_english(langu
     result = cli("compare", "a", "b", "--language", language, "--fail-on-regression")
     page = re.sub(r"(?s)<(script|style).*?</\1>|<.*?>", " ", (OUT / "comparison.html").read_text())
     assert [text for text in texts if text not in page] == []
+    page = page.replace("How was the empathy?", "")  # The rubric's own words stay as they are.
     assert re.findall(r"(?i)\b(?:the|of|to|is|worse|score|pass|fail|tasks?|rule)\b", page) == []
     assert result.stdout.startswith("b is worse than a")
     assert "different judges" in (OUT / "comparison.json").read_text()

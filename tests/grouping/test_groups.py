@@ -4,11 +4,16 @@ import csv
 import json
 from itertools import chain
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import evalkit
 from evalkit import Judgement, Quote
+from evalkit.grouping.blame import Blamer
+from evalkit.grouping.causes import sort_causes
+from evalkit.grouping.model import Sign, packed
+from evalkit.words import Words
 from tests.fake_llm import FakeLLM
 from tests.grouping.desk import MATTERS, WAYS, chat, chats, scored
 
@@ -143,6 +148,16 @@ def test_failures_of_one_question_are_split_by_the_judges_reasoning(tmp_path):
     found = {(report.metadata["kind"], report.cause + ".") for report in run.reports()}
     assert len(found) == 2
     assert all(cause in REASONS[kind] for kind, cause in found)
+
+
+def test_one_misread_sentence_does_not_name_a_whole_cause():
+    vector = packed(np.ones(768, np.float32))
+    about = {"kind": "cause", "check": "dimension:compliance", "vector": vector}
+    about["reasoning"] = "The agent misleads about the fee."
+    signs = [Sign("", str(n), way="dimension:compliance", **about) for n in range(9)]
+    signs.append(Sign("", "odd", way="way:rude", sure=0.6, **about))
+    found = sort_causes([], signs, Blamer(evalkit.load_rubric("support")), Words())
+    assert {group.key: group.name for group in found}[signs[0].group_key].startswith("The agent")
 
 
 def test_a_cause_that_begins_later_is_told_from_the_earlier_one(tmp_path):
