@@ -9,10 +9,10 @@ from evalkit.readers.base import Format
 from evalkit.readers.hints import Hints
 from evalkit.readers.source import Origin
 from evalkit.readers.speakers import is_field, is_role_word, role_of
-from evalkit.readers.structure import prose
+from evalkit.readers.structure import is_aside, prose, side_in
 from evalkit.support.shell import command
 from evalkit.text.plain import as_text
-from evalkit.transcript import SPOKEN, Transcript, Turn
+from evalkit.transcript import SPOKEN, Transcript, Turn, seconds_between
 
 AS_IT_IS = "if it is right as it is, score what `evalkit read` prints"
 
@@ -29,7 +29,12 @@ _MASK = re.compile(
     r"|__redacted__|redacted(?:[- _]by[- _]\w+)?|\*{3,}",
     re.IGNORECASE,
 )
+_ENCODED = re.compile(
+    r"(?=(?:[^A-Z]*+[A-Z]){2})(?:[A-Za-z0-9+/]{4}){2,}+[A-Za-z0-9+/]{0,3}={0,2}|\[file\]"
+)
+_WORDS_IN_JSON = re.compile(r"""["'][^"']*(?:\w \w|[\u4e00-\u9fff]{3})""")
 _LABEL = re.compile(r"(?:^|(?<=[.?!] )|(?<=[。？！]))\**([^\W\d][\w ]{0,24})\**[:：]", re.MULTILINE)
+_SITTING = 4 * 60 * 60
 _SKEW = 60
 """Seconds by which two systems' clocks may differ."""
 
@@ -55,6 +60,8 @@ def signs(transcript: Transcript, origin: Origin, format: str) -> Iterator[Sign]
     ):
         fix = "turn the masking off where it was recorded"
         yield Sign("mask", f"{spoken[-1].text!r} stands in place of what was said; {fix}", True)
+    if all(_ENCODED.fullmatch(turn.text) for turn in spoken):
+        yield Sign("base64", "base64 stands in place of what was said; decode it first", True)
     if marked := [turn for turn in spoken if ":" in turn.text or "：" in turn.text]:
         yield from _json_as_speech(marked, spoken, format)
         yield from _labels_inside(marked, spoken, origin, format)
@@ -73,7 +80,9 @@ def _json_as_speech(marked: list[Turn], spoken: list[Turn], format: str) -> Iter
         # An answer may be JSON, but one that repeats the question is the API's envelope.
         if holds_messages or not is_answer or f'"{spoken[0].text}"' in turn.text:
             always = all(_JSON.match(other.text) for other in spoken if other.role == turn.role)
-            grave = holds_messages or (always and not is_answer)
+            grave = holds_messages or (
+                always and not is_answer and _WORDS_IN_JSON.search(turn.text[:2000]) is not None
+            )
             cause = f"JSON stands as the words of the {turn.role} ({turn.text[:40]!r})"
             keys = "question=KEY and answer=KEY" if format == Format.ANSWERS else "text=KEY"
             fix = f"name the key of the words with --map {keys}, as a dotted path"
@@ -112,31 +121,45 @@ def _whole_file(spoken: list[Turn], format: str) -> Iterator[Sign]:
     opening = spoken[0].text
     openings = sum(turn.text == opening for turn in spoken) if len(opening) > 10 else 1
     customers = len({turn.speaker for turn in spoken if turn.role == "customer"})
-    if format != Format.SPEECH and (openings > 2 or customers > 2 or len(spoken) > 300):
+    # A long call is one, as its clock shows.
+    one_sitting = 0 < (seconds_between(spoken[0], spoken[-1]) or 0) < _SITTING
+    length = 0 if one_sitting else len(spoken)
+    if format != Format.SPEECH and (openings > 2 or customers > 2 or length > 300):
         cause = f"one conversation of {len(spoken):,} turns holds the whole file, and seems several"
         fix = (
             "part them with a line of ---"
             if format == Format.CHAT
             else "name the column of their ids with --map id=COLUMN"
         )
-        grave = len(spoken) > 500 or customers > 4 or (openings > 2 and len(spoken) > 20)
+        grave = length > 500 or customers > 4 or (openings > 2 and length > 20)
         yield Sign("whole", f"{cause}; {fix}", grave)
 
 
 def unread_text(transcript: Transcript) -> Iterator[Sign]:
-    """Much more text in one field of the metadata than in all the turns."""
-    said = sum(len(turn.text) for turn in transcript.turns)
+    """A field of the metadata that looks like part of the talk, or has much more text than it."""
+    said = "\n".join(turn.text for turn in transcript.turns)
     for key, value in transcript.metadata.items():
-        if _prose_in(value) > max(2 * said, 300):
-            cause = f"most of its text is in {key!r}, and reached no turn"
+        if (size := sum(map(prose, _texts_in(value)))) < 15 or is_aside(key):
+            continue
+        text = as_text(value)[:20_000]
+        sides = {role_of(label, Hints()) for label in _LABEL.findall(text)}
+        is_chat = bool(_MESSAGE_KEY.search(text)) or sides >= {"agent", "customer"}
+        most = size > max(2 * len(said), 300)
+        is_turn = side_in(key, Hints()) and text.endswith((*".?!。？！",))
+        if most or ((is_chat or is_turn) and not _repeats(value, said)):
+            cause = f"the text in {key!r} reached no turn"
             fix = f"if that is the conversation, say {command('--map', f'chat={key}')}"
-            text = as_text(value)
-            sides = {role_of(label, Hints()) for label in _LABEL.findall(text[:20_000])}
-            is_chat = bool(_MESSAGE_KEY.search(text)) or sides >= {"agent", "customer"}
-            yield Sign("unread", f"{cause}; {fix if is_chat else _MAP_IT}", is_chat)
+            yield Sign("unread", f"{cause}; {fix if is_chat else _MAP_IT}", is_chat and most)
 
 
-def _prose_in(value: Any) -> int:
-    if isinstance(value, dict):
-        return sum(map(_prose_in, value.values()))
-    return sum(map(_prose_in, value)) if isinstance(value, list) else prose(value)
+def _repeats(value: Any, said: str) -> bool:
+    """Whether `value` is another form of what was `said`, as its longest text shows."""
+    longest = max(_texts_in(value), key=len)
+    return longest[-30:] in said
+
+
+def _texts_in(value: Any) -> list[str]:
+    if isinstance(value, dict | list):
+        items = value.values() if isinstance(value, dict) else value
+        return [text for item in items for text in _texts_in(item)]
+    return [value] if isinstance(value, str) else []

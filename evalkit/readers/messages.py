@@ -265,7 +265,8 @@ def _fields(message: Json, origin: Origin) -> Iterator[Json]:
             content = decoded(content)
         if role == "agent" and isinstance(content, str) and "<tool_call>" in content:
             content = parts.tagged_calls(content)
-        found = list(parts.parts(content))
+        files = objects(message.get("attachments"))
+        found = [*parts.parts(content), *map(parts.attached, files)]
         seen = {part.get("call_id") for part in found if isinstance(part, dict)} - {None}
         made = first(message, *CALL_KEYS, *(f"additional_kwargs.{key}" for key in CALL_KEYS))
         called = [call for call in parts.calls(made) if call["call_id"] not in seen]

@@ -212,6 +212,11 @@ def _is_block(value: Any) -> bool:
     return (media and holds_data) or list(value) in (["text"], ["json"])
 
 
+def attached(file: Json) -> str:
+    name = first(file, "name", "file_name", "filename")
+    return f"[file: {name}]" if name else "[file]"
+
+
 def placeholder(part: Json) -> str:
     """Stands for what cannot be read as text, so that a judge knows that it was there."""
     kind = str(part.get("type") or next((k for k, v in part.items() if v is not None), "part"))

@@ -88,6 +88,9 @@ def role_of(label: str, hints: Hints) -> Role | None:
 def _stated(label: str) -> Role | None:
     if is_role_word(label):
         return _BY_WORD[name_key(label)]
+    remark = re.search(r"[(（](.+)[)）]$", label)
+    if remark and (role := _stated(remark[1])) in ("agent", "customer"):  # `Frau Ott (Service)`
+        return role
     if "@" in label:  # support@ may as well be the customer's own department
         return None
     if _SURNAME.fullmatch(label) and not is_role_word(label.split()[0]):

@@ -31,13 +31,13 @@ _WHO_NAME = re.compile(
     r"|sprecher|rolle|richtung|方|角色"
 )
 _TO_NAME = re.compile(
-    r"(?i:^(?:sent.?)?(?:to|an)(?:$|[\W_])|recipi|receiver|empfänger)|^to[A-Z]|接收"
+    r"(?i:^(?:sent.?)?(?:to|an|next)(?:$|[\W_])|recipi|receiver|empfänger)|^to[A-Z]|接收"
 )
 _ASIDE_NAME = re.compile(
     r"(?i)summ|note|feedback|reason|intent|expect|ideal|gold|reference|suggest|system.?prompt"
+    r"|template|example|rejected"
     r"|notiz|zusammenf|erwart|muster|摘要|总结|备注|标准|参考|期望|预期"
 )
-"""Such a column is about what a side said, or should have said."""
 _LINK_NAME = re.compile(r"(?i)reply|respon|parent|previous|antwort|bezug|回复|父")
 
 
@@ -95,6 +95,17 @@ def side_of(label: str, hints: Hints) -> Role | None:
     return "agent" if candidates("answer", (label,), Hints()) else None
 
 
+def side_in(name: str, hints: Hints) -> Role | None:
+    """The side that a word in a column's name points to."""
+    roles = {side_of(word, hints) for word in (name, *words_in(name))} - {None}
+    return "customer" if roles == {"customer"} else "agent" if roles & {"agent", "system"} else None
+
+
+def is_aside(name: str) -> bool:
+    """Whether a column is about what was said, or what should have been, and is not the talk."""
+    return bool(_ASIDE_NAME.search(name))
+
+
 def role_column(
     rows: Rows, hints: Hints, taken: Collection[str | None] = (), changing: float = 0.3
 ) -> str | None:
@@ -131,7 +142,7 @@ def speaker_column(
     scores = {
         name: (bool(_WHO_NAME.search(name)), _changes(labels) + _returns(labels))
         for name, labels in _labels(rows, taken)
-        if (guess or _WHO_NAME.search(name)) and not _TO_NAME.search(name)
+        if ((guess and len(labels) > 2) or _WHO_NAME.search(name)) and not _TO_NAME.search(name)
         if _changes(labels) >= 0.4 and _returns(labels) >= 0.65 and _are_names(labels)
     }
     return max(reversed(scores), key=scores.__getitem__, default=None)
@@ -152,12 +163,11 @@ def side_columns(rows: Rows, hints: Hints) -> dict[str, Role]:
     Beside one such column, a plain `message` is the other side's.
     """
     sizes = prose_by_column(rows)
-    spoken = [name for name in speech_columns(rows) if not _ASIDE_NAME.search(name)]
+    spoken = [name for name in speech_columns(rows) if not is_aside(name)]
     found: dict[Role, str] = {}
     for name in sorted(spoken, key=lambda name: -sizes[name]):
-        roles = {side_of(word, hints) for word in (name, *words_in(name))} - {None}
-        if roles == {"customer"} or roles & {"agent", "system"}:
-            found.setdefault("customer" if roles == {"customer"} else "agent", name)
+        if role := side_in(name, hints):
+            found.setdefault(role, name)
     others = tuple(name for name in spoken if name not in found.values())
     plain = candidates("text", others, hints) + candidates("chat", others, hints)
     if len(found) == 1 and plain:

@@ -97,7 +97,9 @@ def _has_no_header(start: list[Cells], at: int) -> bool:
     for index, value in enumerate(row.values):
         below = [line.values[index] for line in others if index < len(line.values)]
         if value.strip() and (
-            value in below or _CLOCK.search(value) or (index and _NUMBER.fullmatch(value))
+            value in below
+            or _CLOCK.search(value)
+            or (_NUMBER.fullmatch(value) and (index or all(map(_NUMBER.fullmatch, below))))
         ):
             return True
     return any(len(value) > 15 and value.endswith((".", "!", "。", "？")) for value in row.values)

@@ -76,8 +76,7 @@ def single_answer(
         messages += history
     elif text:
         messages.append({"role": "user", "content": text})
-    called = next((key for key in names if column_key(key) == "toolscalled"), "")
-    calls = structured(record.get(called))
+    called, calls = _calls(record)
     if reply := answered(dig(record, answer)):
         messages += reply
     elif all(first(call, "function.name") for call in listed(dig(record, answer)) or [None]):
@@ -86,6 +85,20 @@ def single_answer(
         said = as_text(dig(record, answer))
         messages.append({"role": "assistant", "content": said} | filled(tools_called=calls))
     return messages, used | {called, "system_prompt"}
+
+
+def _calls(record: Json) -> tuple[str, Any]:
+    """The key of the calls that led to the answer, and those calls."""
+    for key, value in record.items():
+        if (name := column_key(key)) == "toolscalled":
+            return key, structured(value)
+        if name in ("toolcalls", "intermediatesteps"):
+            # LangChain keeps each step as a pair of the call and its result.
+            steps = listed(structured(value))
+            calls = [s[0] | {"output": s[1]} if dig(s, "0.tool") and s[1:] else s for s in steps]
+            if calls and all(first(call, "name", "tool", "function.name") for call in calls):
+                return key, calls
+    return "", None
 
 
 def _rounds(questions: Any, answers: Any) -> list[Any]:

@@ -48,7 +48,9 @@ _DASH = re.compile(
 )
 _ALONE = re.compile(rf"{_LEAD}{_MARK}{_NAME}{_MARK}(?:\s{{1,3}}(?:[-–]\s)?{_AFTER})?{_MARK}\s*$")
 # A shop's account and its employee, as in `旗舰店:小美(2026-03-02 09:00:10):`.
-_ACCOUNT = re.compile(rf"(?P<name>\w{{1,30}}[:：]\w{{1,20}}) ?[(（](?P<after>{_DATED})[)）][:：]")
+_ACCOUNT = re.compile(
+    rf"(?P<name>\w{{1,30}}[:：]\w{{1,20}})[ (（]+(?P<after>{_DATED})(?:[)）][:：]|$)"
+)
 _BANNER = re.compile(r"={5,} (?P<name>Human|Ai|System|Tool) Message ={5,}\s*$")
 _EVENT = re.compile(
     rf"\u200e?(?:[\[(]\s?(?P<before>{_TIME})\s?[\])]|(?P<after>{_DATED}) -)\s+(?P<text>\S.*)"

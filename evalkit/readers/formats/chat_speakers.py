@@ -103,7 +103,9 @@ def speakers_among(
             speakers[name_key(label.name)] = role
             if short := _SHORT_FORM.fullmatch(label.name):  # "Kunde (K)", and "K" from there on
                 speakers[name_key(short[2])] = role
-    for name, count in Counter(label.name for label in found if is_field(label.name)).items():
+    for name, count in Counter(
+        la.name for la in found if is_field(la.name) and _may_speak(la)
+    ).items():
         role = role_of(name, hints) if is_role_word(name) else None
         # `Member` and `Model` head a value too, but not again and again for a side that is missing.
         if count > 1 and role in ("agent", "customer") and role not in speakers.values():
@@ -111,12 +113,16 @@ def speakers_among(
     for name in _answering(found, speakers):
         speakers[name_key(name)] = role_of(name, hints)
     styles = {label.style for label in found if name_key(label.name) in speakers}
-    speakers_known, styles = bool(styles), styles or {"bracketed"}
+    only_brackets = all(label.style == "bracketed" for label in found)
     others = [
         label
         for label in found
         if name_key(label.name) not in speakers
-        and (label.time or label.style in ("colon", "bold", *(styles - {"alone", "dash"})))
+        and (
+            label.time
+            or only_brackets
+            or label.style in ("colon", "bold", *(styles - {"alone", "dash"}))
+        )
         and not is_field(label.name)
         and _is_name(label.name)
     ]
@@ -130,7 +136,7 @@ def speakers_among(
     for label in others:
         if timed:
             # Where speakers stand before a colon, `10:30 Monday` is a line of a message.
-            stray = label.style == "alone" and speakers_known and "alone" not in styles
+            stray = label.style == "alone" and styles and "alone" not in styles
             speaks = bool(label.time) and not stray
         else:
             recurs = counts[label.name] > 1

@@ -188,6 +188,10 @@ def _split(lines: list[str], hints: Hints) -> list[tuple[int, list[str]]]:
     labels = labels_of(lines)
     speakers = speakers_among(labels, hints)
     headings = [i for i, line in enumerate(lines) if _is_heading(line, first=i == 0)]
+    if len(headings) < 2 and not is_speaker(labels[0], speakers):  # the first line may come again
+        shape = re.sub(r"\d+", "", lines[0])
+        headings = [i for i, line in enumerate(lines) if re.sub(r"\d+", "", line) == shape]
+        headings *= sum(map(str.isalpha, shape)) > 5 and not shape.startswith("```")
     rules = [i for i, line in enumerate(lines) if _RULE.match(line)]
     for cuts in (headings, rules) if len(headings) > 1 else (rules,):
         voices = {

@@ -105,6 +105,9 @@ def _taken_apart(record: Json, origin: Origin, key: str | None) -> tuple[list[An
     elif key and isinstance(chat, str):
         origin.format, used = Format.CHAT, {key}
         messages, metadata = chat_messages(chat, origin.knowing(named_in(record, hints)))
+        if single:
+            messages, later = _continued(messages, record, hints, True)
+            used |= later
     elif key == "turns" and _has_own_roles(chat):  # the other keys are the user's, not an API's
         origin.format = Format.OWN
         messages, used = listed(chat), {key}

@@ -8,7 +8,8 @@ from itertools import chain, islice
 from evalkit.readers.base import Item, Json, Record, Unrecognised, attempt
 from evalkit.readers.columns import column, named
 from evalkit.readers.formats.answers import answer_keys
-from evalkit.readers.formats.chat_speakers import labels_of, speakers_among
+from evalkit.readers.formats.chat_lines import Label, label_of
+from evalkit.readers.formats.chat_speakers import labels_of, speakers_among, speaking_role
 from evalkit.readers.formats.chats import is_chat
 from evalkit.readers.formats.conversations import chat_key, to_transcript
 from evalkit.readers.formats.message_lists import chat_text_key
@@ -143,6 +144,7 @@ def _by_layout(table: Table, start: list[Row], origin: Origin) -> Iterator[Item]
     rows = chain(start, table.rows)
     sample: list[Json] = [dict(row.cells) for row in start]
     layout = layout_of(sample, hints)
+    text = layout.fields.get("text")
     chats = [key for row in sample if (key := chat_key(row, hints)) and row[key]]
     if "chat" not in hints.columns and not any(
         _may_be_chat(row[k]) for row in sample for k in {*chats}
@@ -173,6 +175,9 @@ def _by_layout(table: Table, start: list[Row], origin: Origin) -> Iterator[Item]
         for item in _by_layout(table, start, told):
             origin.format = told.format
             yield item
+    elif text and all(_label(row[text], hints) for row in sample):
+        layout = layout._replace(fields=layout.fields | {"speaker": "speaker"})
+        yield from _by_turn((_with_speaker(row, text, hints) for row in rows), layout, origin)
     else:
         cause = f"its columns {shown} are not those of a chat; {_FIX}"
         raise Unrecognised(table.place, cause, advice(sample, hints))
@@ -209,6 +214,18 @@ def _with_messages(row: Row, rounds: dict[str, str]) -> Row:
         {"role": role, "content": text} for role, text in said if not is_empty(text)
     ]
     return row._replace(cells=cells)
+
+
+def _label(cell: str, hints: Hints) -> Label | None:
+    label = label_of(cell)
+    return label if label and label.text and speaking_role(label.name, hints) else None
+
+
+def _with_speaker(row: Row, text: str, hints: Hints) -> Row:
+    """A row whose one cell is `Agent: Hello`."""
+    label = _label(row.cells[text], hints)
+    cells = {"speaker": label.name, text: label.text} if label else {}
+    return row._replace(cells=row.cells | cells)
 
 
 def _hold_names(columns: tuple[str, ...], sample: list[Json], hints: Hints) -> bool:

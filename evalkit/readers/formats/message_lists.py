@@ -1,6 +1,6 @@
 """Finding the list of messages in a JSON record, and what its items' keys mean."""
 
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 from evalkit.readers import structure
@@ -111,6 +111,7 @@ def as_messages(items: list[Any], record: Json, origin: Origin) -> list[Any]:
         return [message for row in rows for message in _round(row, rows, origin.hints)]
     if len(rows) < len(items):
         return [message for item in items for message in _pair(item)]
+    rows = _oldest_first([each for row in rows for each in _with_replies(row)], origin.hints)
     shape = tuple(rows[0])
     if people := named_in(record, origin.hints):
         origin = origin.knowing(people)
@@ -125,6 +126,19 @@ def as_messages(items: list[Any], record: Json, origin: Origin) -> list[Any]:
     if len(messages) > 3 and not any(_sender(m, origin.hints) or "role" in m for m in messages):
         return [m | {"speaker": "AB"[index % 2]} for index, m in enumerate(messages)]
     return messages
+
+
+def _with_replies(row: Json) -> list[Json]:
+    replies = objects(row.get("replies") or row.get("children"))
+    return [row, *(each for reply in replies for each in _with_replies(reply))]
+
+
+def _oldest_first(rows: list[Json], hints: Hints) -> list[Json]:
+    """Where the messages are numbered, and the numbers fall."""
+    key = column("order", tuple(rows[0]), hints) or "index"
+    numbers: list[Any] = [row.get(key) for row in rows]
+    falling = all(type(n) is int for n in numbers) and all(a > b for a, b in pairwise(numbers))
+    return rows[::-1] if falling else rows
 
 
 def with_speakers(lines: list[str], record: Json) -> list[Json]:
@@ -259,8 +273,8 @@ def _is_rounds(rows: list[Json], hints: Hints, *, cases: bool = False) -> bool:
 
     Items of a `question` and an `answer` are more often separate `cases`.
     """
-    if any(is_message(row) for row in rows[:5]):
-        return False
+    if any(is_message(row) for row in rows[:5]):  # a message may have its reply beside it
+        return cases and all(isinstance(first(row, "response", "reply"), str) for row in rows)
     if cases and all(answer_keys(tuple(rows[0]), hints)) and is_plain_answer(rows[0], hints):
         return True
     sides = _sides(rows, hints)

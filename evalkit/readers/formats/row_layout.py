@@ -128,7 +128,8 @@ def _one_side(rows: Sequence[Json], fields: dict[str, str], taken: set[str]) -> 
     for name in rows[0] if "text" in fields and "speaker" not in fields else ():
         labels = {str(row.get(name)) for row in rows}
         sides = {role_of(label, Hints()) for label in labels} & {"agent", "customer"}
-        if name not in taken and sides and all(map(is_role_word, labels)):
+        free = name not in taken and not structure.recipient_column([name])
+        if free and sides and all(map(is_role_word, labels)):
             return name
     return None
 
