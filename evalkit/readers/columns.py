@@ -4,10 +4,17 @@ import re
 from functools import lru_cache
 
 from evalkit.readers.hints import Hints, name_key
+from evalkit.readers.speakers import titles_of
 
 
 def _joined(starts: str, ends: str) -> str:
     return " ".join(start + end for start in starts.split() for end in ends.split())
+
+
+def _said_by(titles: list[str], words: list[str]) -> re.Pattern[str]:
+    """Keys of a side and a word for speech: `botreply`, `kundenfrage`, `fragedeskunden`."""
+    who, what = "|".join(titles), "|".join((*words, "text|message|utterance|nachricht|消息"))
+    return re.compile(f"({who})(e?n)?({what})|(({what})de[sr]|antwort)({who})(e?n|s)?")
 
 
 CONVERSATION_IDS = " ".join(
@@ -20,27 +27,6 @@ CONVERSATION_IDS = " ".join(
         ),
         "contact_id",
         _joined("会话 对话 工单 通话 聊天 录音", "id 编号 号"),
-    )
-)
-_ASKED = " ".join(
-    (
-        _joined(
-            "user customer client", "_message _text _query _question _input _utterance _request"
-        ),
-        _joined("kunden nutzer benutzer", "text frage anfrage nachricht anliegen eingabe"),
-        "frage_des_kunden nachricht_des_kunden",
-        _joined("用户 客户 顾客 访客 买家", "消息 问题 提问 输入 咨询"),
-    )
-)
-_ANSWERED = " ".join(
-    (
-        _joined(
-            "agent bot assistant chatbot ai model llm",
-            "_response _reply _answer _message _text _output",
-        ),
-        _joined("agenten agent bot chatbot ki mitarbeiter", "antwort text"),
-        "antwort_des_agenten antwort_des_bots antwort_des_mitarbeiters antwort_agent",
-        _joined("客服 坐席 机器人 模型 ai", "回复 回答 消息 答案"),
     )
 )
 
@@ -76,9 +62,9 @@ _NAMES = {
         gesprächsverlauf chatverlauf verlauf gespräch konversation unterhaltung protokoll
         chatprotokoll gesprächsprotokoll nachrichten 对话 对话内容 对话记录 聊天记录 聊天内容
         会话内容 会话记录 通话内容 转写文本 会话""",
-    "question": f"""user_input question input query prompt instruction {_ASKED} request frage
-        anfrage eingabe 问题 提问 输入""",
-    "answer": f"""actual_output answer response output reply completion {_ANSWERED}
+    "question": """user_input question input query prompt instruction request frage anfrage eingabe
+        问题 提问 输入""",
+    "answer": """actual_output answer response output reply completion
         generated_answer prediction antwort ausgabe 回答 答案 回复 输出""",
     "context": """retrieval_context retrieved_contexts contexts context documents source_documents
         kontext dokumente 上下文 参考资料 文档""",
@@ -88,6 +74,10 @@ _NAMES = {
     "state": "state",
 }
 _KEYS = {field: [name_key(name) for name in names.split()] for field, names in _NAMES.items()}
+_OF_A_SIDE = {
+    "question": _said_by(titles_of("customer"), [*_KEYS["question"], "anliegen", "咨询"]),
+    "answer": _said_by([*titles_of("agent"), "ai", "ki", "model", "llm", "模型"], _KEYS["answer"]),
+}
 _CONVERSATION_IDS = [name_key(name) for name in CONVERSATION_IDS.split()]
 ROW_NUMBERS = ("nr", "no", "nummer", "number", "序号")
 """Beside a role and a text, these tell the conversations apart if they repeat."""
@@ -138,7 +128,9 @@ def names_a_conversation(name: str) -> bool:
 @lru_cache(maxsize=256)
 def _known(names: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
     by_key = {column_key(name): name for name in reversed(names)}
-    return {
-        field: tuple(dict.fromkeys(by_key[key] for key in keys if key in by_key))
-        for field, keys in _KEYS.items()
-    }
+    known = {field: [by_key[key] for key in keys if key in by_key] for field, keys in _KEYS.items()}
+    for field, pattern in _OF_A_SIDE.items():
+        # `Customer Query` tells more than a bare `request` or `Frage` does.
+        at = len({*known[field]} & {by_key.get(key) for key in _KEYS[field][:6]})
+        known[field][at:at] = [name for name in names if pattern.fullmatch(column_key(name))]
+    return {field: tuple(dict.fromkeys(found)) for field, found in known.items()}

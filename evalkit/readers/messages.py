@@ -246,10 +246,13 @@ def _fields(message: Json, origin: Origin) -> Iterator[Json]:
         return
     if role != "tool_result" and _SAYS_SOMETHING.isdisjoint(message) and message.keys() - _OWN_KEYS:
         sizes = prose_by_column([message], (*_OWN_KEYS, *ROLE_KEYS))
-        key = max(filter(sizes.get, sizes), key=sizes.__getitem__, default="")
-        raise ValueError(
-            "it has no text" + f"; if that is in {key!r}, say --map text={key}" * bool(key)
-        )
+        key = max(sizes, key=sizes.__getitem__, default="")
+        if sizes.get(key, 0) > 4 or (key and len(message) == 2):
+            raise ValueError(f"it has no text; if that is in {key!r}, say --map text={key}")
+        if "type" not in message:
+            raise ValueError("it has no text")
+        origin.account.left_out["an event without text"] += 1
+        return
     content = first(message, "content.parts", *_TEXT_KEYS, "refusal", "audio.transcript")
     if role == "tool_call":
         yield from _calls(message, content)

@@ -80,6 +80,8 @@ def _by_shape(part: Json, kind: str) -> str | Json:
         return call(part)
     if first(part, *_CALL_IDS) and (found := outcome(part)) is not None:
         return result(part, found)
+    if all(value is None for value in part.values()):
+        return ""
     text = first(part, "text", "content")
     if not isinstance(text, str) or any(word in kind for word in _MEDIA):
         return placeholder(part)

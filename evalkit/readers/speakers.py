@@ -129,6 +129,10 @@ def words_in(name: str) -> tuple[str, ...]:
     return (*words, *heads, *(title for title, _ in _CHINESE if title in name))
 
 
+def titles_of(side: Role) -> list[str]:
+    return [title for title, role in _BY_TITLE.items() if role == side]
+
+
 def looks_like_name(text: str) -> bool:
     """A person's name or id, and nothing that somebody said."""
     words = text.split()

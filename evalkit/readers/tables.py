@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from evalkit.text.plain import plain_text
 _TITLE_ROWS = 30
 _NUMBER = re.compile(r"\s*-?\d[\d.,]*\s*")
 _CLOCK = re.compile(r"^[\d./T -]*\d:\d\d")
-_RULE = re.compile(r":?-{3,}:?|")
+_RULE = re.compile(r":?-{3,}:?|```\w*|")
 PARAGRAPH = "paragraph no."
 """An extra column of a table without a header, which counts the empty lines above a row."""
 Fits = Callable[[tuple[str, ...]], bool]
@@ -73,7 +73,8 @@ def tables(source: Source, fits: Fits | None = None, *, headless: bool = False) 
         at = _header(start, fits)
         if headless and not (fits and fits(_names(start[at].values))) and _has_no_header(start, at):
             header = Cells(place, [""] * max(len(line.values) for line in start))
-            rows = _rows(chain(start, lines), header, delimiter, paragraphs=True)
+            below_titles = dropwhile(lambda line: sum(map(bool, line.values)) < 2, start[:at])
+            rows = _rows(chain(below_titles, start[at:], lines), header, delimiter, paragraphs=True)
             yield Table(place, (*_names(header.values), PARAGRAPH), rows)
         else:
             rows = _rows(chain(start[at + 1 :], lines), start[at], delimiter)

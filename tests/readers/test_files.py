@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import evalkit
+from evalkit.cli.read import read as read_command
 from tests.readers.reading import said, salvage
 
 FILES = Path(__file__).parent / "files"
@@ -147,3 +148,24 @@ def test_what_is_incomplete_is_shown_and_not_scored(name, turns, cause, caplog):
 def test_errors(name, count, cause):
     read, (error,) = salvage(FILES / name)
     assert (len(read), cause in error) == (count, True)
+
+
+def test_the_account_on_a_terminal(capsys, monkeypatch):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    read_command([str(FILES / "by_id_other_text_key.json"), str(FILES / "cut_attribute.json")])
+    assert capsys.readouterr().err.splitlines()[-7:] == [
+        "format       lists of messages; traces",
+        "found        text in 'source'",
+        "transcripts  3",
+        "turns        4 customer, 4 agent",
+        "agent        the turns that the input marks as the agent's",
+        "left out     the text under 'target' (1)",
+        "doubtful     1, which will not be scored",
+    ]
+
+
+def test_a_correct_agent_passes_a_rule_on_its_calls(tmp_path):
+    rubric = FILES / "only-track.yaml"
+    trace = FILES / "openinference-tool-use.json"
+    run = evalkit.score(trace, rubric=rubric, judge="none", out=tmp_path / "run")
+    assert [report.verdict for report in run.reports()] == ["pass"]

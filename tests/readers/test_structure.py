@@ -52,6 +52,12 @@ ONE = {
     "HTML bodies": each(lambda who, text: {"ticket_id": 3, "role": who, "body": f"<p>{text}</p>"}),
     "a recipient's role": "to_type,from_type,text\n" + "".join(
         each("{},{}\n".format, ("agent,customer", "customer,agent"))),
+    "numbered newest first": {"messages": [m | {"index": n} for n, m in enumerate(MESSAGES)][::-1]},
+    "nested replies": {"messages": [MESSAGES[n] | {"replies": [MESSAGES[n + 1]]} for n in (0, 2)]},
+    "a reply beside each message": {"messages": [
+        MESSAGES[n] | {"response": TEXTS[n + 1]} for n in (0, 2)]},
+    "the label in the text's cell": "chat_id,text\n" + lines("1,{}: {}\n"),
+    "a title above rows without a header": "Export\n" + lines("{}\t{}\tASK\n"),
     "a logger's lines": lines("2026-03-02 09:00:00,123 - chat - INFO - {}: {}\n"),
     "a root logger's lines": lines("INFO:root:{}: {}\n"),
     "a round a line": "".join(f"User: {TEXTS[n]} | Bot: {TEXTS[n + 1]}\n" for n in (0, 2)),
@@ -139,6 +145,7 @@ REFUSED = {
         "its times run backwards"),
     "JSON as speech": ({"question": {"a": "Where is it?", "b": 2}, "answer": "Here."},
                        "JSON stands as the words of the customer"),
+    "base64": ({"question": "V2hlcmUgaXMgaXQ/", "answer": "VG9tb3Jyb3cu"}, "base64 stands"),
     "labels inside": (f'id,role,text\n1,user,"{LONG}"\n1,agent,Bye', "inside another speaker"),
     "a chat in the metadata": ({"question": "Hi", "answer": "Hello", "log": LONG},
                                "if that is the conversation, say --map chat=log"),
@@ -177,3 +184,35 @@ def test_the_advised_flags_read_the_file(flags):
     pairs = [word for word in flags.split(",")[0].split() if "=" in word]
     read, errors = salvage(path, map=pairs, agent="B", doubtful="error")
     assert (said(read[0])[:2], errors) == (TALK[:2], [])
+
+
+def test_what_stands_beside_a_question_and_its_answer_is_read():
+    asked = {"question": TEXTS[2], "answer": TEXTS[3]}
+    assert said(load(asked | {"history": "User: {}\nBot: {}".format(*TEXTS)})[0]) == TALK
+    for calls in (
+        {"tool_calls": [{"name": "track", "arguments": {"order": 7}, "result": "tomorrow"}]},
+        {"intermediate_steps": [[{"tool": "track", "tool_input": {"order": 7}}, "tomorrow"]]},
+    ):
+        tracked = ['tool_call track: {"order": 7}', "tool_result track: tomorrow"]
+        assert said(load(asked | calls)[0]) == [TALK[2], *tracked, TALK[3]]
+
+
+def test_speech_that_reached_no_turn_is_named(caplog):
+    load({"question": TEXTS[0], "answer": TEXTS[1], "follow_up_answer": TEXTS[3]})
+    assert "the text in 'follow_up_answer' reached no turn" in caplog.text
+
+
+def test_a_first_line_that_comes_again_parts_chats():
+    chats = "".join(f"Session of 2026-03-0{day}\n" + lines("{}: {}\n") for day in (2, 3))
+    assert [said(transcript) for transcript in load(chats)] == [TALK, TALK]
+
+
+def test_a_long_call_is_one_conversation():
+    call = (f"[00:{n // 60:02}:{n % 60:02}] {TALK[n % 4]}" for n in range(700))
+    read, errors = salvage(write("\n".join(call)), doubtful="error")
+    assert ([len(transcript.turns) for transcript in read], errors) == ([700], [])
+
+
+def test_a_team_that_writes_no_full_stop_still_speaks():
+    (found,) = load("Agent: Hi.\n" + "Customer: Well?\nRepair team: we will send a new one\n" * 2)
+    assert [turn.speaker for turn in found.turns[2::2]] == ["Repair team"] * 2

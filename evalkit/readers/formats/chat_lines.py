@@ -31,8 +31,8 @@ _PHONE = re.compile(r"\+\d[\d\s()-]{6,20}")
 _EMOJI = r"(?:[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f\u200d]{1,8}\s?)?"
 _MARK = r"(?:\*\*|__|\*)?"
 _BULLETS = r"[ \t\xa0\u3000\u200b\u200e]{0,12}(?:(?:>|[-*+•]|\d{1,4}[.)]|#{1,6})\s){0,2}"
-_LOGGER = r"(?:[\w.]{1,40} [-|] )?"
-_LOG = rf"{_LOGGER}\[?(?:INFO|DEBUG)\]?(?::[\w.]{{1,40}}:|:?\s{{1,5}}(?:[-|]\s)?{_LOGGER})"
+_LOGGER = r"(?:[\w.]{1,40} [-–|] )?"
+_LOG = rf"{_LOGGER}\[?(?:INFO|DEBUG)\]?(?::[\w.]{{1,40}}:|:?\s{{1,5}}(?:[-–|]\s)?{_LOGGER})"
 _LEAD = rf"{_BULLETS}{_EMOJI}{_MARK}(?:{_BEFORE}\s{{0,3}}[-–|]?\s{{0,3}})?(?:{_LOG})?{_EMOJI}"
 
 _COLON = re.compile(
@@ -68,10 +68,10 @@ class Label(NamedTuple):
 
 
 def label_of(line: str) -> Label | None:
-    start = line[:200]
+    start = line[:200].replace("\xa0", " ")
     if banner := _BANNER.match(start):  # LangChain's pretty_print
         return Label(banner["name"].lower(), "", None, "bracketed")
-    alone = _ALONE.match(line) if len(line) < 200 else None
+    alone = _ALONE.match(start) if len(line) < 200 else None
     dash = _DASH.match(start)
     for style, found in (
         ("colon", _ACCOUNT.match(start)),

@@ -8,6 +8,7 @@ from evalkit.readers.formats.chat_lines import Label, label_of
 from evalkit.readers.hints import Hints, name_key
 from evalkit.readers.source import Origin
 from evalkit.readers.speakers import is_field, is_role_word, role_of
+from evalkit.readers.structure import prose
 from evalkit.transcript import Role
 
 _SHORT_FORM = re.compile(r"(.+?)\s*[(（](\w{1,5})[)）]")
@@ -162,7 +163,10 @@ def _answering(labels: list[Label], speakers: dict[str, Role | None]) -> set[str
         if before == "customer"
         and (after == "customer" or (after is None and counts[label.name] > 1))
         and name_key(label.name) not in speakers
-        and label.text.endswith(_SENTENCE_ENDS)
+        and (
+            label.text.endswith(_SENTENCE_ENDS)
+            or (counts[label.name] > 1 and prose(label.text) > 15)
+        )
         and (counts[label.name] > 1 or (" " in label.name and label.name.istitle()))
         and len(label.name.split()) <= 5
         and not is_field(label.name)

@@ -18,7 +18,7 @@ _ROLES = {
 
 
 def is_contact_lens(value: Json) -> bool:
-    if {"ContactId", "EventType", "Channel"} <= value.keys():  # an event of the Kinesis stream
+    if "ContactId" in value and value.keys() & {"EventType", "StreamingEventType"}:  # Kinesis
         return True
     items = _items(value)[:1] if "Transcript" in value or "Segments" in value else []
     return any(item.keys() & {"ParticipantId", "ParticipantRole", "AbsoluteTime"} for item in items)

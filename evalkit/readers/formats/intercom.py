@@ -35,7 +35,7 @@ def read_intercom(record: Record) -> Iterator[Item]:
     if "conversation_parts" not in conversation and "ticket_parts" not in conversation:
         fix = "Intercom's lists leave the replies out, so retrieve each conversation by its id"
         place, doubt = origin.name, f"only the first message of a conversation is there; {fix}"
-    elif total > len(parts):
+    elif int(total) > len(parts):
         doubt = f"conversation {conversation.get('id')} lacks some of its {total} parts; {AS_IT_IS}"
     custom = dict(first(conversation, "custom_attributes", "ticket_attributes") or {})
     request = {

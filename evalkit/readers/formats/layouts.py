@@ -18,6 +18,7 @@ from evalkit.readers.formats.row_layout import Layout, advice, are_exchanges, la
 from evalkit.readers.formats.turn_rows import TurnRows
 from evalkit.readers.hints import Hints
 from evalkit.readers.messages import is_message
+from evalkit.readers.parsing.delimited import separator
 from evalkit.readers.parsing.web_tables import is_web_table
 from evalkit.readers.parsing.workbooks import is_workbook
 from evalkit.readers.shapes import is_empty
@@ -98,7 +99,8 @@ def _is_regular(start: list[Row], source: Source) -> bool:
     cells = ([cell for name, cell in row.cells.items() if name != PARAGRAPH] for row in start)
     if len(start) < 2 or any(sum(map(bool, row)) < 2 for row in cells):
         return False
-    labels = labels_of(source.head.split("\n")[:_SAMPLE])
+    delimiter = separator(source)
+    labels = labels_of([line for line in source.head.split("\n")[:_SAMPLE] if delimiter in line])
     speakers = speakers_among([la for la in labels if la and la.style != "dash"], source.hints)
     return len(speakers) < 2 and 10 * sum(bool(row.fault) for row in start) <= len(start)
 
@@ -188,7 +190,7 @@ def _chat_column(sample: list[Json], hints: Hints) -> str | None:
     keys = [chat_text_key(row, hints) for row in sample[:10]]
     name = max(filter(None, keys), key=keys.count, default=None)
     filled = sum(bool(row[name]) for row in sample[:10]) if name else 0
-    return name if 2 * keys.count(name) > filled else None
+    return name if 2 * keys.count(name) >= filled else None
 
 
 def _may_be_chat(cell: object) -> bool:

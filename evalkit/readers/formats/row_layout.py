@@ -97,7 +97,8 @@ def _by_values(
 ) -> dict[str, str]:
     """The columns of the role, speaker, text and time, where their names do not tell."""
     rows = [structure.flat(each) for each in sample]
-    own = structure.flat(row)
+    alike = (each for each, whole in zip(rows, sample, strict=True) if whole.keys() == row.keys())
+    own = {name for each in (structure.flat(row), *alike) for name in each}
     taken = {name for each in rows for name in each if name not in own} | {*fields.values(), *roles}
     taken |= {*candidates("id", tuple(row), hints), *hints.columns.values()}
     if text := fields.get("text"):
