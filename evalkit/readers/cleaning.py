@@ -30,7 +30,7 @@ def clean(turns: list[Turn], account: Account, *, own: bool = False) -> list[Tur
         text = turn.text
         if "\\u" in text and turn.role in ("tool_call", "tool_result"):
             turn.text = text = _ESCAPE.sub(_unescaped, text)
-        dense = len(text) >= _RAW and max(map(len, text.split(" "))) >= _RAW
+        dense = len(text) >= _RAW and _has_long_word(text)
         if (dense or "base64," in text) and (shown := _without_base64(text)) != text:
             turn.text, turn.arguments = shown, _without_base64(turn.arguments)
             account.left_out["the content of an image or a file"] += 1
@@ -43,6 +43,11 @@ def clean(turns: list[Turn], account: Account, *, own: bool = False) -> list[Tur
         else:
             cleaned.append(turn)
     return cleaned
+
+
+def _has_long_word(text: str) -> bool:
+    half = _RAW // 2
+    return any(text.find(" ", at, at + half) < 0 for at in range(0, len(text) - half + 1, half))
 
 
 def _without_base64(value: Any) -> Any:

@@ -145,11 +145,11 @@ def message_turns(message: Any, origin: Origin) -> Iterator[Turn]:
         yield turn
         return
     settled = message.get("role") in _ROLES
-    mapped = {field: dig(message, path) for field, path in origin.hints.columns.items()}
-    message = unwrapped(message) | {
+    message = unwrapped(given := message) | {
         "content" if field == "text" else field: value
-        for field, value in mapped.items()
-        if field in _OWN_KEYS and value is not None and (field != "role" or not settled)
+        for field, path in origin.hints.columns.items()
+        if field in _OWN_KEYS and (field != "role" or not settled)
+        if (value := dig(given, path)) is not None
     }
     stamp = when(first(message, *_TIME_KEYS), origin)
     if (offset := first(message, "offset", "start")) is not None:
@@ -271,7 +271,7 @@ def _fields(message: Json, origin: Origin) -> Iterator[Json]:
         files = objects(message.get("attachments"))
         found = [*parts.parts(content), *map(parts.attached, files)]
         seen = {part.get("call_id") for part in found if isinstance(part, dict)} - {None}
-        made = first(message, *CALL_KEYS, *(f"additional_kwargs.{key}" for key in CALL_KEYS))
+        made = first(message, *CALL_KEYS) or first(message.get("additional_kwargs"), *CALL_KEYS)
         called = [call for call in parts.calls(made) if call["call_id"] not in seen]
         before = any(message.get(key) for key in _CALLED_BEFORE)
         results = listed(first(message, *_RESULT_KEYS[0 if called else 2 :]))

@@ -47,14 +47,20 @@ class Groups(_Scratch):
             "CREATE TABLE keys (n INTEGER PRIMARY KEY, key TEXT UNIQUE);"
             "CREATE TABLE items (n INTEGER, value BLOB); CREATE INDEX by_key ON items (n)"
         )
+        self._last: tuple[str | None, int] = (None, 0)
         self.repeats = False
         """Whether any key has more than one value."""
 
     def add(self, key: str, value: object) -> None:
-        key, stored = plain_text(key), pickle.dumps(value)
-        if not self._run("INSERT OR IGNORE INTO keys (key) VALUES (?)", key).rowcount:
+        if key == self._last[0]:  # the rows of a conversation mostly stand together
             self.repeats = True
-        self._run("INSERT INTO items SELECT n, ? FROM keys WHERE key = ?", stored, key)
+        else:
+            name = plain_text(key)
+            self.repeats |= not self._run(
+                "INSERT OR IGNORE INTO keys (key) VALUES (?)", name
+            ).rowcount
+            self._last = key, self._run("SELECT n FROM keys WHERE key = ?", name).fetchone()[0]
+        self._run("INSERT INTO items VALUES (?, ?)", self._last[1], pickle.dumps(value))
 
     def get(self, key: str) -> list[Any]:
         query = "SELECT value FROM keys JOIN items USING (n) WHERE key = ? ORDER BY items.rowid"

@@ -30,17 +30,17 @@ def plain_text(text: str) -> str:
 
 def plain(value: object, depth: int = 0) -> Any:
     """`value` as JSON data: NaN and infinity become None, dates and other objects text."""
+    if isinstance(value, str):
+        return plain_text(value if type(value) is str else str.__str__(value))
     if value is None or isinstance(value, bool):
         return value
-    if isinstance(value, str):
-        return plain_text(str.__str__(value))
     if isinstance(value, int):
         return int(value)
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
     if depth >= MAX_NESTING:
         raise ValueError(TOO_DEEP)
-    if isinstance(value, Mapping):
+    if isinstance(value, dict | Mapping):
         return {plain_text(str(key)): plain(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [plain(item, depth + 1) for item in value]

@@ -35,6 +35,7 @@ _LOGGER = r"(?:[\w.]{1,40} [-–|] )?"
 _LOG = rf"{_LOGGER}\[?(?:INFO|DEBUG)\]?(?::[\w.]{{1,40}}:|:?\s{{1,5}}(?:[-–|]\s)?{_LOGGER})"
 _LEAD = rf"{_BULLETS}{_EMOJI}{_MARK}(?:{_BEFORE}\s{{0,3}}[-–|]?\s{{0,3}})?(?:{_LOG})?{_EMOJI}"
 
+_USUAL = re.compile(r"(?!INFO|DEBUG)([A-Za-z]{1,30}): ")
 _COLON = re.compile(
     rf"{_LEAD}{_MARK}{_NAME}{_MARK}(?:\s{{0,3}}(?:[-–,]\s)?{_AFTER})?{_MARK}\s{{0,3}}"
     rf"(?:：|(?<!\d):(?!//)|:(?!\d\d\b|//))(?:(?:\*\*|__|\*)(?=\s|$)|\*\*)?"
@@ -68,6 +69,8 @@ class Label(NamedTuple):
 
 
 def label_of(line: str) -> Label | None:
+    if usual := _USUAL.match(line):  # the hot path
+        return Label(usual[1], line[usual.end() :].strip(), None, "colon")
     start = line[:200].replace("\xa0", " ")
     if banner := _BANNER.match(start):  # LangChain's pretty_print
         return Label(banner["name"].lower(), "", None, "bracketed")

@@ -47,8 +47,9 @@ class Layout(NamedTuple):
 
     @property
     def is_turn(self) -> bool:
-        sides = any("agent" in FLAGS[name_key(flag)] for flag in self.flags)
-        return "text" in self.fields and bool(self.roles or sides or "speaker" in self.fields)
+        if self.roles or "speaker" in self.fields:
+            return "text" in self.fields
+        return "text" in self.fields and any("agent" in FLAGS[name_key(f)] for f in self.flags)
 
 
 def layout_of(sample: Sequence[Json], hints: Hints, row: Json | None = None) -> Layout:

@@ -101,6 +101,8 @@ def is_recording(values: Iterable[Any]) -> bool:
 
 def clock(value: Any, *, recording: bool = False) -> float | None:
     """Seconds. `09:30` is a time of day, but in a recording it is minutes and seconds."""
+    if value is None:
+        return None
     text = unicodedata.normalize("NFKC", str(value)).strip()
     if re.fullmatch(r"\d{1,7}([.,]\d+)?s?", text):
         return float(text.rstrip("s").replace(",", "."))
