@@ -3,6 +3,7 @@
 import base64
 import os
 import re
+from functools import cached_property
 from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 from evalkit.support.digest import digest
@@ -64,7 +65,7 @@ class Address:
         """The model and its host, safe to print."""
         return f"{self.model} at {self.origin}" if self._url else self.model
 
-    @property
+    @cached_property
     def identity(self) -> str:
         """A hash of the endpoint, which stays the same when a key in its URL is changed."""
         if self._url is None:
