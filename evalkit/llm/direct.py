@@ -73,6 +73,7 @@ class Direct:
 
         self._listing = listing
         self._client = client_for(address, key, seconds)
+        self._url = f"{self._client.base_url}chat/completions"  # joined once, not for each call
         # The client would fill these in from OpenAI's variables, whatever the server.
         unsent = dict.fromkeys(("Authorization", "OpenAI-Organization", "OpenAI-Project"), Omit())
         self._headers = unsent | headers_for(address, key)
@@ -81,7 +82,7 @@ class Direct:
         """The completion as plain JSON. Building the client's types would double the work."""
         body = json.dumps(body_of(call, self._listing), ensure_ascii=False, separators=(",", ":"))
         content = await self._client.post(
-            "/chat/completions",
+            self._url,
             content=body.encode(errors="replace"),
             cast_to=bytes,
             options={"headers": self._headers},
