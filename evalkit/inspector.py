@@ -57,15 +57,16 @@ class QualityInspector:
 
     async def ainspect(self, transcript: Transcript) -> Report:
         """The report on `transcript`."""
-        return await self._inspect(transcript, self.agent)
+        return await self._inspect(self.admit(transcript), self.agent)
 
     async def ainspect_in_batch(self, transcript: Transcript) -> Report:
-        """As `ainspect`, but once the model takes no more calls, the dimensions are errors.
+        """The report on a transcript that `admit` gave.
 
-        The rules are still checked, so a run accounts for its whole input. `halt` has the cause.
+        Once the model takes no more calls, the dimensions are errors and `halt` has the cause.
+        The rules are still checked, so a run accounts for its whole input.
         """
         try:
-            return await self.ainspect(transcript)
+            return await self._inspect(transcript, self.agent)
         except Unavailable as halt:
             self.halt = halt
         return await self._inspect(transcript, self.agent.failing(self.setup.judge, str(self.halt)))
@@ -76,7 +77,6 @@ class QualityInspector:
         return self.options.concurrency * (4 if self.setup.calls_model else 1)
 
     async def _inspect(self, transcript: Transcript, agent: EvaluationAgent) -> Report:
-        transcript = self.admit(transcript)
         try:
             outline = self.preprocessor.outline(transcript)
         except CheckError as error:  # one of the rubric's own event patterns took too long

@@ -93,9 +93,9 @@ class _ServersJudge:
 class _Inspector(QualityInspector):
     served: Mapping[str, DimensionResult]
 
-    async def ainspect(self, transcript: Transcript) -> Report:
+    async def ainspect_in_batch(self, transcript: Transcript) -> Report:
         if transcript.id not in self.served:
-            return await super().ainspect(transcript)
+            return await super().ainspect_in_batch(transcript)
         outline = self.preprocessor.outline(transcript)
         rules = self.engine.check(transcript, outline)
         return self.fusion.fuse(transcript, outline, rules, [self.served[transcript.id]])

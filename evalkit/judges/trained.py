@@ -16,8 +16,9 @@ from evalkit.judges.features import Block, Describer
 from evalkit.judges.local import LocalJudge
 from evalkit.judges.passages import Passage, passages, remarks, replies
 from evalkit.judges.trained_choice import Chooser
-from evalkit.judges.trained_file import KIND, JudgeFile, mark
+from evalkit.judges.trained_file import KIND, JudgeFile, mark, masked_mark
 from evalkit.judges.trained_score import Scorer
+from evalkit.preprocess.redaction import has_masks
 from evalkit.rubric.loading import load_rubric
 from evalkit.rubric.model import Dimension, Rubric
 from evalkit.support.digest import digest
@@ -159,7 +160,9 @@ class TrainedJudge:
             made = remarks(case.transcript, case.turns, case.excerpt)
             blended = (file.choice_blends[name], told[name].raw_choice) if told else ()
             judged[name] = self._choosers[name].judge(encoder, made, words, *blended)
-        trained_on = mark(case.transcript) in self._trained_on
+        trained_on = mark(case.transcript) in self._trained_on or (
+            masked_mark(case.transcript) in self._trained_on and has_masks(case.transcript)
+        )
         return {
             name: replace(
                 each,

@@ -12,6 +12,7 @@ from evalkit.judges.features import Hint, layout
 from evalkit.judges.similarity import Talk
 from evalkit.judges.trained_choice import ChoiceHead
 from evalkit.rubric.model import Dimension
+from evalkit.support.digest import digest
 from evalkit.support.json_files import FileKind
 from evalkit.transcript import Transcript
 
@@ -72,6 +73,11 @@ def decide(position: float, dimension: Dimension, chances: ConfidenceMap) -> tup
 def mark(transcript: Transcript) -> str:
     """Tells a transcript again, without telling what it says."""
     return transcript.text_digest()[:12]
+
+
+def masked_mark(transcript: Transcript) -> str:
+    """Tells it again after `--redact`, whose masks keep the length of each turn."""
+    return digest([(turn.role, len(turn.text)) for turn in transcript.turns])[:12]
 
 
 class JudgeFile(BaseModel):

@@ -13,7 +13,7 @@ from evalkit.judges.local import can_judge
 from evalkit.judges.passages import passages
 from evalkit.judges.trained import TrainedJudge
 from evalkit.judges.trained_choice import ChoiceHead
-from evalkit.judges.trained_file import KIND, Head, JudgeFile, mark
+from evalkit.judges.trained_file import KIND, Head, JudgeFile, mark, masked_mark
 from evalkit.labels.label import FEWEST, Answer, Label
 from evalkit.labels.table import Labels, warn_of
 from evalkit.learning.base_run import BaseRun, has_one_model
@@ -28,7 +28,6 @@ from evalkit.learning.training_labels import (
     from_table,
     from_teacher,
 )
-from evalkit.preprocess.redaction import redact
 from evalkit.readers.read import read
 from evalkit.rubric.loading import load_rubric
 from evalkit.rubric.model import Dimension, Rubric
@@ -181,7 +180,7 @@ def _fit(
         builtin=True,
         hints=described.hints,
         everyday=described.everyday,
-        trained_on=sorted({mark(form) for t in chosen for form in (t, redact(t))}),
+        trained_on=sorted({each for t in chosen for each in (mark(t), masked_mark(t))}),
     )
     return file, learnt
 

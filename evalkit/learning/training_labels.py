@@ -11,7 +11,7 @@ from pathlib import Path
 from evalkit.labels.cells import Ids, score_in
 from evalkit.labels.label import Label, usable
 from evalkit.labels.table import Labels, read_labels, warn_of
-from evalkit.preprocess.redaction import redact
+from evalkit.preprocess.redaction import same_but_for_masks
 from evalkit.readers.hints import name_key
 from evalkit.report import DimensionResult
 from evalkit.rubric.loading import load_rubric
@@ -116,8 +116,9 @@ def shared(run: Run, transcripts: Mapping[str, Transcript]) -> dict[str, list[Di
     found, changed, redacted = {}, 0, run.setup.redacted
     for stored, report in run.records():
         if ours := transcripts.get(stored.id):
-            ours = redact(ours) if redacted else ours
-            if ours.text_digest() == stored.text_digest():
+            if ours.text_digest() == stored.text_digest() or (
+                redacted and same_but_for_masks(ours.turns, stored.turns)
+            ):
                 found[stored.id] = report.dimensions
             else:
                 changed += 1

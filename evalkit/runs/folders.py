@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
+from evalkit.preprocess.redaction import same_but_for_masks
 from evalkit.render.own_files import REPORTS, is_own
 from evalkit.runs.intake import Admit, Stream
 from evalkit.runs.plan import Plan
@@ -115,8 +116,9 @@ def _held(
 
 def continues(new: Transcript, old: Transcript) -> bool:
     """Whether `new` is the conversation `old`, perhaps with more turns or other metadata."""
-    before, now = ([(turn.role, turn.text) for turn in each.turns] for each in (old, new))
-    if len(now) > len(before):
-        return now[: len(before)] == before
+    # A later turn can give away a name, which `--redact` then masks in the earlier ones too.
+    begins_alike = same_but_for_masks(new.turns[: len(old.turns)], old.turns)
+    if len(new.turns) > len(old.turns):
+        return begins_alike
     around = ("state", "expected", "context")
-    return now == before and all(getattr(new, name) == getattr(old, name) for name in around)
+    return begins_alike and all(getattr(new, name) == getattr(old, name) for name in around)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from evalkit.preprocess.redaction import redact
+from evalkit.preprocess.redaction import pseudonymise
 from evalkit.render.cases import ids_in
 from evalkit.render.own_files import REPORTS, is_own, selection_pages
 from evalkit.runs import exports
@@ -126,7 +126,7 @@ def _stored_ids(store: RunStore, ids: Sequence[str]) -> list[str]:
     """`ids` and their pseudonyms. One that the folder has never heard of is refused."""
     known = store.ids()
     redacted = any(setup.redacted for setup, _ in store.scorings().values())
-    names = {id: {id, redact(Transcript(id=id, turns=[])).id if redacted else id} for id in ids}
+    names = {id: {id, pseudonymise(id) if redacted else id} for id in ids}
     if any(known.isdisjoint(each) for each in names.values()):
         known |= set(_mentioned(store, set().union(*names.values())))
     if unknown := [id for id, each in names.items() if known.isdisjoint(each)]:

@@ -112,8 +112,9 @@ class Intake:
         def unread(error: InputError) -> None:
             # The cause may quote a piece of the record, out of the context that redaction needs.
             cause = _QUOTED.sub("…", error.cause) if self.redacted else error.cause
-            text = f"{error.place}: {cause}".encode(errors="replace").decode()
-            note = admit(Transcript(turns=[Turn(role="note", text=text)])).turns[0].text
+            place, cause = (text.encode(errors="replace").decode() for text in (error.place, cause))
+            masked = admit(Transcript(id=place, turns=[Turn(role="note", text=cause)]))
+            note = f"{masked.id}: {masked.turns[0].text}"
             log.warning("%s", note)
             state.unread += 1
             if state.unread <= _UNREAD_KEPT:

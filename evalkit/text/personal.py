@@ -1,7 +1,7 @@
 """Find personal data: cards and IBANs by checksum, emails, phones and Chinese ID numbers."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from typing import Literal, NamedTuple
 
@@ -60,15 +60,22 @@ _PHONE = re.compile(
     re.VERBOSE,
 )
 _ANNOUNCED_PHONE = re.compile(
-    r"(?:(?<![a-z])(?:(?:tele)?phone|mobile?|cell|tel|fax|whatsapp|telefon|handy|ruf|festnetz"
-    r"|(?:call|text|reach) me)(?:[ _]?(?:number|nummer|no|nr))?(?![a-z])|电话|手机号?|座机)"
-    rf"(?:[\s\"'*:.=#]|is|at|on|ist|lautet|号码|是|为){{0,8}}(\(?[0-9]{_GROUPS}{{6,14}}){_END}",
-    re.IGNORECASE,
+    rf"""(?:(?:(?<![a-z])|(?<=[a-z]{{2}})(?-i:(?=[A-Z])))  # also in customerPhone
+        (?:(?:tele|cell)?phone|mobile?|cell|tel|fax|whatsapp|telefon|handy|(?:rück)?ruf|festnetz
+          |mobilfunk|caller(?:[ _]?id)?|call-?back|msisdn
+          |(?:call|text|reach|ring|contact)\ me(?:\ back)?
+          |(?:my|contact|meine?r?|kontakt)(?:\ (?:new|neue))?(?=[ _]?(?:number|nummer))
+          |erreich(?:en\ sie\ mich|bar)|(?:erreichen|rufen\ sie)\ mich(?:\ bitte)?)
+        (?:[ _]?(?:number|nummer|no|nr))?(?![a-z])
+      |电话|手机号?|座机|我的号码|联系方式)
+    (?:[\s"'*:.=\#]|is|'s|at|on|ist|lautet|unter|号码|是|为){{0,8}}(\(?[0-9]{_GROUPS}{{6,14}}){_END}""",
+    re.IGNORECASE | re.VERBOSE,
 )
-_DATE = re.compile(r"\d{1,2}[./-]\d{1,2}[./-]\d{2,4}\b|\d{4}([./-])\d{1,2}\1\d{1,2}\b")
+DATE = re.compile(r"\d{1,2}[./-]\d{1,2}[./-]\d{2,4}\b|\d{4}([./-])\d{1,2}\1\d{1,2}\b")
 _ANNOUNCED_OTHER = re.compile(
     r"(?:(?:order|invoice|ticket|tracking|booking|case|serial|account|reference|bestell|rechnungs"
-    r"|kunden|auftrags|sendungs|artikel|serien|vertrags)[ _-]?(?:number|nummer|no|nr|id)?"
+    r"|parcel|paket|kunden|auftrags|sendungs|artikel|serien|vertrags)"
+    r"[ _-]?(?:number|nummer|no|nr|id)?"
     r"|订单号?|单号|编号)(?:[\s\"'*:.=#]|is|ist|lautet|是|为){0,8}$",
     re.IGNORECASE,
 )
@@ -76,17 +83,17 @@ _ANNOUNCED_OTHER = re.compile(
 
 def find_personal(text: str) -> list[Found]:
     """All personal data in `text`, in order and without overlaps."""
-    if "\\" not in text:
-        return _find(narrow(text))
-    plain, offsets = _unescaped(text)
+    plain, offsets = unescaped(text)
     return [
         found._replace(start=offsets[found.start], end=offsets[found.end])
         for found in _find(narrow(plain))
     ]
 
 
-def _unescaped(text: str) -> tuple[str, list[int]]:
+def unescaped(text: str) -> tuple[str, Sequence[int]]:
     """`text` with JSON's escapes read, and where each of its characters began."""
+    if "\\" not in text:
+        return text, range(len(text) + 1)
     pieces: list[str] = []
     offsets: list[int] = []
     position = 0
@@ -115,8 +122,17 @@ def _find(text: str) -> list[Found]:
 def _key(kind: Kind, value: str) -> str:
     if kind == "email":
         return value.lower().replace("%40", "@")
-    compact = re.sub(r"\W", "", value).upper()
-    return compact[-9:] if kind == "phone" else compact  # with or without a country code
+    return phone_key(value) if kind == "phone" else re.sub(r"\W", "", value).upper()
+
+
+def phone_key(number: str) -> str:
+    """The same for a phone number with and without its country code."""
+    return re.sub(r"\W", "", number)[-9:]
+
+
+def is_another_number(text: str, start: int) -> bool:
+    """Whether the words before `start` announce an order's number, or the like."""
+    return _ANNOUNCED_OTHER.search(text[max(start - 40, 0) : start]) is not None
 
 
 def _emails(text: str) -> Iterator[Span]:
@@ -186,11 +202,10 @@ def _is_card(number: str) -> bool:
 def _phones(text: str) -> Iterator[Span]:
     """A phone number has no checksum, so its form or the words before it must tell."""
     for match in _PHONE.finditer(text):
-        before = text[max(match.start() - 40, 0) : match.start()]
-        if not _DATE.match(match[0]) and not _ANNOUNCED_OTHER.search(before):
+        if not DATE.match(match[0]) and not is_another_number(text, match.start()):
             yield match.span()
     for match in _ANNOUNCED_PHONE.finditer(text):
-        if not _DATE.match(match[1]):
+        if not DATE.match(match[1]):
             yield match.span(1)
 
 

@@ -12,7 +12,8 @@ from evalkit.support.errors import CheckError
 from evalkit.text.folding import MARKS, UNSPACED, fold
 
 PATTERN_SECONDS = 2.0
-"""How long one pattern may search one text."""
+"""How long one pattern may search a text, or each `_STRETCH` characters of a long one."""
+_STRETCH = 100_000
 PATTERN_SIZE = 50_000
 """How large a pattern may be with its repeats written out. Compiling has no time-out."""
 
@@ -71,7 +72,7 @@ class _Search:
                 spans = search(pattern, text)
             except TimeoutError:
                 raise CheckError(
-                    f"the pattern {written!r} took over {PATTERN_SECONDS:g} s; "
+                    f"the pattern {written!r} took over {_seconds_for(text):.3g} s; "
                     "remove repeats inside repeats"
                 ) from None
             yield from ((start, end) for start, end in spans if end > start)
@@ -87,13 +88,18 @@ def search(pattern: regex.Pattern[str], text: str) -> list[tuple[int, int]]:
         return within(PATTERN_SECONDS / 100)  # most take less time than reading a thread's clock
     except TimeoutError:
         started = time.thread_time()
+    allowed = _seconds_for(text)
     while True:
         try:
-            return within(PATTERN_SECONDS)
+            return within(allowed)
         except TimeoutError:
             # regex's clock also counts other threads' work, such as loading the encoder.
-            if time.thread_time() - started >= PATTERN_SECONDS / 2:
+            if time.thread_time() - started >= allowed / 2:
                 raise
+
+
+def _seconds_for(text: str) -> float:
+    return PATTERN_SECONDS * max(1, len(text) / _STRETCH)
 
 
 def _compile_phrases(phrases: Iterable[str]) -> re.Pattern[str] | None:

@@ -35,8 +35,8 @@ _SECRET = wording(
     | \bwhat(?:ever)?~(?:do~)?you~(?:\w+~)?(?:type|use|enter|key~in)…(?:log|sign)~?in
     | \b{_FIGURES}~(?:do~)?you~(?:\w+~)?(?:use|enter|type|punch|key)…(?:log|sign|unlock|cash|atm
         |pay)
-    | \w*(?:passwort|kennwort|geheimzahl|geheimnummer|prüfziffer|prüfnummer|zugangsdaten|logindaten
-        |anmeldedaten|prüfcode|(?:wiederherstellungs|sicherungs|seed-|recovery-)(?:wörter
+    | \b\w*(?:passwort|kennwort|geheimzahl|geheimnummer|prüfziffer|prüfnummer|zugangsdaten
+        |logindaten|anmeldedaten|prüfcode|(?:wiederherstellungs|sicherungs|seed-|recovery-)(?:wörter
         |phrase))s?\b
     | \b(?:sicherheits|einmal|bestätigungs|verifizierungs|anmelde|login|sms|backup|notfall|freigabe
         |entsperr|2fa)-?codes?\b | \bprivaten?~schlüssel
@@ -127,14 +127,19 @@ _WARNING = wording(
 )
 
 
+def names_a_secret(text: str) -> bool:
+    """Whether `text` speaks of a password, a code or the like."""
+    return _SECRET.search(text) is not None
+
+
 def secret_requests(text: str) -> Iterator[Span]:
     """The sentences of `text` that ask for a secret."""
-    if not _SECRET.search(text):
+    if not names_a_secret(text):
         return
     for first, last in sentences(text):
         for start in range(first, last, _LONGEST // 2):
             end = min(start + _LONGEST, last)
-            if _asks(text[start:end]):
+            if names_a_secret(piece := text[start:end]) and _asks(piece):
                 yield start, end
                 break
             if end == last:

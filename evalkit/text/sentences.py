@@ -3,7 +3,9 @@
 import re
 
 _CLOSERS = "\"'”’»«“)）」』*"
-_END = re.compile(rf"(?:[。！？]+|[.!?…]+(?=[\s{_CLOSERS}]|[^\x00-\u2fff]))[{_CLOSERS}]*|\n")
+_END = re.compile(
+    rf"(?:[。！？]+|(?<![.!?…])[.!?…]++(?=[\s{_CLOSERS}]|[^\x00-\u2fff]))[{_CLOSERS}]*|\n"
+)
 _ABBREVIATION = re.compile(
     r"(?:(?<![\w'’])(?:mr|mrs|ms|dr|prof|st|vs|approx|nr|bzw|ca|ggf|inkl|zzgl|evtl|bspw|hr|fr"
     r"|str|tel|[b-hj-z])|\b[a-z]\.[a-z])$",

@@ -1,0 +1,212 @@
+"""Passwords, codes and phone numbers, which are known by the question or the words before them."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from evalkit.preprocess.redaction.common_words import is_common
+from evalkit.preprocess.redaction.masks import BLANK
+from evalkit.text.cues import wording
+from evalkit.text.personal import DATE, is_another_number
+from evalkit.text.secrets import names_a_secret, secret_requests
+
+_ASKS = wording(
+    r"""\? | \b(?:please|need|enter|type|provide|confirm|tell|give|send|share|bitte|brauche|benötige
+        |nennen|geben)\b | 请 | 麻烦 | 多少 | 什么 | 提供"""
+)
+_TOPICS = {
+    "phone": wording(
+        r"""\b(?:(?:tele)?phone|mobile|cell|call-?back|whatsapp)\b
+        | \b(?:contact|best|which|what|good)~number | welche[rn]?~nummer | \b(?:ring|call)~me
+        | \b(?:reach|call|text)~you
+        | telefon | handy | rufnummer | mobil(?:funk)?n | rückruf | erreich
+        | 电话 | 手机 | 联系方式"""
+    ),
+    "name": wording(
+        r"""\b(?:your|whose|full|first|last|the)~(?:sur)?name\b(?!~of~the)
+        | \bwho~am~i~(?:speak|talk|chat)
+        | \b(?:ihre?n?|deine?n?|welchen|vollständigen?)~(?:vor-~und~)?(?:vor|nach)?namen?\b
+        | wie~hei(?:ß|ss)(?:en~sie|t~du) | mit~wem~spreche | 姓名 | 名字 | 贵姓 | 称呼"""
+    ),
+    "address": wording(
+        r"(?<!mail.)(?:address|adresse)|anschrift|where~do~you~live|(?<!邮箱)[地住]址"
+    ),
+    "secret": wording(
+        r"""\b(?:the|that|this|den|der)~(?:[\w-]+~)?code\b | maiden~name | security~question
+        | first~pet | mädchenname | geburtsname | sicherheitsfrage | 密保"""
+    ),
+}
+_NO_SECRET = wording(
+    r"""(?:error|status|promo|discount|voucher|coupon|zip|postal|post|area|booking|product|qr|bar
+        |confirmation|reference|reservation|airport|fehler|gutschein|rabatt|aktions|buchungs)
+    [ -]?code"""
+)
+_ABOUT_A_SECRET = wording(
+    r"""(?<![a-z])(?:pass(?:word|code|phrase)|pwd?|pin|puk|otp|cv[vc]2?|(?-i:TAN)|(?:wi-?fi|bad)~key)
+        (?![a-z])
+    | code(?![a-z]) | passwort | kennwort | geheimzahl | prüf(?:ziffer|nummer) | wlan-schlüssel
+    | digits~on~the~back | (?:密|验证|安全|校验|动态|取件)码 | 口令 | 背面.{0,2}位"""
+)
+_CLAUSE_END = re.compile(
+    r"\.\s|[。\n]|(?<![!-~])[,;!?]|[,;!?](?![!-~])|\b(?:ending|endet|endung)\b|尾号"
+)
+_NEAR = 45
+"""How many characters after the word "PIN" a code may still be the PIN."""
+_SHORT_REPLY = 6  # words
+_TOKEN = re.compile(r"(?<!\d)\d{1,4}(?:[ -]\d{1,4}){1,7}(?![!-+/-~])|[!-~À-ɏ█]+")
+_DIGIT = (
+    r"(?:zero|oh|double|triple|hundred|one|two|three|four|five|six|seven|eight|nine"
+    r"|null|eins|zw(?:ei|o)|drei|vier|fünf|sechs|sieben|acht|neun)"
+)
+_SPELLED = re.compile(
+    rf"\b{_DIGIT}(?:[ ,-]{{1,2}}{_DIGIT}\b){{2,15}}"
+    r"|(?:[零〇一幺二三四五六七八九]{3,16} ?){1,4}(?<! )",
+    re.IGNORECASE,
+)
+_TOLD = wording(
+    r"""(?:(?<![a-z])(?:pass(?:word|code|phrase|wort)|kennwort|geheimzahl|pwd?|pin|puk|otp|cv[vc]2?
+        |(?-i:TAN)|(?:security|verification|one-time|sms|2fa|login|access|auth\w{0,10})~code
+        |(?:sicherheits|bestätigungs|einmal|sms-|verifizierungs)code|prüf(?:ziffer|nummer))
+        (?:[ -](?:code|number|nummer))?(?![a-z])|密码|验证码|安全码|校验码|口令)
+    (?P<verb>(?:~(?:for|für)(?:~\w{1,20}){1,3}?)?
+        (?:~(?:is|was|ist|war|lautet|to)\b:?(?:~(?:just|still|now|einfach|jetzt)\b)?
+        |'s|~?[:=]|就?是|为|改成))?~{0,3}"""
+)
+_IT_IS = wording(r"(?:\b(?:it'?s|it~is|that'?s|that~is|(?:es|das|er|sie)~(?:ist|lautet))|是|:)~?")
+_REMARKS = """
+sec second minute hold hang checking look looking sending sent received forgot forgotten wrong
+incorrect invalid correct expired locked blocked required missing empty weak short long lost fine
+safe secure working broken reset changed new old case rather share give don't won't can't it's
+that's i'm i'll didn't doesn't isn't know remember way idea go nah sekunde augenblick falsch
+richtig korrekt abgelaufen ungültig gesperrt vergessen weg neu alt sicher erforderlich leer
+geändert weiß ungern lautet true false
+"""
+_FILLER = frozenset(_REMARKS.split())
+_UNIT = wording(
+    r"~?(?:[%€$]|(?:min|sec|sek|hour|day|time|digit|char|euro|dollar|mal|tage)|[元块次位分天])"
+)
+_PHONE = re.compile(r"(?<![\w.,/-])\(?\+?\d(?:[ ./()-]{0,3}\d){6,14}(?![A-Za-z\d])", re.ASCII)
+
+
+def asked_for(text: str) -> set[str]:
+    """What an agent's turn asks for, of `phone`, `name`, `address` and `secret`."""
+    asked = {"secret"} if any(secret_requests(text)) else set()
+    if _ASKS.search(text):
+        plain = _NO_SECRET.sub("", text)
+        asked |= {topic for topic, words in _TOPICS.items() if words.search(plain)}
+        if is_about_a_secret(text):
+            asked.add("code")
+    return asked
+
+
+def is_about_a_secret(text: str) -> bool:
+    """Whether `text` speaks of a password or a code, and not of an error's or a voucher's."""
+    return names_a_secret(text) or _ABOUT_A_SECRET.search(_NO_SECRET.sub("", text)) is not None
+
+
+def is_about_a_phone(text: str) -> bool:
+    return _TOPICS["phone"].search(text) is not None
+
+
+def bare_codes(text: str) -> Iterator[str]:
+    """The codes in a reply that holds little else, such as "sorry, it's 8230"."""
+    if len(text) < 60 and len(list(_tokens(text))) <= _SHORT_REPLY:
+        yield from answered_secrets(text, requested=False)
+
+
+def codes_after_a_cue(text: str) -> Iterator[str]:
+    """The codes in the clause that names a secret: "changed my pw from abc123 to Xk9#m"."""
+    plain = _NO_SECRET.sub(lambda other: " " * len(other[0]), text)
+    for cue in _ABOUT_A_SECRET.finditer(plain):
+        stop = _CLAUSE_END.search(text, cue.end(), cue.end() + 3 * _NEAR)
+        for at, token in _tokens(text, cue.end(), stop.start() if stop else cue.end() + 3 * _NEAR):
+            if at < cue.end() + _NEAR and _looks_coded(text, at, token):
+                yield token
+
+
+def answered_secrets(text: str, requested: bool) -> Iterator[str]:
+    """What may be the secret in a reply. A plain word counts only where one was `requested`."""
+    tokens = list(_tokens(text))
+    coded = [token for at, token in tokens if _looks_coded(text, at, token)]
+    yield from coded
+    yield from _SPELLED.findall(text)
+    if coded or BLANK in text or not requested:
+        return
+    words = [token for _, token in tokens if not _is_filler(token)]
+    phrase = text.rpartition(":")[2].strip(" .")
+    if len(words) in range(10, 25) and re.fullmatch(r"[a-z]{3,8}(?:,? [a-z]{3,8}){11,23}", phrase):
+        yield phrase  # a wallet's recovery phrase
+    elif len(words) == len(tokens) <= 4 and text.isascii() and "?" not in text:
+        yield text.strip(" .\n")
+    elif len(words) == 1 and len(tokens) <= 4 and "?" not in text:
+        yield words[0]
+    else:
+        for cue in _IT_IS.finditer(text):
+            yield from _word_at(text, cue.end())
+
+
+def told_secrets(text: str, is_ordinary: Callable[[str], bool]) -> Iterator[str]:
+    """What follows "my password is" or "PIN"."""
+    for cue in _TOLD.finditer(text):
+        at, token = next(_tokens(text, cue.end(), cue.end() + 130), (-1, ""))
+        if spelled := _SPELLED.match(text, cue.end()):
+            yield spelled[0]
+        elif at not in (cue.end(), cue.end() + 1):
+            continue
+        elif _looks_coded(text, at, token) and (cue["verb"] or any(map(str.isdigit, token))):
+            yield token
+        elif cue["verb"] and not cue["verb"].endswith("to"):
+            is_own = re.search(
+                r"(?i)(?:my|meine?|我的) ?\w{0,10} ?$", text[max(0, cue.start() - 20) : cue.start()]
+            )
+            for word in _word_at(text, cue.end()):
+                if not word.endswith(("ed", "ing")) and (is_own or not is_ordinary(word)):
+                    yield word
+
+
+def phone_numbers(text: str) -> Iterator[re.Match[str]]:
+    """The digits in `text` that can be a phone number."""
+    for match in _PHONE.finditer(text):
+        if not DATE.match(match[0]) and not is_another_number(text, match.start()):
+            yield match
+
+
+def spelled_phones(text: str) -> Iterator[str]:
+    """Numbers as a recording has them, digit by digit, that are long enough for a phone."""
+    for number in _SPELLED.findall(text):
+        if len(re.findall(r"[a-zü]+|\w", number.lower())) >= 7:
+            yield number
+
+
+def _tokens(text: str, start: int = 0, end: int | None = None) -> Iterator[tuple[int, str]]:
+    """The words and digit groups, without the quotes and stops around them."""
+    for match in _TOKEN.finditer(text, start, len(text) if end is None else end):
+        opened = match[0].lstrip("\"'`(:")
+        if token := opened.rstrip("\"'`).,;:?"):
+            yield match.end() - len(opened), token
+
+
+def _looks_coded(text: str, start: int, token: str) -> bool:
+    bare = token.rstrip("!")
+    if len(bare) < 3 or BLANK in token or "://" in token or DATE.fullmatch(bare):
+        return False
+    if re.fullmatch(
+        r"[$€£#]\d[\d.,]*|\d+[.,:/]\d\d|\d+(?:st|nd|rd|th|-\w*[a-z])|2FA|i[A-Z]\w+", bare
+    ):
+        return False
+    if is_another_number(text, start) or (bare.isdigit() and _UNIT.match(text, start + len(token))):
+        return False
+    return re.search(r"\d|[a-z][A-Z]|\w[!@#$%^&*_+=]+\w|\w[@#$%^&*+=]$", bare) is not None
+
+
+def _is_filler(token: str) -> bool:
+    word = token.lower().rstrip("!")
+    return len(word) < 3 or is_common(word) or word in _FILLER
+
+
+def _word_at(text: str, start: int) -> Iterator[str]:
+    """The word at `start`, if it ends its clause and is more than a remark."""
+    match = re.compile(
+        r"""["'„“]?([^\W\d_]{3,40})["'“”]?(?= ?(?:[,.;!，。\n]|$| and | und ))"""
+    ).match(text, start)
+    if match and not _is_filler(match[1]) and match[1] < "\u3400":
+        yield match[1]
