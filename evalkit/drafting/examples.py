@@ -70,4 +70,5 @@ def _examples(entry: Entry, reply: _Questions) -> dict[str, Any]:
     if not found or (has_choices and len(found) < len(answers)):
         missing = ", ".join(answer for answer in answers if answer not in found)
         raise InvalidReply(f"{name} has no sentences for {missing}")
-    return found if has_choices else {"speaker": question.speaker} | found
+    neutral = {"neutral": given["neutral"]} if given.get("neutral") else {}
+    return found if has_choices else {"speaker": question.speaker} | found | neutral

@@ -127,6 +127,28 @@ def test_a_draft_that_does_nothing_or_makes_the_judge_abstain_is_not_kept(server
     assert Path("rubric.yaml").read_text() == RUBRIC
 
 
+def test_of_two_drafted_dimensions_only_the_one_that_gains_changes(tmp_path):
+    def model(call):
+        if "guidance" in call.schema["properties"]:
+            named = [{"answer": "Callback", "meaning": "A call is promised."}]
+            return {"levels": named} if "Outcome?" in call.last else DRAFT
+        knows = "A call is promised." in call.text and "call you" in call.turns[1][2]
+        return verdict(call, {"care": "5", "outcome": "callback" if knows else "other"})
+
+    outcome = {"name": "outcome", "question": "Outcome?", "choices": ["other", "callback"]}
+    rubric = evalkit.Rubric(name="r", dimensions=[{"name": "care", "question": "Q?"}, outcome])
+    chosen = [["callback", "other", "other"][n % 3] for n in range(45)]
+    labels = [{"id": f"t{n}", "dimension": "outcome", "score": c} for n, c in enumerate(chosen)]
+    with FakeLLM(model) as llm:
+        judge = {"judge": llm.model, "api_base": llm.url}
+        run = evalkit.score(list(map(chat, range(45))), rubric=rubric, out=tmp_path, **judge)
+        found = evalkit.improve(run, labels=labels + by_rule(), **judge)
+
+    care, outcome = found.rubric.dimensions
+    assert (care, outcome.levels) == (rubric.dimensions[0], {"callback": "A call is promised."})
+    assert found.changes["outcome"].gain.p_value == pytest.approx(2 * 0.5**10)
+
+
 def test_a_rubric_that_is_replaced_is_kept_beside_the_new_one(server):
     found = improve(server, by_rule(), "rubric.yaml")
 
@@ -156,7 +178,7 @@ def test_a_dry_run_for_another_model_counts_the_old_rubric_too(server):
 
 
 def test_a_spent_budget_writes_no_rubric_and_the_next_try_resumes(server):
-    stopped = command(server, "--price", "1,1", "--budget", "0.02", "--concurrency", "1")
+    stopped = command(server, "--price", "1,1", "--budget", "0.02")
 
     assert (stopped.exit_code, Path("new.yaml").exists()) == (2, False)
     assert "budget of $0.02" in stopped.output

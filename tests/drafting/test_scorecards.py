@@ -629,6 +629,8 @@ Identified? | Yes    | 10
     ("remark", "mark"),
     [
         ("Goal | 85%", 85),
+        ("Minimum acceptable score: 80", 80),
+        ("One point per Yes. 8 out of 10 is a pass.", 80),
         ("Total: 100 pts. 75 needed to pass.", 75),
         ("备注：总分低于80分或出现一票否决项为不合格。", 80),
         ("Anything below 70% is a fail.", 70),
@@ -657,3 +659,22 @@ Automatic failures | Any "Yes" below gives zero  |            | Yes / No
 
     assert outline(started)[2:] == [("Automatic failures", 0, YES_NO, "!")] * 2
     assert "without fault" in started.rubric.dimensions[-1].question
+
+
+def test_numbered_headings_a_footnote_and_a_line_for_the_result():
+    started = start("""
+Ziffer | Prüffrage          | Punkte | ja | nein
+1      | Beginn
+1.1    | Wurde gegrüßt?     | 4
+1.2    | Wurde geprüft? *   | 6
+2      | Ende
+2.1    | Wurde gedankt?     | 10
+* Pflichtkriterium: Bei „nein“ ist das Gespräch nicht bestanden.
+""")
+
+    assert outline(started) == [
+        ("Beginn", 4, YES_NO),
+        ("Beginn", 6, YES_NO, "!"),
+        ("Ende", 10, YES_NO),
+    ]
+    assert len(start("Question | Y/N\nGreeted?\nSolved?\nScore | /2").rubric.dimensions) == 2

@@ -16,12 +16,11 @@ from evalkit.llm.tokens import estimate_tokens
 from evalkit.options import Options
 from evalkit.preprocess.redaction import redact
 from evalkit.rubric.model import Dimension
-from evalkit.text.plain import shortened
 from evalkit.transcript import Transcript, Turn
 
 MOST_PIECES = 5
 _LONGEST_PIECE = 600  # characters
-_LONGEST_TEXT = 1500  # characters of a turn, a document or a note
+_LONGEST_TEXT = 4000  # characters of a turn, a document or a note
 _MOST_CASES = 40
 _ROOM = 40_000  # tokens of cases, unless the context window is smaller
 
@@ -129,7 +128,9 @@ class Reviser:
 
 
 def _cut(text: str) -> str:
-    return shortened(text, _LONGEST_TEXT)
+    """A long text loses its middle: house rules are often about openings and endings."""
+    half = _LONGEST_TEXT // 2
+    return text if len(text) <= _LONGEST_TEXT else f"{text[:half]} […] {text[-half:]}"
 
 
 def _spelt(answer: Answer, dimension: Dimension) -> str:

@@ -16,7 +16,8 @@ from evalkit.drafting.scorecard.cells import (
     score_range,
 )
 from evalkit.drafting.scorecard.layout import is_for_sections
-from evalkit.drafting.scorecard.rows import Question, Section
+from evalkit.drafting.scorecard.rows import Question
+from evalkit.drafting.scorecard.sections import Section
 from evalkit.drafting.scorecard.vocabulary import folded, is_grave
 
 _NUMBERING = re.compile(

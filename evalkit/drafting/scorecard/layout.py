@@ -11,6 +11,7 @@ from evalkit.drafting.scorecard.cells import Option, amount, option, options, sc
 from evalkit.drafting.scorecard.vocabulary import Role, folded, role_of
 
 _CODE = re.compile(r"[A-Z]{1,3}[- ]?\d{1,3}")
+_OUTLINE = re.compile(r"\d{1,2}(?:\.\d{1,2})*\.?")
 _TEXTS: tuple[Role, ...] = ("question", "item", "guidance", "section")
 AMOUNTS: tuple[Role, ...] = ("most", "points", "weight", "deduction", "achieved")
 
@@ -157,7 +158,9 @@ def _table(header: Row, rows: list[Row]) -> Table | None:
     for column, heading in enumerate(header.cells):
         if column in table.answers or not (cells := table.cells(column)):
             continue
-        if role := _role(heading, cells):
+        if column == 0 and not role_of(heading) and all(map(_OUTLINE.fullmatch, cells)):
+            table.roles[column] = "number"
+        elif role := _role(heading, cells):
             table.roles[column] = role
         else:
             unknown.append(column)

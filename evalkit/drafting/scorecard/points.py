@@ -7,7 +7,8 @@ from itertools import groupby
 from evalkit.drafting.draft import Note
 from evalkit.drafting.scorecard import vocabulary as words
 from evalkit.drafting.scorecard.items import Item
-from evalkit.drafting.scorecard.rows import Section, Sum
+from evalkit.drafting.scorecard.rows import Sum
+from evalkit.drafting.scorecard.sections import Section
 from evalkit.drafting.scorecard.vocabulary import folded
 
 

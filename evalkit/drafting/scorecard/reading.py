@@ -10,7 +10,8 @@ from evalkit.drafting.scorecard.dimensions import add_item
 from evalkit.drafting.scorecard.items import Item, Unplaced, read_item
 from evalkit.drafting.scorecard.layout import Row
 from evalkit.drafting.scorecard.remarks import Remarks, read_remarks
-from evalkit.drafting.scorecard.rows import Contents, Section, section_of
+from evalkit.drafting.scorecard.rows import Contents
+from evalkit.drafting.scorecard.sections import Section, section_of
 from evalkit.drafting.scorecard.sheets import NO_TABLE, Sheet, choose, read_sheets
 from evalkit.readers.source import Source
 from evalkit.rubric.model import Dimension, Rubric

@@ -13,6 +13,7 @@ _AFTER = re.compile(rf"\D{{0,40}}?((?:{_FIGURE}) ?{UNIT}?)")
 _BEFORE = re.compile(
     rf"((?:{_FIGURE}) ?{UNIT}|^[5-9]\d(?=[ +])|\d+(?= needed| required| to ))[^\d,;。]{{0,25}}$"
 )
+_OUT_OF = re.compile(r"(?<![\d.,])(\d{1,3}) (?:out of|of|von) ([1-9]\d{0,2})\b")
 _UNDER = re.compile(rf"{words.UNDER} ?({NUMBER} ?{UNIT}?)|({_FIGURE} ?{UNIT})以下")
 _BAND = re.compile(rf"({_FIGURE}) ?{UNIT}? ?(?:[-–—~]|to|bis|至|到) ?({NUMBER})( ?{UNIT})?")
 _LEAST_MARK = 10  # "under 3 fails" is about one question
@@ -44,7 +45,8 @@ def read_remarks(rows: list[Row]) -> Remarks:
         elif legend := _legend(row):
             remarks.legend, understood = remarks.legend + legend, True
             legend_rows.append(row)
-        if words.GRAVE.search(folded(row.text)) and (signs := re.findall("[*★▲†]", row.text)):
+        is_grave = any(each.search(folded(row.text)) for each in (words.GRAVE, words.OBLIGATORY))
+        if is_grave and (signs := re.findall("[*★▲†]", row.text)):
             remarks.signs, understood = remarks.signs + "".join(signs), True
         remarks.others += [] if understood else [row]
     answers = {each.label: each for each in remarks.legend}
@@ -60,6 +62,7 @@ def read_remarks(rows: list[Row]) -> Remarks:
 
 def _pass_mark(text: str) -> Amount | None:
     """From `Pass mark: 85%` or `80分及以上为合格`. Of a band such as `80-89%`, its lower end."""
+    text = _OUT_OF.sub(lambda part: f"{100 * int(part[1]) / int(part[2]):.2f}%", text)
     text = _BAND.sub(lambda band: min(band[1], band[2], key=_value) + (band[3] or ""), text)
     for found in words.PASS_MARK.finditer(text):
         before = _BEFORE.search(text[: found.start()])

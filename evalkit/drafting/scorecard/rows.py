@@ -6,27 +6,16 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from evalkit.drafting.scorecard import vocabulary as words
-from evalkit.drafting.scorecard.cells import NUMBER, UNIT, Amount, amount, options
-from evalkit.drafting.scorecard.layout import Row, Table, is_for_sections
+from evalkit.drafting.scorecard.cells import NUMBER, UNIT, amount, options
+from evalkit.drafting.scorecard.layout import Row, Table
+from evalkit.drafting.scorecard.sections import (
+    ORDINAL,
+    Section,
+    is_wording,
+    section_name,
+    section_of,
+)
 from evalkit.drafting.scorecard.vocabulary import Role, folded, tidy
-
-_STATED = re.compile(
-    rf"(?i)[(\[【,:–—-]? ?(?:max\w*\.?|total|weight|gewicht\w*|共|满分|权重|占)?:? ?"
-    rf"(?:({NUMBER} ?{UNIT})|(?<=\()({NUMBER})(?=\)))(?: ?(?:max\.?|total|possible))?[)\]】]?$"
-)
-_ORDINAL = re.compile(
-    r"(?:[A-Z]|[IVX]+|[一二三四五六七八九十]+)[.、)]?|\([一二三四五六七八九十]+\)"
-)
-
-
-@dataclass(eq=False)
-class Section:
-    """A section, with the points or the weight that the sheet gives it."""
-
-    name: str
-    place: str
-    stated: Amount | None = None
-    is_weight: bool = False
 
 
 class Question(NamedTuple):
@@ -67,7 +56,9 @@ class Contents:
         """Add the rows of `table`. Until it names a section, they belong to `section`."""
         rows = [_without_headings(row, table) for row in table.rows]
         if rows != table.rows and not words.role_of(table.header.cells[table.question]):
-            section = Section(_name(table.header.cells[table.question])[0], table.header.place)
+            section = Section(
+                section_name(table.header.cells[table.question])[0], table.header.place
+            )
         totalling = _totalling_headings(rows, table)
         totals = [at for at, row in enumerate(rows) if _beside_sum(row) == ""]
         is_closed = totals and not words.SUBTOTAL.search(folded(rows[totals[-1]].text))
@@ -92,7 +83,7 @@ class Contents:
             elif at > end and not (is_apart or _is_plainly_a_question(row, table)):
                 self.remarks.append(row)  # such as a table of grades under the total
             else:
-                named = _name(row.at(table.section))[0]
+                named = section_name(row.at(table.section))[0]
                 if named and not (
                     section and named in (section.name if heading else [section.name])
                 ):
@@ -160,34 +151,6 @@ def _is_apart(section: str) -> bool:
     return words.is_grave(section) or any(each.search(folded(section)) for each in others)
 
 
-def section_of(row: Row, table: Table, named: str = "") -> Section:
-    """The section that a heading opens, or that a question's row names."""
-    first = named or next((cell for cell in row.filled if _is_wording(cell)), row.filled[0])
-    name, stated = _name(first)
-    columns = table.columns("weight", "most", "points")
-    if named:
-        columns = [column for column in columns if is_for_sections(table, column)]
-    for column in columns:
-        if given := amount(row.cells[column]):
-            return Section(name, row.place, given, given.percent or table.roles[column] == "weight")
-    return Section(name, row.place, stated, bool(stated and stated.percent))
-
-
-def _name(cell: str) -> tuple[str, Amount | None]:
-    """`Opening (20 points)` as its name and its amount."""
-    text = re.sub(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])", "", tidy(cell))
-    found = _STATED.search(text)
-    stated = amount(found[1] or found[2]) if found else None
-    if not (found and found.start() and stated and stated.value):
-        return text.rstrip(":"), None
-    name = text[: found.start()].strip(" :,-–—")
-    return name + ")" * (name.count("(") > name.count(")")), stated
-
-
-def _is_wording(cell: str) -> bool:
-    return sum(map(str.isalpha, cell)) > 1 and not _ORDINAL.fullmatch(tidy(cell))
-
-
 def _amounts(row: Row, table: Table) -> list[float]:
     """What a row of sums states. Beside merged cells, it may stand in any column."""
     columns = [table.points, *table.columns("weight", "most", "points"), *table.answers]
@@ -249,9 +212,11 @@ def _is_plainly_a_question(row: Row, table: Table) -> bool:
 def _is_remark(row: Row, table: Table, is_apart: bool) -> bool:
     """A pass mark, a legend, a footnote, a line for a signature, or points with no question."""
     question = row.at(table.question)
+    if words.role_of(question) in ("achieved", "points") and re.search(r"/ ?\d+$", row.text):
+        return True  # a line for the result, such as "Score: /10"
     if any(map(str.isalpha, question)) and _is_plainly_a_question(row, table):
         return False
-    label = folded(next(filter(_is_wording, row.cells[: table.question + 1]), ""))
+    label = folded(next(filter(is_wording, row.cells[: table.question + 1]), ""))
     has_figure = re.search(r"\d\d|0\.\d", row.text)
     is_short = len(words.PASS_MARK.sub("", label).encode()) < 20 or len(row.filled) == 1
     if _is_about_passing(label) and has_figure and is_short:
@@ -265,7 +230,7 @@ def _is_remark(row: Row, table: Table, is_apart: bool) -> bool:
     if question and table.section is not None and table.points is not None:
         return True  # a heading would stand in the column of sections
     is_long = len(re.sub(r"\(.*\)", "", label).encode()) > (40 if label[-1] in ".。" else 70)
-    return sum(map(_is_wording, row.filled)) > 2 or (is_long and _has_more(table))
+    return sum(map(is_wording, row.filled)) > 2 or (is_long and _has_more(table))
 
 
 def _leads_in(row: Row, table: Table) -> bool:
@@ -285,7 +250,7 @@ def _is_heading(row: Row, below: list[Row], table: Table, is_apart: bool) -> boo
     number, next_number = _number(row, table), _number(following, table)
     if number and next_number.startswith(f"{number.rstrip('.')}."):
         return True
-    if _ORDINAL.fullmatch(number) and next_number[-1:].isdigit():
+    if ORDINAL.fullmatch(number) and next_number[-1:].isdigit():
         return True
     if len(row.filled) > 1:  # with points, it may head questions that have none
         is_bare = _asks(following, table) and not following.at(table.points)

@@ -190,10 +190,11 @@ SUM_FILLER = re.compile(
     r"|erreichbar\w*|möglich\w*|höchst\w*)\b|本?(?:部分|模块|项)|分值?|[\W\d_]"
 )
 PASS_MARK = re.compile(
-    r"pass(?:ing)?\b|target|\bgoal\b|threshold|bestanden|bestehen|mindest|\bziel|ziel\b|schwelle"
+    r"pass(?:ing)?\b|target|\bgoal\b|minimum|threshold|bestanden|bestehen|mindest|\bziel|ziel\b|schwelle"
     r"|(?<!不)(?:[及合]格|达标|通过)"
 )
 FAILS = re.compile(r"\bfail|durchgefallen|nicht bestanden|不[及合]格|[不未](?:达标|通过)")
+OBLIGATORY = re.compile(rf"{FAILS.pattern}|mandatory|must[- ]?pass|pflicht|muss|必须|必过")
 UNDER = r"(?:below|under|less than|unter|weniger als|低于|不足|不满|<)"
 LEAD_IN = re.compile(
     r"\b(?:any|one of|each)\b.*\b(?:below|following)\b|\b(?:jede|ein)\w* der folgenden"
