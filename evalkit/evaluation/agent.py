@@ -117,7 +117,8 @@ class EvaluationAgent:
         plain = dict(self.options) | dict.fromkeys(("calibration", "fallback", "escalate_to"))
         model = LlmJudge(base.model, self.client, self.options)
         asking = EvaluationAgent(base.rubric, model, client=self.client, **plain)
-        return OnTop(judge, base, asking, Words(self.options.language))
+        panel = Panel([model], self.options.samples, self.options.self_check)
+        return OnTop(judge, panel, asking, Words(self.options.language))
 
     def fingerprints(self, *parts: str, alone: bool = False) -> dict[str, str]:
         """For each dimension, a hash of all that shapes the raw scores of these parts' judges.

@@ -10,7 +10,7 @@ from typing import Protocol
 from evalkit.evaluation.merging import distinct
 from evalkit.evaluation.panel import Panel, unjudged
 from evalkit.judges.base import Case, JudgeInfo, Judgement
-from evalkit.judges.blend import BaseJudge, Blend, Told
+from evalkit.judges.blend import Blend, Told
 from evalkit.judges.cascade import is_spot_check
 from evalkit.judges.trained import TrainedJudge
 from evalkit.judges.trained_file import mark
@@ -52,8 +52,10 @@ class _Asked:
 class OnTop:
     """It stands where a `Panel` does. The model is asked just as it was in the run."""
 
-    def __init__(self, judge: TrainedJudge, base: BaseJudge, asking: Asking, words: Words) -> None:
-        self._judge, self._base, self._asking, self._words = judge, base, asking, words
+    def __init__(self, judge: TrainedJudge, model: Panel, asking: Asking, words: Words) -> None:
+        assert judge.base
+        self._judge, self._model, self._asking, self._words = judge, model, asking, words
+        self._base = base = judge.base
         self._alone, self._cascade = Panel([judge]), judge.file.cascade
         self._preprocessor = Preprocessor(base.rubric)
         shown = [rule for rule in base.rubric.rules if rule.dimension]
@@ -107,14 +109,13 @@ class OnTop:
             weakref.finalize(outline, self._asked.pop, key, None)
         if (asked := await self._asked[key]) is None:
             return await self._alone.assess(whole, outline)
-        results = [
-            await self._with_model(whole.only([d]), outline, asked.told) for d in whole.dimensions
-        ]
-        for dimension, result in zip(whole.dimensions, results, strict=True):
-            if self._cascade and (
-                dimension.name in self._judge.file.blended or self._base.asks(dimension)
-            ):
-                result.escalated = True
+        results = []
+        for dimension in whole.dimensions:
+            result = await self._with_model(whole.only([dimension]), outline, asked.told)
+            blended = dimension.name in self._judge.file.blended
+            if self._cascade and (blended or self._base.asks(dimension)):
+                result.escalated, result.trained_on = True, self._judge.has_seen(whole.transcript)
+            results.append(result)
         if asked.spot_check:
             for own, result in zip(await self._alone.assess(whole, outline), results, strict=True):
                 both = result.escalated and own.status == result.status == "scored"
@@ -139,6 +140,9 @@ class OnTop:
     async def _with_model(self, case: Case, outline: Outline, told: Told) -> DimensionResult:
         (dimension,) = case.dimensions
         name, blend = dimension.name, self._judge.file.blended.get(dimension.name)
+        if self._base.asks(dimension) and told[name].status == "skipped":
+            # Its condition holds by the trained judge's answers, and did not by the model's.
+            told = {**told, name: (await self._model.assess(case, outline))[0]}
         if self._base.asks(dimension) and not (blend and blend.takes(dimension, told[name])):
             return _as_given(told[name], dimension)
         if blend is None:

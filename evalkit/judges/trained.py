@@ -23,6 +23,7 @@ from evalkit.rubric.loading import load_rubric
 from evalkit.rubric.model import Dimension, Rubric
 from evalkit.support.digest import digest
 from evalkit.support.errors import RubricError
+from evalkit.transcript import Transcript
 from evalkit.words import Language, Words
 
 _log = logging.getLogger("evalkit")
@@ -134,6 +135,12 @@ class TrainedJudge:
             unchecked=[d.name for d in rubric.dimensions if d.name in unchecked],
         )
 
+    def has_seen(self, transcript: Transcript) -> bool:
+        """Whether it was trained on this text, with or without masks."""
+        return mark(transcript) in self._trained_on or (
+            masked_mark(transcript) in self._trained_on and has_masks(transcript)
+        )
+
     async def judge(self, case: Case, told: Told | None = None) -> Mapping[str, Judgement]:
         """With the model's answers in `told`, it blends them with its own."""
         learnt = [d for d in case.dimensions if d.name in self._learnt]
@@ -160,9 +167,7 @@ class TrainedJudge:
             made = remarks(case.transcript, case.turns, case.excerpt)
             blended = (file.choice_blends[name], told[name].raw_choice) if told else ()
             judged[name] = self._choosers[name].judge(encoder, made, words, *blended)
-        trained_on = mark(case.transcript) in self._trained_on or (
-            masked_mark(case.transcript) in self._trained_on and has_masks(case.transcript)
-        )
+        trained_on = self.has_seen(case.transcript)
         return {
             name: replace(
                 each,

@@ -35,8 +35,6 @@ class BaseRun:
             for id, results in shared(run, transcripts).items()
             if not any(result.status == "error" or result.fallback for result in results)
         }
-        if not told:
-            raise SetupError(f"{run.folder} has no answers of {model.name} for these transcripts")
         judge = BaseJudge(
             model=model.name,
             rubric=setup.rubric,

@@ -88,8 +88,8 @@ class Curve:
 
     def __init__(self, paths: Sequence[Paths], usd: float | None) -> None:
         self._paths, self._usd = paths, usd
-        rows = {row for each in paths for row in each.own.confidence}
-        self._sure = {row: min(p.own.confidence.get(row, 1) for p in paths) for row in rows}
+        rows = paths[0].own.confidence
+        self._sure = {row: min(each.own.confidence[row] for each in paths) for row in rows}
         self._ranked = sorted(self._sure.values())
         measured = [each for each in paths if each.labels and each.sent]
         self._kept = _agreed(measured, [each.own.guesses for each in measured])
@@ -120,7 +120,7 @@ class Curve:
             pairs = [
                 (own.side, sent.side)
                 for row, sent in each.sent.items()
-                if sent and (own := each.own.guesses.get(row)) and self._sure[row] >= point.below
+                if sent and (own := each.own.guesses[row]) and self._sure[row] >= point.below
             ]
             confirmed[each.dimension.name] = rate(sum(a == b for a, b in pairs), len(pairs))
         unsure = rate(sum(sure < point.below for sure in self._ranked), len(self._ranked))

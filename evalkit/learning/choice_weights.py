@@ -81,8 +81,12 @@ def fit_choice(
             found[held] = gram[np.ix_(held, seen)] @ duals + usual
     by_row, from_half = (dict(zip(chosen, each, strict=True)) for each in (unseen, half))
     folds = [fold[:count] for fold in folds]
-    sharpness, chances, trial = _tried(dimension, labels, by_row, from_half, folds)
     duals, usual = learn(np.ones(len(chosen), bool))
+    weights = duals.T @ features
+    if rest := sorted({*range(len(sums))} - {*chosen}):  # no fold has seen these
+        waves = model.waves(model.centred(model.joined(sums[rest], parts), centre))
+        by_row |= zip(rest, waves @ weights.T + usual, strict=True)
+    sharpness, chances, trial = _tried(dimension, labels, by_row, from_half, folds)
     assert isinstance(trial.measured, ChoiceAgreement)
     head = ChoiceHead(
         dimension=dimension,
@@ -92,7 +96,7 @@ def fit_choice(
         sharpness=sharpness,
         confidence=chances,
         offsets=_rounded(usual, 5),
-        weights=[_rounded(row, 3) for row in duals.T @ features],
+        weights=[_rounded(row, 3) for row in weights],
     )
     return ChoiceFit(head, trial, by_row, from_half)
 

@@ -103,7 +103,10 @@ def train(
         curve = Curve(paths, base.usd)
     if wish:
         if curve is None:
-            raise SetupError("no cascade can be set: the untrained judge did better on everything")
+            raise SetupError(
+                "no cascade can be set: training beat the untrained judge on no dimension that the "
+                "model answered. Give more labels, or score more with the model"
+            )
         point = curve.choose(wish)
         file.cascade = curve.plan(point)
     if path:
@@ -143,17 +146,12 @@ def _fit(
     labels = _learnable(taught.labels, rows)
     dimensions = [dimension for dimension in taught.dimensions if dimension.name in labels]
     on_top = base if taught.teacher is None else None
-    scores: dict[str, Answers] = {}
-    if base and not labels.keys().isdisjoint(
-        asked := {d.name: d for d in base.judge.rubric.dimensions}
-    ):
-        # Its other dimensions are scored beside these, so they too need an answer without it.
-        rest = [dimension for name, dimension in asked.items() if name not in labels]
-        scores = _by_row(base.as_labels(rest), rows) if on_top else {}
-        scores = {name: given for name, given in scores.items() if not _lack(name, given)}
-        dimensions += [asked[name] for name in scores]
-        if cascade:
-            _check_answerable([dimension for dimension in rest if dimension.name not in scores])
+    rest = _asked_beside(base, labels) if base else []
+    scores = _by_row(on_top.as_labels(rest), rows) if on_top else {}
+    scores = {name: given for name, given in scores.items() if not _lack(name, given)}
+    dimensions += [dimension for dimension in rest if dimension.name in scores]
+    if cascade:
+        _check_answerable([dimension for dimension in rest if dimension.name not in scores])
     if on_top:
         _check_overlap(on_top, [chosen[row].id for given in labels.values() for row in given])
 
@@ -183,6 +181,13 @@ def _fit(
         trained_on=sorted({each for t in chosen for each in (mark(t), masked_mark(t))}),
     )
     return file, learnt
+
+
+def _asked_beside(base: BaseRun, labelled: Collection[str]) -> list[Dimension]:
+    """The run's dimensions without labels. They are scored too, if any of its others has some."""
+    asked = base.judge.rubric.dimensions
+    rest = [dimension for dimension in asked if dimension.name not in labelled]
+    return rest if len(rest) < len(asked) else []
 
 
 def _chosen(

@@ -91,6 +91,8 @@ class Fitter:
         by_row, from_half = (
             dict(zip(rows.tolist(), x.tolist(), strict=True)) for x in (unseen, half)
         )
+        rest = np.setdiff1d(np.arange(len(self._rows)), rows)  # no fold has seen these
+        by_row |= zip(rest.tolist(), (self._gram[rest] @ duals + usual).tolist(), strict=True)
         chances, trial = tried(dimension, labels, by_row, from_half, [f[:count] for f in folds])
         assert isinstance(trial.measured, Agreement)
         head = Head(

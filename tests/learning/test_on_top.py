@@ -178,6 +178,18 @@ def test_a_breach_of_a_kind_that_training_never_saw_is_not_smoothed_away(tmp_pat
         assert results(judge, NEW[1], api_base=server.url)["safe"].passed is False
 
 
+def test_a_flow_that_only_the_trained_judge_opens_is_still_asked_about(tmp_path):
+    flow = {"name": "help", "when": {"judged": {"reason": "bill"}}}
+    shop = rubric({"name": "reason", "choices": ["late", "bill"]}, flow)
+    rows = [{"id": row["id"], "reason": row["reason"]} for row in LABELS]
+    with FakeLLM(lambda call: verdict(call, {"reason": "late", "help": 2})) as server:
+        how = {"judge": server.model, "api_base": server.url, "out": tmp_path}
+        run = evalkit.score(TALKS[:60], rubric=shop, **how)
+        training = evalkit.train(run, labels=rows, on_top_of=run)
+        found = results(training, talk(300, True, late=False), api_base=server.url)
+    assert (found["reason"].choice, found["help"].score) == ("bill", 2)
+
+
 def test_a_choice_follows_the_model_where_only_it_can_tell(tmp_path):
     shop = rubric({"name": "help", "choices": {"right": 1, "wrong": 0, "gift": 0.5}})
     name = lambda number: "right" if is_right(number) else "wrong"  # noqa: E731
@@ -218,6 +230,8 @@ def test_a_teacher_alone_sets_a_cascade_and_its_spot_checks_show_drift(server, t
     assert evalkit.train(run, teacher=run).judge.base is None
     student = evalkit.train(run, teacher=run, agreement=0.95)
     assert student.cascade.share < 0.05
+    again = evalkit.score(TALKS, judge=student, api_base=server.url, out=tmp_path / "again")
+    assert (again.summary.cascade.drift, again.summary.cascade.confirmed) == ([], {})
     checked = [t for n in range(1000, 2500) if is_spot_check(mark(t := talk(n, True)))]
     steady = evalkit.score(checked, judge=student, api_base=server.url, out=tmp_path / "same")
     assert steady.summary.cascade.confirmed["tone"].value == 1
