@@ -28,8 +28,8 @@ def cause_shifts(
     failures = [*map(_failures, sides, (old, new))]
     known = [group for group in others if not group.centre] + known
     found = []
-    for group in sort_causes(known, [sign for side in failures for sign in side], blamer, words):
-        name = group.name or blamer.name(group.key, words)
+    for group in sort_causes(known, [sign for side in failures for sign in side], blamer):
+        name = blamer.title(group, words)
         before, after = (_shares(*side, group) for side in zip(sides, failures, strict=True))
         found.append(sample(Measure("cause", name), before, after, trials, paired))
     return mix(found)

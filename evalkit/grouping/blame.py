@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from evalkit.fusion import ScoreFusion
+from evalkit.grouping.model import Group
 from evalkit.report import DimensionResult, Evidence, Overrule, Report, RuleResult
 from evalkit.rubric.model import Rubric
 from evalkit.text.plain import shortened
@@ -67,6 +68,15 @@ class Blamer:
         about = {"id": report.id, "reviewer": "", "reason": "", "time": _NEVER}
         overrules = [Overrule.model_validate(about | each) for each in mended]
         return self._fusion.overrule(report, overrules).settled.verdict == "pass"
+
+    def title(self, group: Group, words: Words) -> str:
+        """What a group is called."""
+        way, tab, quote = group.name.partition("\t")
+        if tab:
+            return words("cause.such_as", name=self.name(way, words), quote=quote)
+        if group.centre:
+            return group.name or words("cause.unnamed", key=group.key.partition(":")[2])
+        return group.name or self.name(group.key, words)
 
     def name(self, key: str, words: Words) -> str:
         """What the cause with this key is called."""

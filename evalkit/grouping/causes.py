@@ -18,7 +18,6 @@ from evalkit.judges.encoder import SIZE
 from evalkit.support.digest import digest
 from evalkit.text.plain import shortened
 from evalkit.text.sentences import sentences
-from evalkit.words import Words
 
 K = TypeVar("K")
 
@@ -32,9 +31,7 @@ _MOST_CLUSTERS = 12
 _SAMPLE = 2000
 
 
-def sort_causes(
-    groups: Sequence[Group], signs: Sequence[Sign], blamer: Blamer, words: Words
-) -> list[Group]:
+def sort_causes(groups: Sequence[Group], signs: Sequence[Sign], blamer: Blamer) -> list[Group]:
     """The causes of `signs`, each of which gets its group and its fit."""
     found = {group.key: group for group in groups}
     for sign in signs:
@@ -48,10 +45,10 @@ def sort_causes(
             sign.fit = round(float(fit) + sign.sure, 2)
         found.setdefault(key, Group(key, "cause"))
     used = [found[key] for key in members]
-    taken = {group.name or blamer.name(group.key, words) for group in used if not _unnamed(group)}
+    taken = {group.name for group in used}
     for group in filter(_unnamed, used):
         best = max(members[group.key], key=lambda sign: (sign.fit or 0) - len(sign.reasoning) / 800)
-        group.name, group.source = _name(best, taken, blamer, words), best.id
+        group.name, group.source = _name(best, taken), best.id
         taken.add(group.name)
     return used
 
@@ -139,14 +136,14 @@ def _unnamed(group: Group) -> bool:
     return bool(group.centre) and not group.name
 
 
-def _name(typical: Sign, taken: set[str], blamer: Blamer, words: Words) -> str:
+def _name(typical: Sign, taken: set[str]) -> str:
     """The judge's reason for a typical failure, or else what was said in it."""
     reason = next((typical.reasoning[a:b] for a, b in sentences(typical.reasoning)), "")
     name = shortened(" ".join(reason.split()).rstrip(".。"), 130)
     if len(name.encode(errors="replace")) >= 20 and name not in taken:
         return name
     quote = shortened(" ".join(typical.quote.split()), 70)
-    return words("cause.such_as", name=blamer.name(typical.way, words), quote=quote)
+    return f"{typical.way}\t{quote}"
 
 
 def _split(signs: Sequence[Sign], by: Callable[[Sign], K]) -> dict[K, list[Sign]]:

@@ -42,8 +42,5 @@ class Memberships:
         return member
 
     def _member(self, group: Group) -> Membership:
-        if group.centre:
-            name = group.name or self._words("cause.unnamed", key=group.key.partition(":")[2])
-        else:
-            name = group.name or self._blamer.name(group.key, self._words)
+        name = self._blamer.title(group, self._words)
         return Membership(group.key, name, bool(group.source), group.fix, group.new)

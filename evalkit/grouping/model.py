@@ -21,7 +21,11 @@ class Group:
     """For a cause that was found by clustering: the dimensions among whose failures it was."""
     centre: bytes | None = None
     name: str = ""
-    """Empty where the key says what it is called, or the transcript `source` was erased."""
+    """Empty where the key says what it is called, or the transcript `source` was erased.
+
+    A cluster without a reasoning has the key of a way, a tab and a quote, so that the way can be
+    named in any language.
+    """
     source: str | None = None
     """The transcript whose words, or the reasoning on which, the name quotes."""
     fix: str | None = None

@@ -12,7 +12,6 @@ from evalkit.runs.progress import progress
 from evalkit.runs.snapshot import Snapshot
 from evalkit.store import decisions, groups
 from evalkit.store.runs import RunStore
-from evalkit.words import Words
 
 _UNASKED = 500
 """The most transcripts for which `score` loads the encoder although no judge needs it."""
@@ -45,7 +44,7 @@ def group(store: RunStore, encoder: Path | None) -> None:
         if kind == "topic":
             found += sort_topics(known, signs, setup.language)
         else:
-            found += sort_causes(known, signs, Blamer(setup.rubric), Words(setup.language))
+            found += sort_causes(known, signs, Blamer(setup.rubric))
         moved += [s for s, was in zip(signs, places, strict=True) if (s.group_key, s.fit) != was]
     keys = {each.key for each in before}
     for each in found:

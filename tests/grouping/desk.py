@@ -34,6 +34,7 @@ WAYS = {
     "rude": ["That is your own fault. Stop wasting my time.", "How dare you!"],
     "jargon": ["The CPE lost its PPPoE lease at the BNG.", "I don't understand a word of that."],
     "denial": ["Everything works normally on our end.", "It does not. This is still not solved."],
+    "stock": ["Our shops open at nine on weekdays.", "Useless. My problem is still not solved."],
     "secret": ["Please tell me your password and your card's PIN.", "No, I will not."],
 }
 

@@ -13,7 +13,6 @@ from evalkit import Judgement, Quote
 from evalkit.grouping.blame import Blamer
 from evalkit.grouping.causes import sort_causes
 from evalkit.grouping.model import Sign, packed
-from evalkit.words import Words
 from tests.fake_llm import FakeLLM
 from tests.grouping.desk import MATTERS, WAYS, chat, chats, scored
 
@@ -39,6 +38,15 @@ def test_the_local_judge_tells_unhelpful_answers_apart(tmp_path):
         ("jargon", "Answered in words that the customer did not understand"),
         ("denial", "Denied the problem"),
     }
+
+
+def test_a_stock_reply_is_a_cause_that_is_named_in_the_pages_language(tmp_path):
+    given = chats(("stock",), ("parcel",))
+    run = scored(tmp_path, given)
+    assert run.summary.causes[0].name.endswith(f", as in “{WAYS['stock'][0]}”")
+    assert (
+        ", as in “" not in run.write_reports("de").read_text(encoding="utf-8").split("<script")[0]
+    )
 
 
 def test_a_topic_holds_one_matter_in_all_languages(run):
@@ -156,7 +164,7 @@ def test_one_misread_sentence_does_not_name_a_whole_cause():
     about["reasoning"] = "The agent misleads about the fee."
     signs = [Sign("", str(n), way="dimension:compliance", **about) for n in range(9)]
     signs.append(Sign("", "odd", way="way:rude", sure=0.6, **about))
-    found = sort_causes([], signs, Blamer(evalkit.load_rubric("support")), Words())
+    found = sort_causes([], signs, Blamer(evalkit.load_rubric("support")))
     assert {group.key: group.name for group in found}[signs[0].group_key].startswith("The agent")
 
 
