@@ -63,9 +63,9 @@ def read(
         found = [
             f for f in found if not isinstance(f, File) or f.named or f.path.resolve() != table
         ]
-    account = account or Account()
-    stream = checked(_items(found, hints, readers, account))
-    return _deliver(_doubts(stream, doubtful, account), metadata_table, on_error, account)
+    noted = account or Account()
+    stream = _doubts(checked(_items(found, hints, readers, noted)), doubtful, noted)
+    return _deliver(stream, metadata_table, on_error, account)
 
 
 def _expand(given: Any) -> list[Any]:
@@ -232,7 +232,7 @@ def _deliver(
     items: Iterator[Read],
     metadata_table: MetadataTable | None,
     on_error: Callable[[InputError], object] | None,
-    account: Account,
+    account: Account | None,
 ) -> Iterator[Transcript]:
     ids = Tally()
     repeats = 0
@@ -243,7 +243,8 @@ def _deliver(
             item = InputError(plain_text(item.place), plain_text(item.cause))
             if on_error is None:
                 raise item
-            account.left_out["a record that could not be read"] += 1
+            if account:
+                account.left_out["a record that could not be read"] += 1
             on_error(item)
             continue
         item = metadata_table.join(item) if metadata_table else item
@@ -256,7 +257,8 @@ def _deliver(
                 log.warning("the id %r is repeated; this one is now %r", item.id, name)
             task = name if item.task == item.id else item.task
             item = item.model_copy(update={"id": name, "task": task})
-        account.count(item, format)
+        if account:
+            account.count(item, format)
         yield item
     if repeats > _REPEATS_SHOWN:
         log.warning("%d repeated ids in all were numbered", repeats)

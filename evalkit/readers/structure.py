@@ -142,7 +142,8 @@ def speaker_column(
     scores = {
         name: (bool(_WHO_NAME.search(name)), _changes(labels) + _returns(labels))
         for name, labels in _labels(rows, taken)
-        if ((guess and len(labels) > 2) or _WHO_NAME.search(name)) and not _TO_NAME.search(name)
+        if ((guess and (len(labels) > 2 or "".join(labels).isalpha())) or _WHO_NAME.search(name))
+        and not _TO_NAME.search(name)
         if _changes(labels) >= 0.4 and _returns(labels) >= 0.65 and _are_names(labels)
     }
     return max(reversed(scores), key=scores.__getitem__, default=None)

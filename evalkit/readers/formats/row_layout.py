@@ -166,11 +166,7 @@ def advice(sample: Sequence[Json], hints: Hints) -> list[dict[str, str]]:
     """Guesses at the `--map` for rows in which nothing states a role."""
     guesses = []
     text = sample and (column("text", tuple(sample[0]), hints) or structure.text_column(sample))
-    if (
-        text
-        and len(sample) > 2
-        and (speaker := structure.speaker_column(sample, [str(text)], guess=True))
-    ):
+    if text and (speaker := structure.speaker_column(sample, [str(text)], guess=True)):
         guesses.append({"speaker": speaker, "text": str(text)})
     sizes = structure.prose_by_column(sample)
     longest = sorted(structure.speech_columns(sample), key=sizes.__getitem__)[-2:]
