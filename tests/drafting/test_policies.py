@@ -172,7 +172,8 @@ def test_a_model_writes_a_sheets_examples_and_is_asked_again_for_those_it_forgot
                 {
                     "name": each["name"],
                     "examples": [
-                        {"answer": a, "sentences": [f"{a}!"]} for a in each["answers"][:count]
+                        {"answer": a, "sentences": [f"{a}!"]}
+                        for a in ["neutral", *each["answers"][:count]]
                     ],
                 }
                 for each in asked
@@ -182,4 +183,5 @@ def test_a_model_writes_a_sheets_examples_and_is_asked_again_for_those_it_forgot
     greeted, solved = drafted(write, "card.csv")[0].rubric.dimensions
 
     assert (greeted.examples.good, greeted.examples.bad) == (["good!"], ["bad!"])
+    assert greeted.examples.neutral == ["neutral!"]
     assert solved.examples == {"Fully": ["Fully!"], "No": ["No!"]}

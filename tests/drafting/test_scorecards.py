@@ -678,3 +678,45 @@ Ziffer | Prüffrage          | Punkte | ja | nein
         ("Ende", 10, YES_NO),
     ]
     assert len(start("Question | Y/N\nGreeted?\nSolved?\nScore | /2").rubric.dimensions) == 2
+
+
+def test_sums_that_are_called_a_score():
+    started = start("""
+Criterion     | Points
+Welcomes      | 5
+Apologizes    | 20
+Section score | 25
+Troubleshoots | 75
+Section score | 75
+Final score   | 100
+""")
+
+    assert [each.weight for each in started.rubric.dimensions] == [5, 20, 75]
+
+
+def test_a_pass_mark_of_ratings_times_factors():
+    started = start("""
+Bereich  | Aussage             | Faktor | Bewertung (0-4)
+Hilfe    | Er stellt sich vor. | 2
+         | Er klärt die Lage.  | 3
+         | Er wirkt ruhig.     | 5
+Ergebnis | von 40 möglichen Punkten
+Sollwert | 30 Punkte
+No-Gos   | Kunde beleidigt
+""")
+
+    assert outline(started)[2:] == [("Hilfe", 5, "0-4"), ("No-Gos", 0, YES_NO, "!")]
+    assert started.rubric.pass_mark == 75
+
+
+def test_a_pass_mark_in_a_column():
+    sheet = "Question | Weight | Form Pass %\nGreeted? | 40 | 80\nSolved? | 60 | 80"
+
+    assert start(sheet).rubric.pass_mark == 80
+
+
+def test_a_pass_mark_beside_the_sum():
+    assert (
+        start("质检项 | 分值 | 备注\n问候 | 20\n解答 | 40\n总分 | 60 | 48分及格").rubric.pass_mark
+        == 80
+    )

@@ -122,7 +122,7 @@ def option(text: str) -> Option:
     text = _BULLET.sub("", tidy(text)).strip(" ;,。")
     for spelled, number in _IN_WORDS:
         tail = r"(?: (?:the |of the |der )?(?:points|marks|credit|punkte|punktzahl))?\.?$"
-        text = re.sub(rf"(?i)[=:] ?得?(?:{spelled}){tail}", f"= {number}", text)
+        text = re.sub(rf"(?i)(?:[=:] ?得?|得)(?:{spelled}){tail}", f"= {number}", text)
     for pattern in _VALUED:
         if found := pattern.fullmatch(text) or pattern.fullmatch(text.rstrip(".")):
             label = found["label"].strip(" ,:") or found["number"]

@@ -67,7 +67,7 @@ def read_item(question: Question, signs: str = "") -> Item:
     _read_weight(item, question)
     _read_marks(item, question)
     if item.knock_out and _is_outside_the_grades(item, question):
-        item.options, item.points = [], None
+        item.options, item.range, item.points = [], None, None
     _read_guidance(item, question)
     return item
 

@@ -13,6 +13,7 @@ from evalkit.drafting.scorecard.remarks import Remarks, read_remarks
 from evalkit.drafting.scorecard.rows import Contents
 from evalkit.drafting.scorecard.sections import Section, section_of
 from evalkit.drafting.scorecard.sheets import NO_TABLE, Sheet, choose, read_sheets
+from evalkit.drafting.scorecard.vocabulary import PASS_MARK, folded
 from evalkit.readers.source import Source
 from evalkit.rubric.model import Dimension, Rubric
 from evalkit.support.errors import InputError
@@ -36,7 +37,8 @@ def draft_scorecard(path: Path, sheet: str | None = None) -> Draft:
     for each in chosen:
         _read_tables(each, contents, draft, Section(each.name, each.place) if chosen[1:] else None)
     own = [row for each in chosen for row in each.outside] + contents.remarks
-    remarks = read_remarks(own + [row for s in found if not s.tables for row in s.outside])
+    elsewhere = [row for s in found if not s.tables for row in s.outside]
+    remarks = read_remarks(own + [each.row for each in contents.sums] + elsewhere)
     items = _add_questions(draft, contents, remarks, chosen[0].place)
     titles = [row for each in chosen for row in each.outside[:1] if len(row.filled) == 1]
     for row in remarks.others:
@@ -78,7 +80,11 @@ def _read_tables(sheet: Sheet, contents: Contents, draft: Draft, section: Sectio
         contents.read(table, section)
         for column in table.unused:
             name = table.header.cells[column] or column + 1
-            draft.left_out.append(Note(table.header.place, f"the column “{name}” is not used"))
+            values = set(table.cells(column))
+            if PASS_MARK.search(folded(str(name))) and len(values) == 1:  # as tools export it
+                contents.remarks.append(table.header._replace(cells=[str(name), *values]))
+            else:
+                draft.left_out.append(Note(table.header.place, f"the column “{name}” is not used"))
 
 
 def _add_questions(
@@ -123,12 +129,20 @@ def _set_pass_mark(draft: Draft, remarks: Remarks, total: float, place: str) -> 
         elif not percent and 1 < value <= total != 100:
             mark = 100 * value / total
             note = Note(row.place, f"the pass mark is {value:g} of the {total:g} points")
+        elif not percent and total < value <= (most := _most_rated(draft)) and total < 50:
+            mark = 100 * value / most
+            note = Note(row.place, f"the pass mark is {value:g} of {most:g}: ratings times weights")
         elif value <= 100:
             mark, note = 100 * value if value <= 1 else value, None
             if re.findall(NUMBER, row.text)[1:]:
                 note = Note(row.place, f"of the figures here, {mark:g} is taken as the pass mark")
     draft.settings["pass_mark"] = round(mark, 2) if round(mark, 2) % 1 else round(mark)
     draft.assumed += [note] if note else []
+
+
+def _most_rated(draft: Draft) -> float:
+    dimensions = (Dimension.model_validate(entry.keys) for entry in draft.dimensions)
+    return sum(each.weight * each.high for each in dimensions)
 
 
 def _as_mean_rating(draft: Draft, mark: float) -> float | None:

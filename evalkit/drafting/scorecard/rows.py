@@ -18,6 +18,9 @@ from evalkit.drafting.scorecard.sections import (
 from evalkit.drafting.scorecard.vocabulary import Role, folded, tidy
 
 
+_ONLY_POINTS = re.compile(rf"(?:\w{{1,3}} )*{NUMBER} ?(?:\w+ )?{UNIT}")
+
+
 class Question(NamedTuple):
     """A question's rows: one, or one for each answer."""
 
@@ -131,8 +134,9 @@ def _is_sum_of(row: Row, table: Table, above: list[Row], is_named: bool) -> bool
 def _beside_sum(row: Row) -> str | None:
     """What a row says beside "total" and its like. None if it has no such word."""
     texts = [folded(cell) for cell in row.filled if not amount(cell)]
-    if texts and words.role_of(texts[0]) == "most" and not words.SUM_FILLER.sub("", texts[0]):
-        return ""  # "Points possible"
+    is_amount = texts and words.role_of(texts[0]) in ("most", "points")
+    if is_amount and not words.SUM_FILLER.sub("", texts[0]):
+        return ""  # "Points possible", "Final score"
     label = re.sub(r"\(.*\)", "", next((t for t in texts[:2] if words.SUM.search(t)), ""))
     if not 0 < len(label) < 60 or label.endswith("?") or _is_about_passing(label):
         return None
@@ -214,6 +218,9 @@ def _is_remark(row: Row, table: Table, is_apart: bool) -> bool:
     question = row.at(table.question)
     if words.role_of(question) in ("achieved", "points") and re.search(r"/ ?\d+$", row.text):
         return True  # a line for the result, such as "Score: /10"
+    has_stake = any(row.at(column) for column in (table.points, *table.columns("weight")))
+    if not has_stake and _ONLY_POINTS.fullmatch(folded(question)):
+        return True
     if any(map(str.isalpha, question)) and _is_plainly_a_question(row, table):
         return False
     label = folded(next(filter(is_wording, row.cells[: table.question + 1]), ""))

@@ -36,7 +36,7 @@ _KNOCK_OUT = (
     r"auto(?:matic(?:ally)?)?[- ]?(?:fail|zero)|instant fail|fail[- ]?all|knock[- ]?out"
     r"|(?<![a-zäöü])k\.?[- ]?o(?![a-zäöü])|zero[- ]tolerance|deal[- ]?breaker|show[- ]?stopper"
     r"|ausschlusskriteri|否决|(?<!非)致命|红线|零容忍|(?:整|全|总)[单通分卷]\w{0,3}?(?:0|零)"
-    r"|(?<!\d)[0零]分处理"
+    r"|(?<!\d)[0零]分处理|\bno[- ]?gos?\b"
 )
 KNOCK_OUT = re.compile(_KNOCK_OUT)
 """Says so wherever it stands."""
@@ -190,7 +190,7 @@ SUM_FILLER = re.compile(
     r"|erreichbar\w*|möglich\w*|höchst\w*)\b|本?(?:部分|模块|项)|分值?|[\W\d_]"
 )
 PASS_MARK = re.compile(
-    r"pass(?:ing)?\b|target|\bgoal\b|minimum|threshold|bestanden|bestehen|mindest|\bziel|ziel\b|schwelle"
+    r"pass(?:ing)?\b|target|\bgoal\b|minimum|sollwert|threshold|bestanden|bestehen|mindest|\bziel|ziel\b|schwelle"
     r"|(?<!不)(?:[及合]格|达标|通过)"
 )
 FAILS = re.compile(r"\bfail|durchgefallen|nicht bestanden|不[及合]格|[不未](?:达标|通过)")
