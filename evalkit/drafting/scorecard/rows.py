@@ -17,7 +17,6 @@ from evalkit.drafting.scorecard.sections import (
 )
 from evalkit.drafting.scorecard.vocabulary import Role, folded, tidy
 
-
 _ONLY_POINTS = re.compile(rf"(?:\w{{1,3}} )*{NUMBER} ?(?:\w+ )?{UNIT}")
 
 
