@@ -146,11 +146,14 @@ def _with_record(opening: Opening, report: Report, to_the_end: bool) -> Opening:
     before, answer = ([t for t in part if t.role != "system"] for part in (start.turns, answer))
     said = [quoted(turn.text) for turn in opening.recording if turn.role == "customer"]
     metadata = {**start.metadata, "recorded_verdict": report.settled.verdict}
+    cause = report.groups.get("cause")
+    # A name that quotes someone would outlast `redact` and `forget`.
+    name = (cause.general if cause.quoted else cause.name) if cause else None
     return replace(
         opening,
         start=start.model_copy(update={"metadata": metadata}),
         goal="\n".join([_AS_BEFORE, *said]) if to_the_end and said else None,
-        recorded=Recorded(before, answer, failed, report.cause),
+        recorded=Recorded(before, answer, failed, name),
     )
 
 

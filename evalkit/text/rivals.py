@@ -62,7 +62,7 @@ def find_rivals(found: Sequence[tuple[Answer, Mentions]], about: str) -> list[tu
 
 
 def _figures(number: int, answer: Answer, mentions: Mentions, about: str) -> Iterator[_Figure]:
-    quantities = {(q.start, q.end): q for q in answer.quantities}
+    quantities = {(q.start, q.end): q for q in (*answer.with_rates, *answer.quantities)}
     spans = [*mentions.stated, *mentions.others]
     dimensions = {name for span in spans if span in quantities for name in quantities[span].sizes}
     asked = things_in(about, dimensions)

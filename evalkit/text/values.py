@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 
 from evalkit.text.folding import MARKS, UNSPACED, Span, fold
@@ -56,7 +56,6 @@ class Answer:
         self.text = text
         self.usual = usual
         quantities, moments = find_figures(text, usual)
-        quantities = with_rates(text, quantities)
         self.quantities = [q for q in quantities if not self.denies(q.start)]
         self.articles = {(q.start, q.end) for q in quantities if q.form == "article"}
         """The places of "a day" and the like, which may be no figures at all."""
@@ -65,6 +64,11 @@ class Answer:
         rest = " ".join(text[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True))
         self.is_bare = len(rest) < 80 and not _FILLER.sub("", rest)
         """Nothing but numbers: the question gave the unit."""
+
+    @cached_property
+    def with_rates(self) -> list[Quantity]:
+        """Its quantities as lengths of time are compared: "twice a minute" is 30 seconds."""
+        return [q for q in with_rates(self.text, self.quantities) if not self.denies(q.start)]
 
     def denies(self, start: int) -> bool:
         return _DENIAL.search(self.text, max(start - 20, 0), start) is not None
@@ -191,7 +195,8 @@ def _find_text(exact: re.Pattern[str], alike: re.Pattern[str], answer: Answer) -
 
 
 def _find_quantity(wanted: Quantity, answer: Answer) -> Mentions:
-    stated = [q for q in answer.quantities if _states(q, wanted, answer)]
+    quantities = answer.with_rates if "time" in wanted.sizes else answer.quantities
+    stated = [q for q in quantities if _states(q, wanted, answer)]
     starts = {q.start for q in stated}
     dimensions = {dimension for q in [wanted, *stated] for dimension in q.sizes}
     nouns = {q.noun[:4] for q in stated if not q.units}
@@ -207,7 +212,7 @@ def _find_quantity(wanted: Quantity, answer: Answer) -> Mentions:
             return q.noun[:4] in nouns or ("" in nouns and q.form == "digits")
         return q.value != wanted.value
 
-    others = [q for q in answer.quantities if is_alike(q)]
+    others = [q for q in quantities if is_alike(q)]
     return Mentions([(q.start, q.end) for q in stated], [(q.start, q.end) for q in others])
 
 

@@ -176,6 +176,7 @@ KINDS = [
     ),
     ("100 dB", "一百分贝", "百分之一百"),
     ("750 m", "three quarters of a kilometre|ein dreiviertel Kilometer", "a quarter of a km"),
+    (3, "Take it 3 times a day.|每天3次", "Take it 4 times a day."),
     ("305 cm", "三米零五", "三米五"),
     ("90 s", "every minute and a half", "every minute|jede halbe Minute"),
     ("175 cm", "一米七五|1米75", "一米七|一米七五个"),
