@@ -78,7 +78,10 @@ def prepare_generator(
 def _check_tools(settings: Settings, cases: Cases, toolboxes: Mapping[str, Toolbox]) -> None:
     """Refuse results that no tool would use, and warn of rules on calls that none can make."""
     experiment = settings.experiment
-    listed = [*experiment.tools, *(tool for each in experiment.variants for tool in each.tools)]
+    listed: list[object] = [
+        *experiment.tools,
+        *(tool for each in experiment.variants for tool in each.tools),
+    ]
     if RECORDED in listed and not cases.calls:
         raise SetupError(
             f"{settings.file}: `tools` has {RECORDED}, but no case has a recorded call"
