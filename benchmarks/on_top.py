@@ -25,7 +25,7 @@ from tests.fake_llm import FakeLLM
 
 NAMES = ("accomplishment", "satisfaction", "effectiveness")
 FOLDS = 5
-SHARE = 0.12
+SHARE = 0.1
 
 
 def replay(dialogues, replies):
