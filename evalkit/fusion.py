@@ -317,7 +317,10 @@ def _holds(when: When, decided: Mapping[str, DimensionResult]) -> bool | None:
     parts = [_holds(part, decided) for part in when.all]
     for name, choices in when.answers.items():
         result = decided.get(name)
-        parts.append(result and (result.choice in choices if choices else result.passed))
+        if result is None:
+            parts.append(None)
+        else:
+            parts.append(result.choice in choices if choices else result.passed)
     if either := [_holds(part, decided) for part in when.any]:
         parts.append(True if True in either else None if None in either else False)
     if when.not_:

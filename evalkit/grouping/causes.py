@@ -27,6 +27,7 @@ _ALIKE = {True: 0.3, False: 0.6}
 _TIGHT = 0.62
 _SPREAD = 0.2  # of the cosines to a centre, from its closest members to its last
 _EASE = 0.8  # To join a cluster takes less than to be kept from founding another.
+_SAY_ENOUGH = ("way:apologises", "way:transfers")  # A quote would add nothing to their names.
 _MOST_CLUSTERS = 12
 _SAMPLE = 2000
 
@@ -61,6 +62,7 @@ def _family(sign: Sign, blamer: Blamer) -> tuple[str, bool]:
 
 def _cluster(found: dict[str, Group], signs: Sequence[Sign], scope: str, written: bool) -> None:
     vague = [sign for sign in signs if sign.vector and not sign.sure]
+    vague = [sign for sign in vague if written or sign.way not in _SAY_ENOUGH]
     if not vague:
         return
     vectors, alike = unpacked([sign.vector for sign in vague], _WIDTH), _ALIKE[written]
