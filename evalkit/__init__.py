@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from evalkit.drafting.starting import init as init
     from evalkit.evaluation.agent import EvaluationAgent as EvaluationAgent
     from evalkit.experiments.running import experiment as experiment
+    from evalkit.exporting.sending import export as export
     from evalkit.fusion import ScoreFusion as ScoreFusion
     from evalkit.inspector import QualityInspector as QualityInspector
     from evalkit.judges.base import Case as Case
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "init": "drafting.starting",
     "explain": "runs.explaining",
+    "export": "exporting.sending",
     "read": "readers.read",
     "Reader": "readers.base",
     "Source": "readers.source",

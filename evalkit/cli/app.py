@@ -9,6 +9,7 @@ from evalkit.cli.calibrate import calibrate
 from evalkit.cli.compare import compare
 from evalkit.cli.experiment import experiment
 from evalkit.cli.explain import explain
+from evalkit.cli.export import export
 from evalkit.cli.flags import taking
 from evalkit.cli.forget import forget
 from evalkit.cli.guard import Guarded
@@ -38,6 +39,7 @@ app.command(cls=taking("RunOptions"))(score)
 app.command()(read)
 app.command(cls=taking("Exports"))(report)
 app.command(cls=taking("ExplainOptions"))(explain)
+app.command()(export)
 app.command()(review)
 app.command()(forget)
 app.command(cls=taking("CompareOptions"))(compare)

@@ -10,7 +10,7 @@ def reasons(report: Report) -> list[str]:
     for rule in report.rules:
         if rule.status in ("failed", "error"):
             lines.append(f"rule {rule.name} ({rule.severity}) {rule.status}: {rule.message}")
-            lines += map(_quote, rule.evidence)
+            lines += map(quoted, rule.evidence)
     for result in report.dimensions:
         if result.status == "error":
             lines.append(f"dimension {result.name} error: {result.error}")
@@ -21,14 +21,15 @@ def reasons(report: Report) -> list[str]:
             score = repr(result.choice) if result.choice else Words().number(result.score)
             by = f"({judge}): {result.reasoning}" if judge else "by a reviewer"
             lines.append(f"dimension {result.name} scored {score} {by}")
-            lines += map(_quote, result.evidence)
+            lines += map(quoted, result.evidence)
     if report.final:
         lines.append(f"final verdict after review: {report.final.verdict}")
         lines += [f"  {o.name}, by {o.reviewer}: {o.reason}" for o in report.final.overrules]
     return lines
 
 
-def _quote(evidence: Evidence) -> str:
+def quoted(evidence: Evidence) -> str:
+    """One indented line with the quote and its place."""
     if evidence.status == "not_found":
         return f'  not found in the transcript: "{evidence.claimed}"'
     place = evidence.source or f"turn {evidence.turn}"

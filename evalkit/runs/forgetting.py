@@ -16,6 +16,7 @@ from evalkit.store import groups
 from evalkit.store.batches import Batches
 from evalkit.store.replies import Replies, open_cache
 from evalkit.store.runs import FILE, RunStore
+from evalkit.store.sent import servers_with
 from evalkit.support.errors import SetupError
 from evalkit.support.files import together
 from evalkit.transcript import Transcript
@@ -54,6 +55,8 @@ class Erasure:
                     batch.model,
                     batch.shown,
                 )
+            for url in servers_with(store, ids):
+                log.warning("their scores were exported to %s with quotes; delete them there", url)
             store.erase(ids)
             store.cut_unread(ids)
             # The reports go before the scrubbing, which needs room on the disk.

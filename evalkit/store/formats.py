@@ -92,6 +92,14 @@ def _batches(sql: Connection) -> None:
         sql.execute(statement)
 
 
+def _sent(sql: Connection) -> None:
+    sql.execute(
+        """CREATE TABLE sent (
+            id TEXT, url TEXT, account TEXT, name TEXT, hash TEXT NOT NULL,
+            PRIMARY KEY (id, url, account, name)) WITHOUT ROWID"""
+    )
+
+
 def _ledger(sql: Connection) -> None:
     sql.execute("CREATE TABLE spending (day TEXT PRIMARY KEY, usd REAL NOT NULL)")
 
@@ -104,7 +112,7 @@ def _shifts(sql: Connection) -> None:
     _replies(sql)
 
 
-RUN = Format("run", 0x45564B52, [_run, _decisions, _groups, _batches])
+RUN = Format("run", 0x45564B52, [_run, _decisions, _groups, _batches, _sent])
 CACHE = Format("reply cache", 0x45564B43, [_replies])
 LEDGER = Format("spending ledger", 0x45564B53, [_ledger])
 SHIFTS = Format("helpdesk store", 0x45564B48, [_shifts])

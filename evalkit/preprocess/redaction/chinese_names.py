@@ -162,8 +162,8 @@ def _tagged(words: _Words) -> Iterator[Mention]:
     for start, (word, tag) in words.at.items():
         # A foreign name in the dictionary may have one character that spells no other: 希区柯克.
         if tag.startswith("nr") and len(word) > 2 and word not in _NO_NAMES:
-            others = [char for char in word if char not in _SOUNDS]
-            if len(others) < 2:
+            others = sum(char not in _SOUNDS for char in word)
+            if others + (_is_everyday(word[:2]) or _is_everyday(word[-2:])) < 2:
                 yield Mention(start, start + len(word), "other")
         is_surname = re.fullmatch(_SURNAME, word)
         if (tag.startswith("nr") or (is_surname and len(word) > 1)) and word not in _NO_NAMES:

@@ -1,0 +1,1 @@
+"""Send a run's scores to the traces that it was read from."""
