@@ -251,13 +251,13 @@ def test_judges_are_ranked_by_agreement_and_then_by_cost():
         assert ("up to 80," in planned.stdout, server.calls) == (True, [])
         for _ in range(2):
             result = experiment(*flags, rules=JUDGED, judge=server.model, **fields)
-    assert "cheap liegt vorn" in Path("reports/tone/ranking.html").read_text()
+    assert "cheap, dear liegen gleichauf" in Path("reports/tone/ranking.html").read_text()
     ranking = outcome("ranking")["ranking"]
     places = [(place["name"], place["agreement"], place["missing"]) for place in ranking]
     assert places == [("cheap", 1, 0), ("dear", 1, 0), ("lax", 0.5, 0), ("picky", 0.5, 10)]
     assert ranking[1]["cost_usd"] == pytest.approx(10 * ranking[0]["cost_usd"]) != 0
     assert (result.exit_code, len(server.calls)) == (3, 90)
-    assert "its lead over lax is clear" in result.stdout
+    assert ranking[0]["against_baseline"]["conclusion"] == "better"
 
 
 def test_the_example_is_a_valid_experiment():
