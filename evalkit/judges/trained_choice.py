@@ -94,7 +94,7 @@ def centred(rows: Vectors, centre: Vectors) -> Vectors:
 def waves(rows: Vectors) -> Vectors:
     """Features whose products are near exp(cosine - 1) of the centred `rows`."""
     phases = rows @ _directions(rows.shape[1])
-    return np.hstack([np.cos(phases), np.sin(phases)]) / np.float32(np.sqrt(WAVES / 2))
+    return np.asarray(np.hstack([np.cos(phases), np.sin(phases)]) / np.float32(np.sqrt(WAVES / 2)))
 
 
 def chances(scores: Vectors, sharpness: float) -> Vectors:
