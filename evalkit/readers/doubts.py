@@ -33,7 +33,8 @@ _ENCODED = re.compile(
     r"(?=(?:[^A-Z]*+[A-Z]){2})(?:[A-Za-z0-9+/]{4}){2,}+[A-Za-z0-9+/]{0,3}={0,2}|\[file\]"
 )
 _WORDS_IN_JSON = re.compile(r"""["'][^"']*(?:\w \w|[\u4e00-\u9fff]{3})""")
-_LABEL = re.compile(r"(?:^|(?<=[.?!] )|(?<=[。？！]))\**([^\W\d][\w ]{0,24})\**[:：]", re.MULTILINE)
+_LABEL = re.compile(r"(?:[\n。？！]|[.?!] )\**([^\W\d][\w ]{0,24})\**\Z")
+_CODE = re.compile(r"```.*?```", re.DOTALL)
 _SITTING = 4 * 60 * 60
 _SKEW = 60
 """Seconds by which two systems' clocks may differ."""
@@ -96,7 +97,7 @@ def _labels_inside(
     inside = [
         label
         for turn in marked
-        for label in _LABEL.findall(re.sub(r"(?s)```.*?```", "", turn.text[:20_000]))
+        for label in _labels_in(turn.text)
         if (role := names.get(label) or (is_role_word(label) and role_of(label, origin.hints)))
         and role in ("agent", "customer")
         and role != turn.role
@@ -107,6 +108,13 @@ def _labels_inside(
         fix = "if a cell holds a whole chat, name its column with --map chat=COLUMN"
         grave = len(inside) >= max(len(spoken), 2) and format not in _OF_MODELS
         yield Sign("label", f"{cause}; {fix}", grave)
+
+
+def _labels_in(text: str) -> list[str]:
+    """The words before a colon that start a line or a sentence, outside blocks of code."""
+    text = _CODE.sub("", text[:20_000]).replace("：", ":")
+    found = (_LABEL.search(before[-32:]) for before in f"\n{text}".split(":")[:-1])
+    return [label[1] for label in found if label]
 
 
 def _times_backwards(spoken: list[Turn]) -> Iterator[Sign]:
@@ -142,7 +150,7 @@ def unread_text(transcript: Transcript) -> Iterator[Sign]:
         if (size := sum(map(prose, _texts_in(value)))) < 15 or is_aside(key):
             continue
         text = as_text(value)[:20_000]
-        sides = {role_of(label, Hints()) for label in _LABEL.findall(text)}
+        sides = {role_of(label, Hints()) for label in _labels_in(text)}
         is_chat = bool(_MESSAGE_KEY.search(text)) or sides >= {"agent", "customer"}
         most = size > max(2 * len(said), 300)
         is_turn = side_in(key, Hints()) and text.endswith((*".?!。？！",))

@@ -16,6 +16,7 @@ ROLE_KEYS = ("role", "from", "sender_type", "author_type", "sender", "author", "
 _NAME_KEYS = ("speaker", "name", "author", "sender", "from")
 _MODELS = ("claude", "bing", "bard", "Ai")
 """As a `role`, or as ShareGPT's `from`, these are the model. Anywhere else they may be people."""
+_OF_A_CALL = {"role", "content", "tool_calls", "tool_call_id", "name"}
 _NO_HINTS = Hints()
 
 
@@ -29,6 +30,11 @@ class UnknownRole(ValueError):
 
 def sender_of(message: Json, hints: Hints) -> tuple[Role, str | None]:
     """The role and the name. Raises `NoRole` or `UnknownRole`."""
+    if not hints.roles and message.keys() <= _OF_A_CALL:  # the hot path
+        if message.get("role") == "tool":
+            return "tool_result", None
+        if message.get("role") == "assistant" and "name" not in message:
+            return "agent", None
     flagged = flagged_roles(message, _keys(tuple(message))[2])
     role, name = _stated(message, flagged, hints)
     hidden = role in ("agent", "customer", "unknown") and (
