@@ -629,6 +629,7 @@ Identified? | Yes    | 10
     ("remark", "mark"),
     [
         ("Goal | 85%", 85),
+        ("Der Standard gilt ab 70 % als erfüllt.", 70),
         ("Minimum acceptable score: 80", 80),
         ("One point per Yes. 8 out of 10 is a pass.", 80),
         ("Total: 100 pts. 75 needed to pass.", 75),
@@ -720,3 +721,25 @@ def test_a_pass_mark_beside_the_sum():
         start("质检项 | 分值 | 备注\n问候 | 20\n解答 | 40\n总分 | 60 | 48分及格").rubric.pass_mark
         == 80
     )
+
+
+def test_the_last_answer_is_known_by_its_zeros_and_may_fail_the_call():
+    started = start("""
+Criterion       | Meets | Partially meets | Falls short
+Gives name      | 10    | 5               | 0
+Pauses the tape | 15    | n/a             | FAIL
+""")
+
+    graded = {"Meets": 1, "Partially meets": 0.5, "Falls short": 0}
+    assert outline(started) == [(None, 10, graded), (None, 15, {"Meets": 1, "Falls short": 0}, "!")]
+
+
+def test_columns_of_past_reviews_are_no_answers():
+    started = start("""
+项目     | 评分内容 | 配分 | 录音1 | 录音2
+态度     | 语气热情 | 40   | 40    | 20
+         | 不抢话   | 60   | 60    | 60
+严重违规 | 辱骂租客 |      | 无    | 无
+""")
+
+    assert [each[1:] for each in outline(started)] == [(40, YES_NO), (60, YES_NO), (0, YES_NO, "!")]

@@ -8,11 +8,12 @@ from evalkit.calibration.gain import Guess
 from evalkit.labels.agreement import judged_side, support
 from evalkit.labels.disagreements import as_labels
 from evalkit.labels.label import Answer, Label, usable
+from evalkit.preprocess.redaction import redact
 from evalkit.report import DimensionResult, Report
 from evalkit.rubric.model import Dimension
 from evalkit.runs.run import Run
 from evalkit.support.digest import digest
-from evalkit.transcript import Transcript
+from evalkit.transcript import Transcript, Turn
 
 _ONE_IN = 3  # tasks is drafted from; the test needs the larger part
 
@@ -57,18 +58,25 @@ def guess(result: DimensionResult, dimension: Dimension) -> Guess:
 
 def reviewed(run: Run, labels: Iterable[Label]) -> list[Reviewed]:
     """The run's transcripts that have a usable label or an overruled dimension."""
-    dimensions = {dimension.name: dimension for dimension in run.setup.rubric.dimensions}
+    setup = run.setup
+    dimensions = {dimension.name: dimension for dimension in setup.rubric.dimensions}
     given: dict[str, tuple[list[Label], list[Label]]] = defaultdict(lambda: ([], []))
     for part, some in enumerate((labels, as_labels(run.overrules()))):
         for label in some:
             if usable(label, dimensions):
-                given[label.id][part].append(label)
+                given[label.id][part].append(_masked(label) if setup.redacted else label)
     tasks: dict[str, str] = {}
     return [
         Reviewed(each, tasks.setdefault(each.text_digest(), each.task), *given[each.id])
         for each, _ in run.records()
         if each.id in given
     ]
+
+
+def _masked(label: Label) -> Label:
+    """A redacted run's transcripts are masked already, and its reviewers' notes are not."""
+    note = redact(Transcript(turns=[Turn(role="note", text=label.note)])).turns[0].text
+    return label.model_copy(update={"note": note})
 
 
 def results(report: Report) -> dict[str, DimensionResult]:

@@ -60,7 +60,7 @@ def improve(
         rubric_file.check_place(path)
     cases, unread = _cases(run, labels, label_as)
     asking = dict(Asking.within(chosen))
-    judging = Options(**asking, samples=setup.samples, redact=setup.redacted)
+    judging = Options(**asking, samples=setup.samples)
     with ExitStack() as stack:
         store = stack.enter_context(RunStore(run.folder))
         replies = Peeking(store) if dry_run else Replies(store)

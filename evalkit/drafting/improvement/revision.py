@@ -14,9 +14,7 @@ from evalkit.labels.label import Answer
 from evalkit.llm.messages import InvalidReply
 from evalkit.llm.tokens import estimate_tokens
 from evalkit.options import Options
-from evalkit.preprocess.redaction import redact
 from evalkit.rubric.model import Dimension
-from evalkit.transcript import Transcript, Turn
 
 MOST_PIECES = 5
 _LONGEST_PIECE = 600  # characters
@@ -116,15 +114,14 @@ class Reviser:
             "transcript": turn_lines(whole.model_copy(update={"turns": turns}), seen),
             "judge": f"{answer}, since {quoted(result.reasoning)}",
             "people": [
-                _spelt(label.answer, dimension) + self._note(label.note)
+                _spelt(label.answer, dimension) + _noted(label.note)
                 for label in case.said(dimension)
             ],
         }
 
-    def _note(self, text: str) -> str:
-        if text and self.options.redact:
-            text = redact(Transcript(turns=[Turn(role="note", text=text)])).turns[0].text
-        return f", with the note {quoted(_cut(text))}" if text else ""
+
+def _noted(note: str) -> str:
+    return f", with the note {quoted(_cut(note))}" if note else ""
 
 
 def _cut(text: str) -> str:

@@ -86,7 +86,7 @@ def _in_columns(question: Question) -> list[Option]:
 def _under(answer: Option, cell: str) -> Option:
     if earns := amount(cell):
         return Option(answer.label, earns)
-    if len(cell) < 20 and words.is_grave(cell):
+    if len(cell) < 20 and (words.is_grave(cell) or folded(cell) == "fail"):
         return Option(answer.label, Amount(0), cell)
     return Option(answer.label, answer.amount or option(cell).amount, cell)
 

@@ -148,6 +148,8 @@ def _read_marks(item: Item, question: Question) -> None:
     cells = [row.at(column) for row in question.rows for column in (table.points, *table.answers)]
     cells += question.cells("options", "weight", "deduction")
     item.knock_out |= any(len(cell) < 20 and is_grave(cell) for cell in cells)
+    graded = [question.row.at(column) for column in table.answers]
+    item.knock_out |= any(map(amount, graded)) and "fail" in map(folded, graded)
     if item.knock_out:
         return
     remarks = [*cells, *question.cells("guidance", "filled_in")]

@@ -145,15 +145,7 @@ def _table(header: Row, rows: list[Row]) -> Table | None:
         lower = zip(header.cells, rows.pop(0).cells, strict=True)
         header = header._replace(cells=[_joined(upper, below) for upper, below in lower])
     table = Table(header, rows)
-    answers = {at: found for at, cell in enumerate(header.cells) if (found := _answer(cell))}
-    if len(answers) > 1:  # a lone "No" heads the questions' numbers
-        start = min(answers)
-        table.answers = {at: a for at, a in answers.items() if at > start or start + 1 in answers}
-        between = range(min(table.answers), max(table.answers))
-        table.answers |= {
-            at: option(header.cells[at]) for at in between if header.cells[at] and at not in answers
-        }
-        table.answers = dict(sorted(table.answers.items()))
+    table.answers = _answer_columns(table)
     unknown = []
     for column, heading in enumerate(header.cells):
         if column in table.answers or not (cells := table.cells(column)):
@@ -176,6 +168,21 @@ def _table(header: Row, rows: list[Row]) -> Table | None:
     return table
 
 
+def _answer_columns(table: Table) -> dict[int, Option]:
+    """The known answers, those between them, and a last one that is known by its zeros."""
+    headings = table.header.cells
+    known = {at: found for at, cell in enumerate(headings) if (found := _answer(cell))}
+    labels = [found.label for found in known.values()]
+    known = {at: a for at, a in known.items() if labels.count(a.label) == 1}  # not Call 1, Call 2
+    if len(known) < 2:  # a lone "No" heads the questions' numbers
+        return {}
+    start, end = min(known), max(known) + 1
+    start = start if start + 1 in known else sorted(known)[1]
+    if headings[end:] and not role_of(headings[end]) and "0" in table.cells(end):
+        end += 1
+    return {at: known.get(at) or option(headings[at]) for at in range(start, end) if headings[at]}
+
+
 def _continues_header(row: Row) -> bool:
     """A second line of headings, under a merged one."""
     named = [cell for cell in row.filled if role_of(cell) or _answer(cell)]
@@ -193,6 +200,8 @@ def _joined(upper: str, lower: str) -> str:
 def _role(heading: str, cells: list[str]) -> Role | None:
     """What the heading says, unless the cells say otherwise."""
     role = role_of(heading)
+    if words.PASS_MARK.search(folded(heading)) and len(set(cells)) == 1 and amount(cells[0]):
+        return None
     lists = [found for cell in cells if (found := options(cell))]
     answers = sum(all(o.amount or words.is_answer(o.label) for o in found) for found in lists)
     if role in (*_TEXTS, None) and all(map(_CODE.fullmatch, cells)):

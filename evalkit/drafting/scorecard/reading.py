@@ -134,8 +134,8 @@ def _set_pass_mark(draft: Draft, remarks: Remarks, total: float, place: str) -> 
             note = Note(row.place, f"the pass mark is {value:g} of {most:g}: ratings times weights")
         elif value <= 100:
             mark, note = 100 * value if value <= 1 else value, None
-            if re.findall(NUMBER, row.text)[1:]:
-                note = Note(row.place, f"of the figures here, {mark:g} is taken as the pass mark")
+            if remarks.is_guess or re.findall(NUMBER, row.text)[1:]:
+                note = Note(row.place, f"{mark:g} is taken as the pass mark")
     draft.settings["pass_mark"] = round(mark, 2) if round(mark, 2) % 1 else round(mark)
     draft.assumed += [note] if note else []
 

@@ -14,6 +14,7 @@ _BEFORE = re.compile(
     rf"((?:{_FIGURE}) ?{UNIT}|^[5-9]\d(?=[ +])|\d+(?= needed| required| to ))[^\d,;。]{{0,25}}$"
 )
 _OUT_OF = re.compile(r"(?<![\d.,])(\d{1,3}) (?:out of|of|von) ([1-9]\d{0,2})\b")
+_HIGH = re.compile(r"(?<![\d.,])([6-9]\d(?:[.,]\d)?) ?%")
 _UNDER = re.compile(rf"{words.UNDER} ?({NUMBER} ?{UNIT}?)|({_FIGURE} ?{UNIT})以下")
 _BAND = re.compile(rf"({_FIGURE}) ?{UNIT}? ?(?:[-–—~]|to|bis|至|到) ?({NUMBER})( ?{UNIT})?")
 _LEAST_MARK = 10  # "under 3 fails" is about one question
@@ -25,6 +26,8 @@ class Remarks:
     """What was understood of the rows outside the table, and the rows that were not."""
 
     pass_mark: tuple[Row, Amount] | None = None
+    is_guess: bool = False
+    """No word calls it the pass mark."""
     legend: list[Option] = field(default_factory=list)
     """The answers that hold for all questions, with what each earns."""
     signs: str = ""
@@ -49,6 +52,7 @@ def read_remarks(rows: list[Row]) -> Remarks:
         if is_grave and (signs := re.findall("[*★▲†]", row.text)):
             remarks.signs, understood = remarks.signs + "".join(signs), True
         remarks.others += [] if understood else [row]
+    _take_lone_percentage(remarks)
     answers = {each.label: each for each in remarks.legend}
     shares = {words.share_of(label) for label in answers}
     # Grades for the total, such as "Excellent: 90%", look like answers, but none of them earns 0.
@@ -58,6 +62,15 @@ def read_remarks(rows: list[Row]) -> Remarks:
     remarks.legend = list(answers.values()) if is_legend else []
     remarks.others += [] if is_legend else legend_rows
     return remarks
+
+
+def _take_lone_percentage(remarks: Remarks) -> None:
+    """Whatever its words, the only high percentage around a table is most likely the pass mark."""
+    found = [(row, mark) for row in remarks.others for mark in _HIGH.findall(folded(row.text))]
+    if not remarks.pass_mark and len(found) == 1:
+        ((row, mark),) = found
+        remarks.pass_mark, remarks.is_guess = (row, Amount(_value(mark), percent=True)), True
+        remarks.others.remove(row)
 
 
 def _pass_mark(text: str) -> Amount | None:

@@ -40,7 +40,9 @@ _KNOCK_OUT = (
 )
 KNOCK_OUT = re.compile(_KNOCK_OUT)
 """Says so wherever it stands."""
-GRAVE = re.compile(rf"{_KNOCK_OUT}|\bcritical|\bfatal|\bkritisch|^af$|(?<!非)关键项|^关键$")
+GRAVE = re.compile(
+    rf"{_KNOCK_OUT}|\bcritical|\bfatal|\bkritisch|^af$|(?<!非)关键项|^关键$|严重违规|触犯"
+)
 """Says so only as a heading or a mark: a question may be about a critical customer."""
 NOT_GRAVE = re.compile(
     r"\b(?:no|non|not(?: an?)?|nicht|kein\w*)[- ](?:auto|knock|k\.?o|crit|krit|fatal)"
@@ -61,7 +63,7 @@ UNMARKED = re.compile(
 _SECTION = (
     r"section|categor|\barea\b|group|phase|stage|pillar|theme|topic|dimension|competenc|block"
     r"|abschnitt|bereich|kategorie|gruppe|thema|rubrik"
-    r"|类别|分类|模块|维度|大类|大项|环节|板块|一级|阶段"
+    r"|分组|类别|分类|模块|维度|大类|大项|环节|板块|一级|阶段"
 )
 SECTION = re.compile(_SECTION)
 _ROLES: list[tuple[Role, str]] = [  # the first that fits
@@ -148,7 +150,8 @@ _ANSWERS = [  # the first that fits
     ),
     (
         0.0,
-        rf"{NO.pattern}|fail(?:ed)?|not (?:at all|met|done|achieved)|missed|never|none|incorrect",
+        rf"{NO.pattern}|fail(?:ed)?|not (?:at all|met|done|achieved)|does not meet"
+        r"|missed|never|none|incorrect",
     ),
     (
         0.0,
@@ -190,7 +193,7 @@ SUM_FILLER = re.compile(
     r"|erreichbar\w*|möglich\w*|höchst\w*)\b|本?(?:部分|模块|项)|分值?|[\W\d_]"
 )
 PASS_MARK = re.compile(
-    r"pass(?:ing)?\b|target|\bgoal\b|minimum|sollwert|threshold|bestanden|bestehen|mindest|\bziel|ziel\b|schwelle"
+    r"pass(?:ing)?\b|target|\bgoal\b|minimum|目标|sollwert|threshold|bestanden|bestehen|mindest|\bziel|ziel\b|schwelle"
     r"|(?<!不)(?:[及合]格|达标|通过)"
 )
 FAILS = re.compile(r"\bfail|durchgefallen|nicht bestanden|不[及合]格|[不未](?:达标|通过)")
