@@ -51,7 +51,7 @@ def test_label_restart_find_the_label_and_overrule(page, tmp_path):
         assert page.locator("img").count() == 0
     assert {urlsplit(url).hostname for url in page.asked} == {"127.0.0.1"}
     page.goto((run.folder / "report.html").as_uri() + "#list&finding=overruled")
-    expect(page.locator("#table tbody td").first).to_have_text("Pass → Fail")
+    expect(page.locator("#table tbody td").first).to_have_text("Failmachine: Pass")
 
 
 def test_every_scale_can_be_scored_from_the_keyboard(page, tmp_path):
