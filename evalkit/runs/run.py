@@ -135,10 +135,12 @@ class Run(Decisions):
         """A row a transcript, as in `results.csv`. Ids that were integers are integers again."""
         import pandas as pd
 
+        from evalkit.render.label_columns import LabelColumns
         from evalkit.render.tables import RESULT_COLUMNS, result_row
 
         with self.snapshot() as results:
-            rows, as_text = [result_row(*record) for record in results.records()], results.text_ids
+            people, as_text = LabelColumns(results.setup.rubric, results.labels()), results.text_ids
+            rows = [result_row(t, report) | people.of(report) for t, report in results.records()]
         table = pd.DataFrame(rows, columns=None if rows else list(RESULT_COLUMNS))
         for name in () if as_text or not rows else ("id", "task"):
             if table[name].str.fullmatch(r"0|-?[1-9][0-9]{0,17}").all():
