@@ -208,6 +208,13 @@ class Spending(Connection):
     ] = None
 
 
+class InspectorOptions(Spending, Options):
+    """All options of `QualityInspector`."""
+
+    deadline: Annotated[float | None, Field(gt=0)] = None
+    """The seconds within which `inspect` returns."""
+
+
 class ImproveOptions(Spending, Asking):
     """All options of `improve`."""
 

@@ -18,9 +18,9 @@ from evalkit.judges.prompt import Prompts
 from evalkit.llm.client import Client
 from evalkit.llm.usage import Usage
 from evalkit.options import CompareOptions
-from evalkit.runs.budget import Allowance
 from evalkit.runs.calls import attached
 from evalkit.runs.run import Run
+from evalkit.store.budget import Allowance
 from evalkit.store.replies import Replies
 from evalkit.support.errors import SetupError
 

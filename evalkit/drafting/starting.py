@@ -17,8 +17,8 @@ from evalkit.llm.usage import Usage
 from evalkit.options import Spending
 from evalkit.rubric.loading import load_rubric
 from evalkit.rubric.model import Rubric
-from evalkit.runs.budget import Allowance
 from evalkit.runs.calls import attached
+from evalkit.store.budget import Allowance
 from evalkit.store.replies import Replies
 from evalkit.support.errors import SetupError
 from evalkit.support.shipped import STARTER

@@ -142,6 +142,14 @@ class EvaluationAgent:
         other._panels = {"judge": Panel([_Absent(name, cause)])}
         return other
 
+    def standing_in(self) -> Self | None:
+        """This agent with its stand-in as the only judge, if it has one."""
+        if "fallback" not in self._panels:
+            return None
+        other = copy(self)
+        other._panels = {"fallback": self._panels["fallback"]}
+        return other
+
     async def evaluate(
         self,
         transcript: Transcript,
@@ -205,6 +213,8 @@ class EvaluationAgent:
         return Case(transcript, [dimension], turns, documents=documents, failed_rules=failed)
 
     async def _decide(self, case: Case, outline: Outline) -> list[DimensionResult]:
+        if "judge" not in self._panels:
+            return list((await self._ask_stand_in(case, outline)).values())
         results = await self._ask(self._panels["judge"], case, outline, self.calibration)
         unsure = [d for d in case.dimensions if self._is_unsure(results[d.name])]
         if unsure and (escalation := self._panels.get("escalation")):
@@ -222,11 +232,16 @@ class EvaluationAgent:
         except Unavailable:
             if "fallback" not in self._panels:
                 raise
-            results, calibration = await self._panels["fallback"].assess(case, outline), None
-            for result in results:
-                result.fallback = result.status != "skipped"
+            return await self._ask_stand_in(case, outline)
         pairs = zip(case.dimensions, results, strict=True)
         return {d.name: self._weighed(result, d, case, calibration) for d, result in pairs}
+
+    async def _ask_stand_in(self, case: Case, outline: Outline) -> dict[str, DimensionResult]:
+        results = await self._panels["fallback"].assess(case, outline)
+        for result in results:
+            result.fallback = result.status != "skipped"
+        pairs = zip(case.dimensions, results, strict=True)
+        return {d.name: self._weighed(result, d, case, None) for d, result in pairs}
 
     def _weighed(
         self,

@@ -20,8 +20,8 @@ from evalkit.llm.client import Client
 from evalkit.llm.tool_loop import act
 from evalkit.llm.usage import Usage
 from evalkit.options import Connection
-from evalkit.runs.budget import Allowance
 from evalkit.runs.calls import each_done
+from evalkit.store.budget import Allowance
 from evalkit.store.replies import Replies
 from evalkit.support.digest import digest
 from evalkit.support.errors import JudgeError, SetupError, Unavailable

@@ -12,10 +12,10 @@ from evalkit.inspector import QualityInspector
 from evalkit.options import Connection, ExperimentOptions, Options
 from evalkit.rubric.loading import built_in_rubrics, load_rubric, load_yaml
 from evalkit.rules.plugins import load_plugin
-from evalkit.runs.budget import Allowance
 from evalkit.runs.plan import Plan
 from evalkit.runs.run import Run
 from evalkit.runs.scoring import carry_out
+from evalkit.store.budget import Allowance
 from evalkit.support.errors import SetupError
 from evalkit.transcript import Transcript
 

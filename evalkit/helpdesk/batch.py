@@ -13,9 +13,9 @@ from evalkit.helpdesk.stand_in import StandIn
 from evalkit.llm.client import Client
 from evalkit.llm.usage import Usage
 from evalkit.options import RunOptions
-from evalkit.runs.budget import Allowance
 from evalkit.runs.run import Run
 from evalkit.runs.scoring import score
+from evalkit.store.budget import Allowance
 from evalkit.store.replies import Replies, open_cache
 from evalkit.support import event_loop
 from evalkit.support.errors import SetupError

@@ -12,8 +12,8 @@ from evalkit.helpdesk.service import Helpdesk
 from evalkit.helpdesk.shift import deal
 from evalkit.llm.usage import Usage
 from evalkit.options import RunOptions
-from evalkit.runs.budget import Allowance
 from evalkit.runs.run import Run
+from evalkit.store.budget import Allowance
 from evalkit.store.replies import Replies
 from evalkit.support.errors import SetupError
 from evalkit.text.decoding import read_text

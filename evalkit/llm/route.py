@@ -43,6 +43,10 @@ class Route:
         found.started = started
         raise found
 
+    def warm_up(self) -> None:
+        """Load the libraries that the first call would wait for."""
+        _ = self._direct if self._speaks_openai else load_litellm()
+
     def read(self, completion: Any, sent: Sent) -> Answer | Fault:
         """What a server means by a body that it sent as a success."""
         try:

@@ -14,11 +14,11 @@ from evalkit.evaluation.setup import Setup
 from evalkit.llm.usage import Usage
 from evalkit.options import Options
 from evalkit.report import Report
-from evalkit.runs.budget import Allowance
 from evalkit.runs.engine import batches
 from evalkit.runs.plan import Plan
 from evalkit.runs.recorder import settled
 from evalkit.runs.worker import Batch, Job, Outcome, judge_batch
+from evalkit.store.budget import Allowance
 from evalkit.store.replies import Replies
 from evalkit.support.errors import BudgetSpent, EvalkitError, SetupError, Unavailable
 from evalkit.transcript import Transcript

@@ -12,11 +12,11 @@ from evalkit.grouping.naming import Unnamed, ask_for_name
 from evalkit.llm.client import Client
 from evalkit.llm.usage import Usage
 from evalkit.options import ExplainOptions
-from evalkit.runs.budget import Allowance
 from evalkit.runs.calls import each_done
 from evalkit.runs.grouping import group
 from evalkit.runs.run import Run
 from evalkit.store import groups
+from evalkit.store.budget import Allowance
 from evalkit.store.replies import Replies, open_cache
 from evalkit.store.runs import RunStore, Scoring, locked
 from evalkit.support.errors import JudgeError, SetupError

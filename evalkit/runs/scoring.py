@@ -18,7 +18,6 @@ from evalkit.runs import exports
 from evalkit.runs.appending import additions
 from evalkit.runs.batch.client import BatchClient
 from evalkit.runs.batch.engine import InBatches
-from evalkit.runs.budget import Allowance
 from evalkit.runs.cluster import connect
 from evalkit.runs.engine import Engine, InProcess
 from evalkit.runs.folders import choose_folder, earlier_replies
@@ -29,6 +28,7 @@ from evalkit.runs.progress import Show, progress
 from evalkit.runs.recorder import Recorder
 from evalkit.runs.run import Run
 from evalkit.store.batches import Batches
+from evalkit.store.budget import Allowance
 from evalkit.store.replies import Replies, open_cache
 from evalkit.store.runs import RunStore, Scoring, locked
 from evalkit.support.errors import EvalkitError, Unreachable

@@ -17,7 +17,7 @@ from evalkit.options import Options
 from evalkit.report import Report
 from evalkit.rubric.model import Rubric
 from evalkit.rules.base import Rule
-from evalkit.runs.budget import Allowance
+from evalkit.store.budget import Allowance
 from evalkit.support.errors import EvalkitError, SetupError, Unavailable
 from evalkit.support.event_loop import wait
 from evalkit.transcript import Transcript

@@ -1,5 +1,6 @@
 """Stored model replies, so that paid work is never bought twice."""
 
+import weakref
 from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -78,9 +79,12 @@ class Replies:
                 sql.executemany("DELETE FROM replies WHERE key = ?", others)
                 sql.execute("DELETE FROM subjects WHERE key NOT IN (SELECT key FROM replies)")
 
-    def _save(self, key: str, reply: str, subjects: Sequence[str]) -> None:
+    def _tally(self, key: str, subjects: Sequence[str]) -> None:
         self.keys.add(key)
         self.used.update(subjects)
+
+    def _save(self, key: str, reply: str, subjects: Sequence[str]) -> None:
+        self._tally(key, subjects)
         for database in self._databases:
             with database.writing() as sql:
                 sql.execute(
@@ -91,3 +95,14 @@ class Replies:
                 sql.executemany(
                     "INSERT OR IGNORE INTO subjects VALUES (?, ?)", [(id, key) for id in subjects]
                 )
+
+
+class LastingReplies(Replies):
+    """A cache for a program that does not end. It keeps no tally, which would only grow."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(database := open_cache(path))
+        weakref.finalize(self, database.close)
+
+    def _tally(self, key: str, subjects: Sequence[str]) -> None:
+        pass

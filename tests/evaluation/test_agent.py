@@ -146,8 +146,7 @@ def spent(case):
 def test_a_stand_in_takes_over_and_says_so():
     _, result = judged(Scripted(spent), fallback=Scripted(2, name="stand-in"))
     assert (result.score, result.judge, result.fallback) == (2, "stand-in", True)
-    with pytest.raises(BudgetSpent):
-        judged(Scripted(spent))
+    assert judged(Scripted(spent))[1].status == "error"
 
 
 def test_a_wrong_option_is_named():

@@ -6,7 +6,7 @@ from evalkit.helpdesk.desk import Action
 from evalkit.helpdesk.referee import Referee
 from evalkit.helpdesk.shift import deal
 from evalkit.options import Connection
-from evalkit.runs.budget import Allowance
+from evalkit.store.budget import Allowance
 from evalkit.support import event_loop
 from tests.fake_llm import FakeLLM, dead_url, error, verdict
 from tests.helpdesk.answers import CASES, answered, outcome, rows, solved

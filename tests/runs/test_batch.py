@@ -13,7 +13,7 @@ from evalkit.llm.batch import api
 from evalkit.llm.batch.anthropic import AnthropicBatches
 from evalkit.llm.batch.openai import OpenAiBatches
 from evalkit.runs.batch import engine, queue
-from evalkit.runs.budget import Allowance
+from evalkit.store.budget import Allowance
 from tests import fake_providers as fakes
 from tests.fake_batches import Batch, FakeBatches
 from tests.fake_llm import DROP, HANG, FakeLLM, dead_url, error, script, verdict

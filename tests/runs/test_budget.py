@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from evalkit.runs import budget
-from evalkit.runs.budget import Allowance
+from evalkit.store import budget
+from evalkit.store.budget import Allowance
 from evalkit.support.errors import BudgetSpent
 from tests.runs.shop import Kind, chat, results, score, summary, write_chats
 

@@ -14,9 +14,9 @@ from evalkit.labels.table import Labels, read_labels, warn_of
 from evalkit.llm.client import Client
 from evalkit.llm.estimate import Estimator
 from evalkit.options import Asking, ImproveOptions, Options
-from evalkit.runs.budget import Allowance
 from evalkit.runs.dry_run import Estimate, Peeking
 from evalkit.runs.run import Run, no_labels
+from evalkit.store.budget import Allowance
 from evalkit.store.replies import Replies, open_cache
 from evalkit.store.runs import RunStore, locked
 from evalkit.support.errors import InputError, SetupError, Unavailable

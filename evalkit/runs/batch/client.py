@@ -19,8 +19,8 @@ from evalkit.llm.retries import OTHER_TRIES, TRIES
 from evalkit.llm.thinking import ROOM
 from evalkit.options import RunOptions
 from evalkit.runs.batch import outcomes
-from evalkit.runs.budget import Allowance
 from evalkit.store.batches import Batches
+from evalkit.store.budget import Allowance
 from evalkit.store.replies import Replies
 from evalkit.support.errors import Deferred, JudgeError
 

@@ -15,9 +15,9 @@ from evalkit.llm.parameters import Sent
 from evalkit.llm.usage import Usage
 from evalkit.runs.batch import outcomes
 from evalkit.runs.batch.drafts import Draft, Drafts
-from evalkit.runs.budget import Allowance
 from evalkit.runs.engine import batches
 from evalkit.store.batches import Batches
+from evalkit.store.budget import Allowance
 from evalkit.support.errors import BudgetSpent, SetupError, Unreachable
 from evalkit.words import counted
 
