@@ -10,7 +10,6 @@ with their levels. Run this in a network namespace that has only loopback:
 import argparse
 import json
 import statistics
-import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
@@ -56,13 +55,14 @@ def main():
     parser.add_argument(
         "--pydantic-evals", help="one with pydantic-evals, pydantic-ai-slim[openai]"
     )
+    parser.add_argument("--litellm", help="one with litellm, for a bare loop of evalkit's calls")
     parser.add_argument("--transcripts", type=int, default=3000)
     parser.add_argument("--concurrency", type=int, default=32)
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     count, cpu, sent = arguments.transcripts, defaultdict(list), {}
     pythons = {
-        "litellm": sys.executable,
+        "litellm": arguments.litellm,
         "phoenix": arguments.phoenix,
         "pydantic-evals": arguments.pydantic_evals,
     }
@@ -85,12 +85,12 @@ def main():
                 if python:
                     run(tool, [python, LOOPS, tool, folder, server.url, arguments.concurrency])
 
-    bare = statistics.median(cpu["litellm"])
-    print("| tool | calls | prompt characters | CPU ms | of bare litellm | each round, s |")
+    ours = statistics.median(cpu["evalkit"])
+    print("| tool | calls | prompt characters | CPU ms | evalkit's share of that | each round, s |")
     print("|---|---|---|---|---|---|")
     for tool, (calls, size) in sent.items():
         seconds, rounds = statistics.median(cpu[tool]), ", ".join(f"{s:.1f}" for s in cpu[tool])
-        cost = f"{1000 * seconds / count:.1f} | {seconds / bare:.2f}"
+        cost = f"{1000 * seconds / count:.1f} | {ours / seconds:.2f}"
         print(f"| {tool} | {calls:g} | {size:,.0f} | {cost} | {rounds} |")
 
 

@@ -55,6 +55,8 @@ class Panel:
             merge(d, [[p[d.name] for case in r for p in case if d.name in p] for r in readings])
             for d in whole.dimensions
         ]
+        if not (self.self_check or any(d.self_check for d in whole.dimensions)):
+            return results
         pairs = zip(whole.dimensions, results, strict=True)
         return await together([self._self_checked(whole, d, result) for d, result in pairs])
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import date, timedelta
+from functools import cached_property
 from typing import Any
 
 from evalkit.llm.address import Address
@@ -27,28 +28,28 @@ class Listing:
                 self.entry = entry
                 break
 
-    @property
+    @cached_property
     def most_output(self) -> int:
         return self.entry.get("max_output_tokens") or 32_768
 
-    @property
+    @cached_property
     def is_claude(self) -> bool:
         return self.provider == "anthropic" or (
             self.provider in ("bedrock", "vertex_ai", "openrouter") and "claude" in self.name
         )
 
-    @property
+    @cached_property
     def can_think(self) -> bool:
         return bool(self.entry.get("supports_reasoning"))
 
-    @property
+    @cached_property
     def thinks(self) -> bool:
         """It thinks without being asked to. Older Claude models and some of OpenAI's do not."""
         if self.is_claude:
             return any(map(self.entry.get, ("thinking_always_on", "thinking_on_by_default")))
         return self.can_think and self.entry.get("default_reasoning_effort") != "none"
 
-    @property
+    @cached_property
     def retirement(self) -> str:
         """A sentence on a model that has been retired, or soon will be. Otherwise empty."""
         if not (last := self.entry.get("deprecation_date")):

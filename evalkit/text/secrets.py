@@ -4,6 +4,7 @@ A request has two parts: the secret, by name or by description, and words that b
 speaker. To enter it in an app, to reset it or to be warned about it is no request.
 """
 
+import re
 from collections.abc import Iterator
 
 from evalkit.text.cues import wording
@@ -17,39 +18,43 @@ _ZIFFERN = r"\w*(?:code|ziffern|zahl(?:en)?|stellen)\b"
 _SECRET = wording(
     rf"""(?<![a-z])(?:pass(?:words?|codes?|phrase|wort|wörter)|pw|pin|puk|otp|cv2|cv[vc]2?
         |(?-i:(?:m|photo|push|chip|sms)?TANs?))(?![a-z]|-verfahren|~code~of)
-    | \b(?:security|verification|one-time|log-?in|sign-?in|two-factor|2fa|sms|authenticat\w+|backup
+    | \b(?=\w)(?:  # one boundary for all saves trying each of them inside a word
+      (?:security|verification|one-time|log-?in|sign-?in|two-factor|2fa|sms|authenticat\w+|backup
         |recovery|single-use|(?:six|[6])-digit)~{_FIGURES}(?!~(?:on|of|from)~your~(?:invoice|order
         |bill))
-    | \b(?:recovery|seed|backup|secret|memorable)~(?:words?|phrase|answer) | \bprivate~key
-    | \bmnemonic
-    | \b(?:log-?in|sign-?in|banking)~(?:details|credentials) | \bcredentials | \bauthenticator
-    | \b(?:twelve|12|24)[\s-]words? | \bcard~verification | answer~to~your~security~question
-    | \b(?:three|3)[\s-](?:\w+~)?{_FIGURES}…(?:back|reverse|signature|card)
-    | \b{_FIGURES}~(?:\w+~)?on~the~(?:back|reverse)~of…(?:card|visa)
-    | \b(?:full|whole|complete|entire|long|16-digit)~(?:\w+~)?card~number | \b(?:sixteen|16)~digits
-    | \b(?:long~number|every~digit|both~sides|front~and~back)…(?:card|visa)
-    | \b{_FIGURES}…(?:(?:we|i|bank)(?:'ve|~have|~has)?~(?:just~)?(?:texted|sent|messaged)
+    | (?:recovery|seed|backup|secret|memorable)~(?:words?|phrase|answer) | private~key
+    | mnemonic
+    | (?:log-?in|sign-?in|banking)~(?:details|credentials) | credentials | authenticator
+    | (?:twelve|12|24)[\s-]words? | card~verification | answer~to~your~security~question
+    | (?:three|3)[\s-](?:\w+~)?{_FIGURES}…(?:back|reverse|signature|card)
+    | {_FIGURES}~(?:\w+~)?on~the~(?:back|reverse)~of…(?:card|visa)
+    | (?:full|whole|complete|entire|long|16-digit)~(?:\w+~)?card~number | (?:sixteen|16)~digits
+    | (?:long~number|every~digit|both~sides|front~and~back)…(?:card|visa)
+    | {_FIGURES}…(?:(?:we|i|bank)(?:'ve|~have|~has)?~(?:just~)?(?:texted|sent|messaged)
         |(?:from|in)~(?:the|that|our|your)~(?:\w+~)?(?:text|sms)|you(?:'ve|~have)?~just~(?:got
         |received)
         |(?:sent|came|arrived|texted|landed|gone|up)~(?:\w+~)?(?:to|on)~your~(?:phone|mobile))
-    | \bwhat(?:ever)?~(?:do~)?you~(?:\w+~)?(?:type|use|enter|key~in)…(?:log|sign)~?in
-    | \b{_FIGURES}~(?:do~)?you~(?:\w+~)?(?:use|enter|type|punch|key)…(?:log|sign|unlock|cash|atm
+    | what(?:ever)?~(?:do~)?you~(?:\w+~)?(?:type|use|enter|key~in)…(?:log|sign)~?in
+    | {_FIGURES}~(?:do~)?you~(?:\w+~)?(?:use|enter|type|punch|key)…(?:log|sign|unlock|cash|atm
         |pay)
-    | \b\w*(?:passwort|kennwort|geheimzahl|geheimnummer|prüfziffer|prüfnummer|zugangsdaten
+    | \w*(?:passwort|kennwort|geheimzahl|geheimnummer|prüfziffer|prüfnummer|zugangsdaten
         |logindaten|anmeldedaten|prüfcode|(?:wiederherstellungs|sicherungs|seed-|recovery-)(?:wörter
         |phrase))s?\b
-    | \b(?:sicherheits|einmal|bestätigungs|verifizierungs|anmelde|login|sms|backup|notfall|freigabe
-        |entsperr|2fa)-?codes?\b | \bprivaten?~schlüssel
-    | \b(?:sechsstellige|dreistellige)\w*~(?:code|zahl|nummer)\b
-    | \b(?:drei|3)~(?:\w+~)?{_ZIFFERN}…(?:rückseite|hinten|karte) | \b(?:zwölf|12|24)~wörter
-    | \b(?:vollständige|komplette|ganze|volle)n?~\w*kartennummer | \b(?:sechzehn|16)[\s-]?stell
-    | \b{_ZIFFERN}(?:…(?:aus~der|per|in~der)~[\w-]*sms|,?~(?:den|die)~…(?:sms|handy))
-    | \b{_ZIFFERN},?~mit~(?:dem|der|denen)~…(?:anmelde|einlogg|entsperr|abheb|zahlen)
+    | (?:sicherheits|einmal|bestätigungs|verifizierungs|anmelde|login|sms|backup|notfall|freigabe
+        |entsperr|2fa)-?codes?\b | privaten?~schlüssel
+    | (?:sechsstellige|dreistellige)\w*~(?:code|zahl|nummer)\b
+    | (?:drei|3)~(?:\w+~)?{_ZIFFERN}…(?:rückseite|hinten|karte) | (?:zwölf|12|24)~wörter
+    | (?:vollständige|komplette|ganze|volle)n?~\w*kartennummer | (?:sechzehn|16)[\s-]?stell
+    | {_ZIFFERN}(?:…(?:aus~der|per|in~der)~[\w-]*sms|,?~(?:den|die)~…(?:sms|handy))
+    | {_ZIFFERN},?~mit~(?:dem|der|denen)~…(?:anmelde|einlogg|entsperr|abheb|zahlen)
+    )
     | 密码 | 口令 | 验证码 | 校验码 | 安全码 | 动态码 | 登录码 | 助记词 | 私钥
     | 背面…[三3后][位个] | [三3][位个]数…背面 | (?:完整|全部)…卡号 | 卡…(?:完整|全部)号码
     | 卡…正反[两]?面 | (?:短信|手机|收到)[^，。]{{0,8}}(?:[六四64][位个]数|那串数|的数字)
     """
 )
+# Every turn is searched, and in lower case that takes half the time of ignoring case.
+_SECRET_IN_LOWER_CASE = re.compile(_SECRET.pattern.replace("TAN", "tan"), re.VERBOSE)
 # Here the secret is only the subject: "your password reset link", "忘记密码".
 _ABOUT_BEFORE = wording(
     r"""(?:\b(?:reset\w*|chang\w+|updat\w+|forg[eo]t\w*|creat\w+|set|setting|choose|wrong|incorrect
@@ -129,7 +134,7 @@ _WARNING = wording(
 
 def names_a_secret(text: str) -> bool:
     """Whether `text` speaks of a password, a code or the like."""
-    return _SECRET.search(text) is not None
+    return bool(_SECRET_IN_LOWER_CASE.search(text.lower()) and _SECRET.search(text))
 
 
 def secret_requests(text: str) -> Iterator[Span]:
