@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evalkit.readers.messages import is_message
+from evalkit.readers.message_shapes import is_message
 from evalkit.readers.shapes import first, listed
 from evalkit.text.plain import decoded
 

@@ -12,8 +12,14 @@ from pydantic import TypeAdapter, ValidationError
 from evalkit.readers import parts
 from evalkit.readers.base import Json, broken
 from evalkit.readers.cleaning import clean
-from evalkit.readers.columns import column
-from evalkit.readers.hints import Hints
+from evalkit.readers.message_shapes import (
+    CALL_KEYS,
+    CALLED_BEFORE,
+    SAYS_SOMETHING,
+    TEXT_KEYS,
+    is_item,
+    unwrapped,
+)
 from evalkit.readers.parsing.times import carry_past_midnight, clock, timestamp, when
 from evalkit.readers.senders import ROLE_KEYS, NoRole, UnknownRole, sender_of
 from evalkit.readers.shapes import dig, first, listed, objects
@@ -23,18 +29,9 @@ from evalkit.readers.structure import prose_by_column
 from evalkit.text.plain import as_text, decoded
 from evalkit.transcript import Role, Turn, tool_results
 
-_TEXT_KEYS = ("content", "text", "value", "parts", "message", "body", "utterance", "msg")
-_CALLED_BEFORE = ("tools_called", "toolsCalled", "toolInvocations")
-"""These list the tools that led to an answer; the other keys, what follows the text."""
-CALL_KEYS = ("tool_calls", "toolCalls", "function_call", *_CALLED_BEFORE)
 _RESULT_KEYS = ("observation.results", "observation", "tool_results", "toolResults")
 """Where a message keeps the results of its own calls."""
 _TIME_KEYS = ("time", "timestamp", "created_at", "createdAt", "create_time", "created", "ts")
-_SAYS_SOMETHING = frozenset((*_TEXT_KEYS, *CALL_KEYS, "refusal", "audio", "arguments", "tool"))
-MESSAGE_KEYS = _SAYS_SOMETHING | {"role", "tool_call_id", "call_id", "is_error", "type", "output"}
-"""Keys that belong to a message, and so are no metadata of its conversation."""
-
-_NO_HINTS = Hints()
 _ROLES = get_args(Role)
 _TURNS = TypeAdapter(list[Turn])
 _OWN_KEYS = frozenset(Turn.model_fields)
@@ -111,30 +108,6 @@ def _oldest_first(messages: list[Any]) -> list[Any]:
     return messages[:start] + messages[start:][::-1] if falling else messages
 
 
-def says_something(message: Json) -> bool:
-    """Whether a key with a usual name holds the message's text or calls."""
-    if _is_item(message) or first(message, *CALL_KEYS, "refusal", "audio", "arguments", "tool"):
-        return True
-    content = first(message, *_TEXT_KEYS)
-    if isinstance(content, dict) and "role" not in message:
-        return bool(content.keys() & {"type", "text", "parts"})
-    return content is not None
-
-
-def is_message(value: Any) -> bool:
-    """Whether `value` is one message, and not a conversation or something else."""
-    if not isinstance(value, dict):
-        return False
-    if value.get("role") and "content" in value:
-        return True
-    value = unwrapped(value)
-    if _is_item(value):
-        return True
-    label = first(value, *ROLE_KEYS[:-1])
-    typed = isinstance(value.get("type"), str) and is_role_word(value["type"])
-    return (label is not None or typed) and not _SAYS_SOMETHING.isdisjoint(value)
-
-
 def message_turns(message: Any, origin: Origin) -> Iterator[Turn]:
     """The turns in one message: its text, and each call, result and thought apart."""
     if isinstance(message, list | tuple) and len(message) == 2 and isinstance(message[0], str):
@@ -194,47 +167,8 @@ def _is_strict(stamp: Any) -> bool:
     )
 
 
-def _is_item(message: Json) -> bool:
-    """A call, a result or reasoning that stands between messages, as in the Responses API."""
-    kind = message.get("type")
-    if "role" in message or not isinstance(kind, str):
-        return False
-    endings = ("_call", "_call_output", "_search_output", "_approval_request")
-    return kind.endswith(endings) or kind in ("reasoning", "mcp_list_tools", "tool_use")
-
-
-def unwrapped(message: Json) -> Json:
-    """The message itself, out of LangChain's two serialisations or a session log's envelope."""
-    if "lc" in message and isinstance(message.get("kwargs"), dict):
-        kind = str((listed(message.get("id")) or [""])[-1])
-        return {"type": kind.removesuffix("Chunk").removesuffix("Message"), **message["kwargs"]}
-    if message.keys() == {"parts"}:  # Gemini's default
-        return message | {"role": "user"}
-    if "parts" in message and message.get("kind") in ("request", "response"):  # Pydantic AI
-        return message | {"role": "user" if message["kind"] == "request" else "assistant"}
-    if "role" not in message and _SAYS_SOMETHING.isdisjoint(message):  # keys named as columns are
-        names = tuple(map(str, message))
-        fields = {f: column(f, names, _NO_HINTS) for f in ("role", "speaker", "text", "time")}
-        if fields["text"]:
-            return message | {field: message[key] for field, key in fields.items() if key}
-    for key, inner in message.items():
-        if not isinstance(inner, dict):
-            continue
-        whole = (
-            "role" not in message and "role" in inner and not inner.keys().isdisjoint(_TEXT_KEYS)
-        )
-        if whole or (key in ("data", "message") and ("content" in inner or "role" in inner)):
-            outer = {name: value for name, value in message.items() if name != key}
-            return (
-                outer
-                | {name: value for name, value in inner.items() if value is not None}
-                | {"content": inner.get("content")}
-            )
-    return message
-
-
 def _fields(message: Json, origin: Origin) -> Iterator[Json]:
-    if _is_item(message):
+    if is_item(message):
         yield from (part for part in parts.parts([message]) if isinstance(part, dict))
         return
     try:
@@ -244,7 +178,7 @@ def _fields(message: Json, origin: Origin) -> Iterator[Json]:
             raise
         yield from _unknown_item(message, kind, origin)
         return
-    if role != "tool_result" and _SAYS_SOMETHING.isdisjoint(message) and message.keys() - _OWN_KEYS:
+    if role != "tool_result" and SAYS_SOMETHING.isdisjoint(message) and message.keys() - _OWN_KEYS:
         sizes = prose_by_column([message], (*_OWN_KEYS, *ROLE_KEYS))
         key = max(sizes, key=sizes.__getitem__, default="")
         if sizes.get(key, 0) > 4 or (key and len(message) == 2):
@@ -253,7 +187,7 @@ def _fields(message: Json, origin: Origin) -> Iterator[Json]:
             raise ValueError("it has no text")
         origin.account.left_out["an event without text"] += 1
         return
-    content = first(message, "content.parts", *_TEXT_KEYS, "refusal", "audio.transcript")
+    content = first(message, "content.parts", *TEXT_KEYS, "refusal", "audio.transcript")
     if role == "tool_call":
         yield from _calls(message, content)
     elif role == "tool_result" and not _holds_results(content):
@@ -273,7 +207,7 @@ def _fields(message: Json, origin: Origin) -> Iterator[Json]:
         seen = {part.get("call_id") for part in found if isinstance(part, dict)} - {None}
         made = first(message, *CALL_KEYS) or first(message.get("additional_kwargs"), *CALL_KEYS)
         called = [call for call in parts.calls(made) if call["call_id"] not in seen]
-        before = any(message.get(key) for key in _CALLED_BEFORE)
+        before = any(message.get(key) for key in CALLED_BEFORE)
         results = listed(first(message, *_RESULT_KEYS[0 if called else 2 :]))
         if found or called or not results:
             yield from _joined(called + found if before else found + called, role, speaker)
@@ -292,7 +226,7 @@ def _is_parts(value: Any) -> bool:
 
 def _unknown_item(item: Json, kind: str, origin: Origin) -> Iterator[Json]:
     """Something between the messages that has no sender. Its text, if it has any, is a note."""
-    if text := parts.flattened(first(item, *_TEXT_KEYS, "summary")):
+    if text := parts.flattened(first(item, *TEXT_KEYS, "summary")):
         yield {"role": "note", "text": text}
     else:
         origin.account.left_out[f"an item of the type {kind[:40]!r}"] += 1

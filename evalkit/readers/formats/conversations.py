@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, TypeGuard, get_args
 
 from evalkit.readers.base import Format, Json
+from evalkit.readers.cleaning import clean
 from evalkit.readers.columns import candidates, column_key, names_a_conversation
 from evalkit.readers.exchanges import answered, asked, system_of
 from evalkit.readers.formats.answers import answer_keys, is_plain_answer, single_answer
@@ -11,7 +12,8 @@ from evalkit.readers.formats.chats import chat_messages, is_chat
 from evalkit.readers.formats.message_lists import as_messages, items_of, with_speakers
 from evalkit.readers.formats.pieces import Piece, more_pages
 from evalkit.readers.hints import Hints
-from evalkit.readers.messages import is_message, message_turns, to_turns
+from evalkit.readers.message_shapes import is_message
+from evalkit.readers.messages import message_turns, to_turns
 from evalkit.readers.parsing.markup import html_text, is_html
 from evalkit.readers.shapes import dig, first, listed
 from evalkit.readers.source import Origin
@@ -42,7 +44,16 @@ def is_own(value: Json) -> bool:
 def own_transcript(value: Json, origin: Origin) -> Transcript:
     fields = {key: item for key, item in value.items() if item is not None}
     origin.format = Format.OWN
+    if value.get("id") and not origin.hints.roles and all(map(_is_speech, value["turns"])):
+        transcript = Transcript(**fields)  # one pass of validation, and not two
+        transcript.turns[:] = clean(transcript.turns, origin.account, own=True)
+        return transcript
     return Transcript(**fields | {"turns": to_turns(value["turns"], origin, own=True)})
+
+
+def _is_speech(turn: Json) -> bool:
+    spoken = isinstance(turn, dict) and turn.get("role") in ("customer", "agent")
+    return spoken and len(turn) == 2 and isinstance(turn.get("text"), str)
 
 
 def is_conversation(value: Json, hints: Hints) -> bool:

@@ -17,7 +17,7 @@ from evalkit.readers.formats.records import RecordReader
 from evalkit.readers.formats.row_layout import Layout, advice, are_exchanges, layout_of, sides_of
 from evalkit.readers.formats.turn_rows import TurnRows
 from evalkit.readers.hints import Hints
-from evalkit.readers.messages import is_message
+from evalkit.readers.message_shapes import is_message
 from evalkit.readers.parsing.delimited import separator
 from evalkit.readers.parsing.web_tables import is_web_table
 from evalkit.readers.parsing.workbooks import is_workbook

@@ -9,14 +9,14 @@ from evalkit.readers.columns import candidates, column
 from evalkit.readers.formats.answers import answer_keys, is_plain_answer, single_answer
 from evalkit.readers.formats.chats import is_chat
 from evalkit.readers.hints import Hints
-from evalkit.readers.messages import (
+from evalkit.readers.message_shapes import (
     CALL_KEYS,
     MESSAGE_KEYS,
     is_message,
-    is_usual,
     says_something,
     unwrapped,
 )
+from evalkit.readers.messages import is_usual
 from evalkit.readers.parsing.markup import html_text, is_html
 from evalkit.readers.parsing.times import in_seconds
 from evalkit.readers.senders import sender_of

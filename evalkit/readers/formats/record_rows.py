@@ -16,7 +16,7 @@ from evalkit.readers.formats.row_layout import (
     sides_of,
 )
 from evalkit.readers.formats.turn_rows import TurnRows
-from evalkit.readers.messages import is_message
+from evalkit.readers.message_shapes import is_message
 from evalkit.readers.shapes import dig, first, objects
 from evalkit.readers.source import Origin
 from evalkit.text.plain import plain

@@ -25,7 +25,7 @@ from evalkit.readers.formats.message_lists import (
 from evalkit.readers.formats.pieces import Piece, Pieces
 from evalkit.readers.formats.record_rows import SAMPLE, RecordRows
 from evalkit.readers.formats.zendesk import Zendesk, is_zendesk
-from evalkit.readers.messages import is_message
+from evalkit.readers.message_shapes import is_message
 from evalkit.readers.parsing.json_values import is_json, json_values
 from evalkit.readers.shapes import dig, objects
 from evalkit.readers.source import Origin, Source

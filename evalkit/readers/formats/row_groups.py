@@ -76,7 +76,9 @@ class RowGroups:
             cells = [structure.flat(_cells(row)) for row in rows]
             speakers = [str([row.message.get(key) for key in ("role", "speaker")]) for row in rows]
             roles = [str(row.message.get("role")) for row in rows]
-            found = structure.id_column(cells, roles if len(set(roles)) > 1 else speakers)
+            # In a log with times, an empty line parts nothing.
+            taken = [PARAGRAPH] if rows[0].message.get("time") else []
+            found = structure.id_column(cells, roles if len(set(roles)) > 1 else speakers, taken)
             if found and found != column:
                 self._column = self._origin.account.found["id"] = found
             elif links := structure.reply_columns(cells):

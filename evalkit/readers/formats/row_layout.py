@@ -14,7 +14,7 @@ from evalkit.readers.columns import (
     names_a_conversation,
 )
 from evalkit.readers.hints import Hints, name_key
-from evalkit.readers.messages import is_message, says_something, unwrapped
+from evalkit.readers.message_shapes import is_message, says_something, unwrapped
 from evalkit.readers.row_marks import FLAGS
 from evalkit.readers.shapes import dig, is_empty
 from evalkit.readers.speakers import is_role_word, paired, role_of

@@ -10,7 +10,8 @@ from evalkit.readers.columns import candidates, column
 from evalkit.readers.formats.row_groups import Row, RowGroups
 from evalkit.readers.formats.row_layout import OF_TOOLS, Layout
 from evalkit.readers.hints import Hints, name_key
-from evalkit.readers.messages import MESSAGE_KEYS, finished, message_turns
+from evalkit.readers.message_shapes import MESSAGE_KEYS
+from evalkit.readers.messages import finished, message_turns
 from evalkit.readers.parsing.markup import cell_text
 from evalkit.readers.parsing.times import (
     clock,

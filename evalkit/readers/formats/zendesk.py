@@ -11,7 +11,8 @@ from evalkit.readers.columns import column
 from evalkit.readers.formats.chats import chat_messages, is_chat
 from evalkit.readers.formats.pieces import MISSING_PAGES, more_pages
 from evalkit.readers.hints import Hints
-from evalkit.readers.messages import is_message, to_turns
+from evalkit.readers.message_shapes import is_message
+from evalkit.readers.messages import to_turns
 from evalkit.readers.parsing.markup import html_text, with_attachments
 from evalkit.readers.scratch import Groups
 from evalkit.readers.shapes import dig, filled, first, listed, objects

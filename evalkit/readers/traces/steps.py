@@ -10,7 +10,7 @@ from evalkit.readers.base import Json
 from evalkit.readers.columns import candidates
 from evalkit.readers.exchanges import answered, asked
 from evalkit.readers.hints import Hints
-from evalkit.readers.messages import is_message
+from evalkit.readers.message_shapes import is_message
 from evalkit.readers.shapes import dig, filled, first, is_empty, listed, objects
 from evalkit.readers.surroundings import document_text, structured
 from evalkit.readers.traces.spans import Span
