@@ -38,14 +38,13 @@ def sort_topics(groups: Sequence[Group], signs: Sequence[Sign], language: Langua
     if fresh.any() or not kept:
         centres = _with(centres, _finer(vectors[some(len(vectors), _SAMPLE)], centres))
         centres = _with(centres, _novel(vectors[fresh], centres))[:_MOST]
-    found = [*kept, *map(_topic, centres[len(kept) :])]
     homes, fits = nearest(vectors, centres)
-    sizes = np.bincount(homes[fits >= _BELONGS], minlength=len(found))
-    used = [index < len(kept) or sizes[index] >= min(2, len(signs)) for index in range(len(found))]
+    sizes = np.bincount(homes[fits >= _BELONGS], minlength=len(centres))
+    new = [centres[at] for at in range(len(kept), len(centres)) if sizes[at] >= min(2, len(signs))]
+    found = [*kept, *map(_topic, new)]
+    homes, fits = nearest(vectors, unpacked([group.centre for group in found], SIZE))
     for sign, home, fit in zip(signs, homes.tolist(), fits.tolist(), strict=True):
-        belongs = fit >= _BELONGS and used[home]
-        sign.group_key, sign.fit = found[home].key if belongs else None, round(fit, 2)
-    found = [group for group, is_used in zip(found, used, strict=True) if is_used]
+        sign.group_key, sign.fit = found[home].key if fit >= _BELONGS else None, round(fit, 2)
     for group in (group for group in found if not group.name):
         if members := [sign for sign in signs if sign.group_key == group.key]:
             best = max(members, key=lambda sign: _aptness(sign, language))
@@ -61,13 +60,17 @@ def _still_met(groups: Sequence[Group], signs: Sequence[Sign], vectors: Vectors)
 
 
 def _finer(vectors: Vectors, centres: Vectors) -> Vectors:
-    """Centres to add: as many as the run's size allows, unless fewer set it apart much better."""
+    """Centres to add: as many as the run's size allows, unless fewer set it apart much better.
+
+    Where there are topics already, more must do better than those, so the same input keeps them.
+    """
     distinct = len(np.unique(vectors, axis=0))
     most = min(_USUAL, max(distinct // 8, min(distinct // 3, 10), 1))
     counts = [count for count in (*_COUNTS, len(centres)) if max(len(centres), 1) <= count <= most]
     tried = [more_centres(vectors, centres, n - len(centres)) for n in sorted(set(counts))]
     scores = [_silhouette(vectors, np.vstack([centres, each])) for each in tried]
-    good = [each for each, score in zip(tried, scores, strict=True) if score >= max(scores) - 0.08]
+    bar = max(max(scores, default=0) - 0.08, scores[0] + 0.02 if scores and len(centres) else 0)
+    good = [each for each, score in zip(tried, scores, strict=True) if score >= bar]
     return good[-1] if good else centres[:0]
 
 
