@@ -55,7 +55,7 @@ class QualityInspector:
     ) -> None:
         given = InspectorOptions.of(**options)
         judging, self._deadline = Options.within(given), given.deadline
-        cache, budget = given.cache and LastingReplies(given.cache), Allowance.of(given)
+        cache, budget = LastingReplies(given.cache) if given.cache else None, Allowance.of(given)
         if cache or budget:
             client = (client or Client(judging)).branch(cache=cache, budget=budget)
         self.agent = agent = EvaluationAgent(rubric, judge, client=client, **dict(judging))
@@ -63,7 +63,7 @@ class QualityInspector:
         self.preprocessor = Preprocessor(self.rubric)
         self.engine = RuleEngine(self.rubric, rules)
         self.fusion = ScoreFusion(self.rubric, self.engine.specs)
-        parts = [*self.engine.specs, *self.rubric.dimensions]
+        parts: list[RuleSpec | Dimension] = [*self.engine.specs, *self.rubric.dimensions]
         self._stages = max(map(self.rubric.stage, parts), default=0)
         self._public = public_values(self.rubric) if self.options.redact else frozenset()
         self.setup = self._describe(has_code=bool(rules))

@@ -88,12 +88,13 @@ class NameModel:
             chances[number][first : first + len(odds)] = odds[:, self._person].sum(1) / odds.sum(1)
         for number in range(len(sentences)):
             words: dict[int, Tagged] = {}
-            if encoding := encodings.get(number):
+            if number in encodings:
+                encoding = encodings[number]
                 places = zip(encoding.word_ids, encoding.offsets, chances[number], strict=True)
                 for word, (start, end), chance in places:
                     if word is not None:  # the model was taught on each word's first token
-                        start, _, chance = words.get(word, (start, end, chance))
-                        words[word] = Tagged(start, end, float(chance))
+                        begun = words.get(word, Tagged(start, end, float(chance)))
+                        words[word] = begun._replace(end=end)
             yield list(words.values())
 
     def _cased(self, sentence: str) -> str:
