@@ -20,7 +20,8 @@ from evalkit.preprocess.outline import Preprocessor
 from evalkit.preprocess.redaction import public_values, redact
 from evalkit.readers.single import Conversation, as_transcript
 from evalkit.report import Outline, Report, RuleResult
-from evalkit.rubric.model import Rubric
+from evalkit.rubric.checks import RuleSpec
+from evalkit.rubric.model import Dimension, Rubric
 from evalkit.rules.base import Rule
 from evalkit.rules.engine import RuleEngine
 from evalkit.store.budget import Allowance

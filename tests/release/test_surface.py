@@ -10,7 +10,7 @@ from pydantic import BaseModel
 import evalkit
 from evalkit.cli.app import app
 from evalkit.helpdesk import api, forms
-from evalkit.options import Options, RunOptions
+from evalkit.options import InspectorOptions, RunOptions
 
 SURFACE = Path(__file__).with_name("surface.txt")
 
@@ -39,7 +39,7 @@ def python_names():
                 yield from parameters(f"{name}.{member}", value)
             elif not member.startswith("_") and isinstance(value, property):
                 yield f"{name}.{member}"
-    yield from (f"QualityInspector({option})" for option in Options.model_fields)
+    yield from (f"QualityInspector({option})" for option in InspectorOptions.model_fields)
     yield from (f"score({option})" for option in RunOptions.model_fields)
 
 

@@ -93,7 +93,7 @@ _CHINESE_ANNOUNCED = _pattern(
 # A reply to a request for an address need not name a street: "Q7, 12", and then "68161 Mannheim".
 _REPLY = _pattern(
     rf"""[^\n.!?█]{{2,40}}(?=,?\s{{1,2}}(?:\d{{5}}~\p{{Lu}}|[A-Z]{{1,2}}\d[A-Z\d]?~\d[A-Z]{{2}}\b))
-    | {_HAN}{{4,30}}\d[\p{{Han}}\dA-Z-]{{0,20}}"""
+    | {_POSTCODE}(?=\W*$) | {_HAN}{{4,30}}\d[\p{{Han}}\dA-Z-]{{0,20}}"""
 )
 _CHINESE_END = regex.compile(r"[号弄巷栋幢座楼层期元]")
 _NO_STREET = regex.compile(

@@ -28,7 +28,8 @@ _TOPICS = {
         | wie~hei(?:ß|ss)(?:en~sie|t~du) | mit~wem~spreche | 姓名 | 名字 | 贵姓 | 称呼"""
     ),
     "address": wording(
-        r"(?<!mail.)(?:address|adresse)|anschrift|where~do~you~live|(?<!邮箱)[地住]址"
+        r"(?<!mail.)(?:address|adresse)|anschrift|where~do~you~live|post(?:al~|leit)?(?:code|zahl)"
+        r"|zip|plz|(?<!邮箱)[地住]址"
     ),
     "secret": wording(
         r"""\b(?:the|that|this|den|der)~(?:[\w-]+~)?code\b | maiden~name | security~question
@@ -43,12 +44,14 @@ _NO_SECRET = wording(
 _ABOUT_A_SECRET = wording(
     r"""(?<![a-z])(?:pass(?:word|code|phrase)|pwd?|pin|puk|otp|cv[vc]2?|(?-i:TAN)|(?:wi-?fi|bad)~key)
         (?![a-z])
-    | code(?![a-z]) | passwort | kennwort | geheimzahl | prüf(?:ziffer|nummer) | wlan-schlüssel
+    | (?<![a-z]~)\bpass: | code(?![a-z]) | passwort | kennwort | geheimzahl
+    | prüf(?:ziffer|nummer) | wlan-schlüssel
     | digits~on~the~back | (?:密|验证|安全|校验|动态|取件)码 | 口令 | 背面.{0,2}位"""
 )
 _CLAUSE_END = re.compile(
     r"\.\s|[。\n]|(?<![!-~])[,;!?]|[,;!?](?![!-~])|\b(?:ending|endet|endung)\b|尾号"
 )
+_ASIDE = re.compile(r", [^\s,]{3,40},")
 _NEAR = 45
 """How many characters after the word "PIN" a code may still be the PIN."""
 _SHORT_REPLY = 6  # words
@@ -92,7 +95,11 @@ def asked_for(text: str) -> set[str]:
     asked = {"secret"} if any(secret_requests(text)) else set()
     if _ASKS.search(text):
         plain = _NO_SECRET.sub("", text)
-        asked |= {topic for topic, words in _TOPICS.items() if words.search(plain)}
+        asked |= {
+            topic
+            for topic, words in _TOPICS.items()
+            if words.search(plain if topic == "secret" else text)
+        }
         if is_about_a_secret(text):
             asked.add("code")
     return asked
@@ -118,6 +125,8 @@ def codes_after_a_cue(text: str) -> Iterator[str]:
     plain = _NO_SECRET.sub(lambda other: " " * len(other[0]), text)
     for cue in _ABOUT_A_SECRET.finditer(plain):
         stop = _CLAUSE_END.search(text, cue.end(), cue.end() + 3 * _NEAR)
+        if stop and (aside := _ASIDE.match(text, stop.start())):  # "the code you sent, Wq7, fails"
+            stop = _CLAUSE_END.search(text, aside.end() - 1)
         for at, token in _tokens(text, cue.end(), stop.start() if stop else cue.end() + 3 * _NEAR):
             if at < cue.end() + _NEAR and _looks_coded(text, at, token):
                 yield token

@@ -43,11 +43,11 @@ _SPEAKER = re.compile(
 )
 _FULL = re.compile(rf"{_SURNAME}{_GIVEN}{{1,2}}")
 _TITLED = re.compile(rf"(?=({_SURNAME}{_GIVEN}{{0,2}}?)(?:{TITLES}))")
-_FIELDS = "姓名|名字|[收寄]件人|收货人|联系人|持卡人|户名|乘客|名叫"
-_RELATIONS = "邻居|孩子|儿子|女儿|老公|老婆|朋友"
+_FIELDS = "姓名|名字|[收寄]件人|收货人|联系人|持卡人|户名|乘客|名叫|应该是"
+_RELATIONS = "邻居|孩子|儿子|女儿|老公|老婆|朋友|室友"
 _CUES: list[tuple[Who, re.Pattern[str]]] = [
-    ("speaker", re.compile(r"我(?:的名字)?[叫是]|叫我|本人|(?P<surname>我姓|免贵姓?)")),
-    ("staff", re.compile(r"(?:客服|专员|同事|工号\d{1,8})(?:代表)?,?")),
+    ("speaker", re.compile(r"我(?:的名字)?[叫是]|叫我|本人|(?P<surname>我姓|免贵姓?|^姓)")),
+    ("staff", re.compile(r"(?:客服|客户经理|专员|同事|工号\d{1,8})(?:代表)?,?")),
     ("other", re.compile(rf"(?:{_FIELDS}|{_RELATIONS})[是为叫: ]{{0,2}}")),
     ("listener", re.compile(rf"(?:^|(?<=[，。! ]))(?=[{HAN}]{{2,4}}[，,]?[您你]好)|尊敬的|亲爱的")),
 ]
@@ -133,6 +133,9 @@ def chinese_names(text: str, is_answer: bool = False) -> Iterator[Mention]:
             start = match.end()
             if match.lastgroup and (name := re.compile(_SURNAME).match(text, start)):
                 yield Mention(*name.span(), who, sure=True)
+                again = text.find(name[0], name.end(), name.end() + 4)  # 姓郑，郑海涛
+                if again > 0 and (end := words.name_at(again)):
+                    yield Mention(again, end, who, sure=True)
             elif name := _TITLED.match(text, start):
                 yield Mention(*name.span(1), who, sure=True)
             elif end := words.name_at(start):

@@ -42,7 +42,9 @@ _LIKELY: list[tuple[Who, regex.Pattern[str]]] = [
         |ich~bin|hier~(?:ist|spricht)
         | you(?:'re|~are)~(?:speaking|chatting|talking|through)~(?:to|with)
         | sie~(?:sprechen|schreiben|chatten)~mit)~
-        | (?:{_CLOSING})[,.!]?~?\n\s{{0,4}} | (?:regards|sincerely|grü(?:ß|ss)en?|gruß|mfg|lg|vg),?~
+        | (?:{_CLOSING})[,.!]?~?\n\s{{0,4}}
+        | (?:regards|sincerely|wishes|grü(?:ß|ss)en?|gruß|mfg|lg|vg),?~
+        | (?<=[.!\n]~?)(?-i:Ihre?~(?=\p{{Lu}}\p{{Ll}}+(?:~\p{{Lu}}\p{{Ll}}+)?\s*$))
         | (?<=(?:^|[.!,]~))(?=[\p{{Latin}}-]{{2,30}}(?:~[\p{{Latin}}-]{{2,30}})?
             ~(?:here|speaking|hier|am~apparat)(?:[,.!]|~from|$))""")),
     ("listener", _cue(r"""(?:hi|hello|hey|dear|good~(?:morning|afternoon|evening)|thanks|thank~you
@@ -69,8 +71,14 @@ def cued_names(text: str, model: NameModel) -> Iterator[Mention]:
     for cues, certain in ((_CERTAIN, True), (_LIKELY, False)):
         for who, cue in cues:
             for match in cue.finditer(text):
-                if span := _name_at(text, match.end(), model, certain and who != "staff"):
+                span = _name_at(text, match.end(), model, certain and who != "staff")
+                may_be_a_noun = not certain and who != "other"  # "ich bin Rentner"
+                if span and not (may_be_a_noun and _is_a_noun(text[span[0] : span[1]])):
                     yield Mention(*span, who, sure=certain)
+
+
+def _is_a_noun(name: str) -> bool:
+    return name.istitle() and is_german_word(name.split()[0], surely=True)
 
 
 def is_of_the_staff(text: str, end: int) -> bool:
@@ -108,8 +116,6 @@ def _name_at(text: str, position: int, model: NameModel, certain: bool) -> Span 
     if not name or text[end : end + 1].isdigit() or text.startswith("'s", end):
         return None
     if has_capital and not name.isupper():
-        if not certain and is_german_word(name.split()[0], surely=True):  # "ich bin Rentner"
-            return None
         is_word = model.is_ordinary(name)
         return (start, end) if certain or not is_word or _ENDS.match(text, end) else None
     # Without capitals to go by: "my name is wrong", "thanks anyways", "ich bin sauer".

@@ -2,7 +2,7 @@
 
 from evalkit.preprocess.redaction.answers import asked_for, is_about_a_secret
 
-_PATIENCE = {"secret": 3, "phone": 3, "code": 1, "name": 1, "address": 1, "mentioned": 2}
+_PATIENCE = {"secret": 3, "phone": 3, "code": 2, "name": 1, "address": 1, "mentioned": 2}
 """For how many of the customer's turns each stays open. A secret was `mentioned` by either side."""
 
 
