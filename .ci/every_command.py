@@ -50,12 +50,18 @@ def main(folder):
     evalkit("read transcripts.jsonl")
     evalkit("score transcripts.jsonl --rubric rubric.yaml")
     evalkit("score datasets/support --out local")
+    evalkit("explain local")
     evalkit("report local --language zh")
+    evalkit("report local --coaching")
+    Path("sheet.csv").write_text("Question,Points\nDid the agent greet?,4\nWas it solved?,6\n")
+    evalkit("init team --from sheet.csv")
     evalkit(f"calibrate local {labels} --out calibration.json")
     evalkit(f"train datasets/support {labels} --out judge.json")
     with FakeLLM() as model, httpx.Client(follow_redirects=True, timeout=120) as web:
         at = f"--api-base {model.url}"
         evalkit(f"score datasets/support --judge {model.model} {at} --out llm")
+        evalkit(f"train llm {labels} --on-top-of llm --out on-top.json")
+        evalkit(f"improve llm {labels} --judge {model.model} {at} --out better.yaml --dry-run")
         evalkit("compare local llm --language de")
         evalkit(f"experiment experiment.yaml --model {model.model} {at} --dry-run")
         evalkit(f"experiment experiment.yaml --model {model.model} {at}")

@@ -34,10 +34,10 @@ def nearest(vectors: Vectors, centres: Vectors) -> tuple[Indices, Vectors]:
     return cosines.argmax(axis=1), cosines.max(axis=1)
 
 
-def more_centres(vectors: Vectors, fixed: Vectors, count: int) -> Vectors:
-    """Up to `count` centres that fit `vectors` best beside the `fixed` ones: k-means."""
-    random, added = np.random.default_rng(0), fixed[:0]
-    best = np.maximum(nearest(vectors, fixed)[1], 0)
+def k_means(vectors: Vectors, count: int) -> Vectors:
+    """Up to `count` centres that fit `vectors` best."""
+    random, added = np.random.default_rng(0), vectors[:0]
+    best = np.zeros(len(vectors), np.float32)
     for _ in range(count):
         room = np.maximum(1 - best.astype(np.float64), 0) ** 2
         if room.max() < 1e-4:
@@ -46,8 +46,8 @@ def more_centres(vectors: Vectors, fixed: Vectors, count: int) -> Vectors:
         fits = np.maximum(tried @ vectors.T, best)
         chosen = fits.sum(axis=1).argmax()
         best, added = fits[chosen], np.vstack([added, tried[chosen]])
-    for _ in range(_ROUNDS if len(added) else 0):
-        homes = nearest(vectors, np.vstack([fixed, added]))[0] - len(fixed)
+    for _ in range(_ROUNDS):
+        homes = nearest(vectors, added)[0]
         added = unit((homes == np.arange(len(added))[:, None]).astype(np.float32) @ vectors)
     return added[added.any(axis=1)]
 

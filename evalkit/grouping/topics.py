@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evalkit.grouping.clusters import Vectors, more_centres, nearest, some, tight_clusters, unit
+from evalkit.grouping.clusters import Vectors, k_means, nearest, some, tight_clusters, unit
 from evalkit.grouping.model import Group, Sign, packed, unpacked
 from evalkit.judges.encoder import SIZE
 from evalkit.support.digest import digest
@@ -14,9 +14,8 @@ from evalkit.text.languages import language_of
 from evalkit.text.plain import shortened
 from evalkit.words import Language
 
-_USUAL, _MOST = 30, 40
-"""The room between the two is for matters that come up later."""
 _COUNTS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 30)
+_MOST = 40  # The room above the last count is for matters that come up later.
 _SAMPLE = 6000
 _BELONGS = 0.35  # a cosine to the centre, as are the next two
 _NOVEL = 0.55
@@ -36,7 +35,10 @@ def sort_topics(groups: Sequence[Group], signs: Sequence[Sign], language: Langua
     kept = _still_met(groups, signs, vectors)
     centres = unpacked([group.centre for group in kept], SIZE)
     if fresh.any() or not kept:
-        centres = _with(centres, _finer(vectors[some(len(vectors), _SAMPLE)], centres))
+        # The run gets as many topics as it would if it were new, so the same input adds none.
+        anew = _with(centres[:0], _centres(vectors[some(len(vectors), _SAMPLE)]))
+        farthest = np.argsort(nearest(anew, centres)[1], kind="stable")
+        centres = _with(centres, anew[farthest[: max(len(anew) - len(centres), 0)]])
         centres = _with(centres, _novel(vectors[fresh], centres))[:_MOST]
     homes, fits = nearest(vectors, centres)
     sizes = np.bincount(homes[fits >= _BELONGS], minlength=len(centres))
@@ -59,19 +61,14 @@ def _still_met(groups: Sequence[Group], signs: Sequence[Sign], vectors: Vectors)
     return [g for index, g in enumerate(groups) if g.key in members or near[index] >= 2]
 
 
-def _finer(vectors: Vectors, centres: Vectors) -> Vectors:
-    """Centres to add: as many as the run's size allows, unless fewer set it apart much better.
-
-    Where there are topics already, more must do better than those, so the same input keeps them.
-    """
+def _centres(vectors: Vectors) -> Vectors:
+    """As many centres as the run's size allows, unless fewer set it apart much better."""
     distinct = len(np.unique(vectors, axis=0))
-    most = min(_USUAL, max(distinct // 8, min(distinct // 3, 10), 1))
-    counts = [count for count in (*_COUNTS, len(centres)) if max(len(centres), 1) <= count <= most]
-    tried = [more_centres(vectors, centres, n - len(centres)) for n in sorted(set(counts))]
-    scores = [_silhouette(vectors, np.vstack([centres, each])) for each in tried]
-    bar = max(max(scores, default=0) - 0.08, scores[0] + 0.02 if scores and len(centres) else 0)
-    good = [each for each, score in zip(tried, scores, strict=True) if score >= bar]
-    return good[-1] if good else centres[:0]
+    most = max(distinct // 8, min(distinct // 3, 10), 1)
+    tried = [k_means(vectors, count) for count in _COUNTS if count <= most]
+    scores = [_silhouette(vectors, each) for each in tried]
+    good = [each for each, score in zip(tried, scores, strict=True) if score >= max(scores) - 0.08]
+    return good[-1]
 
 
 def _silhouette(vectors: Vectors, centres: Vectors) -> float:

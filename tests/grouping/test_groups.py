@@ -206,3 +206,10 @@ def test_a_model_names_each_group_in_one_call_and_only_once(tmp_path):
     assert cause.name.startswith("Hotline <b>")
     assert cause.fix == "Answer in the chat."
     assert "Hotline <b>" not in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_scoring_again_under_another_rubric_keeps_the_topics(tmp_path):
+    before = [report.topic for report in scored(tmp_path).reports()]
+    again = scored(tmp_path, judge="none")
+    assert [report.topic for report in again.reports()] == before
+    assert not any(topic.new for topic in again.summary.topics)
