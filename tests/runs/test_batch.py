@@ -360,3 +360,25 @@ def test_a_model_without_a_batch_api_is_refused_before_any_is_paid(server, flags
     refused = score(server, "--batch", "--escalate-to", "gemini/gemini-3.8-flash", *flags)
     assert (refused.exit_code, "--batch cannot reach gemini" in refused.output) == (2, True)
     assert not server.calls
+
+
+@openai_only
+def test_a_redacted_batch_sends_only_masked_text(server):
+    write_chats(*(chat(number, f"I will write to jo{number}@example.org.") for number in range(3)))
+    assert score(server, "--batch", "--redact").exit_code == 0
+    assert server.provider.sizes == [3]
+    assert not any("example.org" in prompt for prompt in server.provider.bought)
+    assert not holding("example.org")
+
+
+@openai_only
+def test_an_upload_that_a_kill_cut_short_is_deleted_and_made_again(server):
+    provider = server.provider
+    server.handler = lambda call: provider(call) and HANG
+    process = shop.start(server, "--batch")
+    shop.wait_until(lambda: provider.files, process)
+    process.send_signal(signal.SIGKILL)
+    process.communicate()
+    server.handler = provider
+    assert score(server, "--batch").exit_code == 0
+    assert (provider.sizes, provider.files) == ([6], {})
