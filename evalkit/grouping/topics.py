@@ -17,8 +17,9 @@ from evalkit.words import Language
 _COUNTS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 30)
 _MOST = 40  # The room above the last count is for matters that come up later.
 _SAMPLE = 6000
-_BELONGS = 0.35  # a cosine to the centre, as are the next two
+_BELONGS = 0.35  # a cosine to the centre, as are the next three
 _NOVEL = 0.55
+_COVERED = 0.75
 _SAME = 0.92
 _PARTICULAR = re.compile(r"\d|@|://|\[|[a-z] [A-Z][a-z]+ [A-Z][a-z]")
 
@@ -37,8 +38,9 @@ def sort_topics(groups: Sequence[Group], signs: Sequence[Sign], language: Langua
     if fresh.any() or not kept:
         # The run gets as many topics as it would if it were new, so the same input adds none.
         anew = _with(centres[:0], _centres(vectors[some(len(vectors), _SAMPLE)]))
-        farthest = np.argsort(nearest(anew, centres)[1], kind="stable")
-        centres = _with(centres, anew[farthest[: max(len(anew) - len(centres), 0)]])
+        near = nearest(anew, centres)[1]
+        farthest = np.argsort(near, kind="stable")[: max(len(anew) - len(centres), 0)]
+        centres = np.vstack([centres, anew[farthest[near[farthest] < _COVERED]]])
         centres = _with(centres, _novel(vectors[fresh], centres))[:_MOST]
     homes, fits = nearest(vectors, centres)
     sizes = np.bincount(homes[fits >= _BELONGS], minlength=len(centres))
@@ -49,8 +51,9 @@ def sort_topics(groups: Sequence[Group], signs: Sequence[Sign], language: Langua
         sign.group_key, sign.fit = found[home].key if fit >= _BELONGS else None, round(fit, 2)
     for group in (group for group in found if not group.name):
         if members := [sign for sign in signs if sign.group_key == group.key]:
-            best = max(members, key=lambda sign: _aptness(sign, language))
-            group.name, group.source = shortened(" ".join(best.quote.split()), 80), best.id
+            taken = {each.name for each in found}
+            best = max(members, key=lambda s: (_name(s) not in taken, _aptness(s, language)))
+            group.name, group.source = _name(best), best.id
     return found
 
 
@@ -98,6 +101,10 @@ def _with(centres: Vectors, others: Vectors) -> Vectors:
 def _topic(centre: Vectors) -> Group:
     stored = packed(centre)
     return Group(f"topic:{digest(stored.hex())[:8]}", "topic", centre=stored)
+
+
+def _name(sign: Sign) -> str:
+    return shortened(" ".join(sign.quote.split()), 80)
 
 
 def _aptness(sign: Sign, language: Language) -> float:
