@@ -25,13 +25,17 @@ def taking(options: str, only: str = "") -> type[TyperCommand]:
     """
 
     class Command(TyperCommand):
+        _all: list[Any] | None
+
         @property
         def params(self) -> list[Any]:
-            return [*self._own, *_flags(options, only)]
+            if self._all is None:  # Typer changes this list in place, so it is made once.
+                self._all = [*self._own, *_flags(options, only)]
+            return self._all
 
         @params.setter
         def params(self, own: list[Any]) -> None:
-            self._own = own
+            self._own, self._all = own, None
 
     return Command
 

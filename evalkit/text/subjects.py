@@ -27,7 +27,7 @@ _CIRCUMSTANCE = re.compile(
     rf"[^\W\d]+(?: (?!{_ARTICLE}\b)[^\W\d]+)?"
     rf"|\b(?:im|am|beim?|unter|mit|ohne|durch|auf|für|nach|vom|ab) (?:{_ARTICLE} )?"
     r"(?-i:[a-zäöü]+e[mnrs]? )?[^\W\d]+"
-    rf"|[{UNSPACED}]*(?:时(?!间)|的话|期间|[况境件式置]下)|在[{UNSPACED}]{{1,8}}?[内里中下上]",
+    rf"|[{UNSPACED}]{{0,40}}(?:时(?!间)|的话|期间|[况境件式置]下)|在[{UNSPACED}]{{1,8}}?[内里中下上]",
     re.IGNORECASE,
 )
 

@@ -16,9 +16,10 @@ def words(entries: str) -> re.Pattern[str]:
     """A pattern for any of `entries`, which are written as in `vocabulary.toml`."""
     latin, chinese = list[str](), list[str]()
     for entry in sorted(entries.split(), key=len, reverse=True):
-        pattern = entry.replace("_", "[ -]").replace("*", f"{_LETTER}*")
+        pattern = entry.replace("_", "[ -]")
         for umlaut, spelled in ("ä", "ae"), ("ö", "oe"), ("ü", "ue"), ("ß", "ss"):
             pattern = pattern.replace(umlaut, f"(?:{umlaut}|{spelled})")
+        pattern = pattern.replace("*", f"{_LETTER}*")
         (chinese if _CHINESE.search(entry) else latin).append(pattern)
     whole = [rf"(?<!{_LETTER})(?:{'|'.join(latin)})(?!{_LETTER})"] if latin else []
     return re.compile("|".join([*whole, *chinese]), re.IGNORECASE)
