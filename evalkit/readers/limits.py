@@ -1,4 +1,4 @@
-"""How much input is taken. Each limit is far above real use; docs/limits.md lists them."""
+"""How much input is taken. Each limit is far above real use; docs/inputs.md lists them."""
 
 MEGA = 1024 * 1024
 
