@@ -1,14 +1,17 @@
 """`score --append`: add an export to a run, whose other results stay as they are."""
 
 import logging
+from itertools import chain, count
 
 from evalkit.evaluation.setup import Setup
+from evalkit.preprocess.redaction import same_but_for_masks
 from evalkit.runs.folders import continues
 from evalkit.runs.intake import Stream
 from evalkit.store.runs import RunStore
 from evalkit.support import shell
 from evalkit.support.errors import SetupError
 from evalkit.transcript import Transcript
+from evalkit.words import counted
 
 log = logging.getLogger("evalkit")
 
@@ -42,23 +45,39 @@ def additions(stream: Stream, store: RunStore, setup: Setup) -> Stream:
                 f"{before.judge}). Give the same, or first score all of it the new way: "
                 f"`{again} ...`"
             )
-    return _not_outdated(stream, store)
+    return _placed(stream, store)
 
 
-def _not_outdated(stream: Stream, store: RunStore) -> Stream:
-    others = []
+def _placed(stream: Stream, store: RunStore) -> Stream:
+    """Each ticket under the id of its earlier state, or under one that is free."""
+    renamed = 0
     for new, stored in stream:
-        if (row := store.row(new.id)) and row[1] != stored:
-            old = Transcript.model_validate_json(row[1])
-            if len(old.turns) > len(new.turns) and continues(old, new):
-                continue
-            if [turn.text for turn in old.turns[:1]] != [turn.text for turn in new.turns[:1]]:
-                others.append(new.id)
+        for id in chain([new.id], (f"{new.id}#{number}" for number in count(2))):
+            row = store.row(id)
+            old = Transcript.model_validate_json(row[1]) if row and row[1] != stored else None
+            if old is None or _same_ticket(old, new):
+                break
+        if old and len(old.turns) > len(new.turns) and continues(old, new):
+            continue
+        if id != new.id:
+            renamed += 1
+            new = new.model_copy(update={"id": id, "task": id if new.task == new.id else new.task})
+            stored = new.model_dump_json(exclude_defaults=True)
         yield new, stored
-    if others:
+    if renamed:
         log.warning(
-            "%d of the updated tickets begin differently than before, such as %r. If they are "
-            "other conversations, give each a unique id and append both exports again",
-            len(others),
-            others[0],
+            "%s had the id of another conversation in the run, and got `#2` or the like added",
+            counted(renamed, "ticket"),
         )
+
+
+def _same_ticket(old: Transcript, new: Transcript) -> bool:
+    """Whether the customer's longest message in one of them is also in the other."""
+    first, second = ([t for t in each.turns if t.role == "customer"] for each in (old, new))
+    if not first or not second:
+        return True
+    return any(
+        same_but_for_masks([max(one, key=lambda turn: len(turn.text))], [turn])
+        for one, other in ((first, second), (second, first))
+        for turn in other
+    )

@@ -27,6 +27,13 @@ def test_a_day_is_added_and_a_ticket_that_comes_again_is_updated(server):
     assert (summary()["transcripts"], summary()["reused"]) == (7, 5)
 
 
+def test_exports_that_each_number_their_rows_lose_no_conversation():
+    for day in (10, 20, 30, 20):
+        write_chats(*(chat(day + number) | {"id": str(number)} for number in (1, 2)))
+        assert score(None, "--append").exit_code == 0
+    assert [each["id"] for each in results()] == ["1", "2", "1#2", "2#2", "1#3", "2#3"]
+
+
 def test_an_older_export_rolls_no_ticket_back():
     write_chats(longer(2))
     score(None, "--append")
