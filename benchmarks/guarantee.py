@@ -38,7 +38,7 @@ def load(arguments):
     (dimension,) = (d for d in run.setup.rubric.dimensions if d.name == arguments.dimension)
     rubric = run.setup.rubric.model_copy(update={"dimensions": [dimension]})
     labels = [
-        label.model_copy(update={"dimension": dimension.name})
+        label.model_copy(update={"dimension": dimension.name, "origin": "random"})
         for label in read_labels(arguments.data / "stc3" / "labels.csv")
         if label.dimension == (arguments.labels_of or dimension.name)
     ]

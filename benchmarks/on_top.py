@@ -59,6 +59,7 @@ def folds(dialogues, replies, ratings, single, seed):
 
         for fold in range(FOLDS):
             held, seen = asked[fold::FOLDS], [t for n, t in enumerate(asked) if n % FOLDS != fold]
+            draw.shuffle(seen)
             labels = labels_of([t.id for t in seen + rest], ratings, single, draw)
             given = {"labels": labels, "on_top_of": score("", seen, server.model)[1]}
             judge = evalkit.train(seen + rest, **given, share=SHARE).judge
@@ -82,24 +83,30 @@ def measure(data, ratings, single, seed):
                 assert not any(result.trained_on for result in results.values())
                 for name in NAMES:
                     result = results.get(name) or results["solution"]
-                    found[judge, name].append((result, ratings[report.id, name]))
+                    found[judge, name].append((result, ratings[report.id, name], run.folder))
     print(f"\n{f'{single} single labels, draw {seed + 1}' if single else 'all labels'}")
     for judge, paid in calls.items():
         figures = zip(*(figures_of(found[judge, name]) for name in NAMES), strict=True)
-        ranks, agreed, errors = (" / ".join(f"{x:.3f}" for x in each) for each in figures)
+        ranks, within, agreed, errors = (" / ".join(f"{x:.3f}" for x in each) for each in figures)
         print(
             f"  {judge:20} sent {paid} of {len(found[judge, NAMES[0]])}; Spearman {ranks}; "
-            f"agreement {agreed}; calibration error {errors}",
+            f"within a fold {within}; agreement {agreed}; calibration error {errors}",
             flush=True,
         )
 
 
+def ranking(cases):
+    return spearman([case[0].score for case in cases], [mean(case[1]) for case in cases])
+
+
 def figures_of(cases):
-    agreed = [mean((s >= 3.5) == result.passed for s in scores) for result, scores in cases]
+    """Over all folds, Spearman also counts how the ten judges differ from each other."""
+    agreed = [mean((s >= 3.5) == result.passed for s in scores) for result, scores, _ in cases]
     return (
-        spearman([result.score for result, _ in cases], [mean(scores) for _, scores in cases]),
+        ranking(cases),
+        mean(ranking([c for c in cases if c[2] == run]) for run in {case[2] for case in cases}),
         mean(agreed),
-        calibration_error([result.confidence for result, _ in cases], agreed),
+        calibration_error([case[0].confidence for case in cases], agreed),
     )
 
 

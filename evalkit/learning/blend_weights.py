@@ -23,6 +23,7 @@ from evalkit.stats.ridge import Floats, linear
 # Each weight's mean and standard deviation before any label is seen, on scales from 0 to 1.
 # They keep a blend of a few dozen labels sensible, and hardly matter from a few hundred on.
 _OWN, _SAME, _OTHER = (0.6, 0.25), (0.5, 0.3), (0.0, 0.15)
+_OVERALL = 0.3
 _RARE = 3  # labelled transcripts
 _ALONE = 2  # without the judge's own score, the model's must carry this much more
 
@@ -38,16 +39,18 @@ class Blender:
         self.labels = {row: given for row, given in labels.items() if row in told}
         self._inputs = _inputs(base, [told[row] for row in self.labels])
         self._values = {row: [each.value(t) for each in self._inputs] for row, t in told.items()}
-        spans = {d.name: d.high - d.low for d in base.rubric.dimensions}
-        self._priors = np.array(
-            [
-                np.divide(
-                    _SAME if (each.dimension, each.answer) == (dimension.name, None) else _OTHER,
-                    1 if each.answer else spans[each.dimension],
-                )
-                for each in self._inputs
-            ]
-        ).reshape(-1, 2)
+        asked = {each.name: each for each in base.rubric.dimensions}
+        self._priors = np.array([self._prior(each, asked) for each in self._inputs]).reshape(-1, 2)
+
+    def _prior(self, given: Input, asked: Mapping[str, Dimension]) -> tuple[float, float]:
+        if given.answer:
+            return _OTHER
+        source = asked[given.dimension]
+        mean, spread = _SAME if source.name == self._dimension.name else _OTHER
+        if not self._asked and source.weight:
+            # For a question that it was not asked, the best guess is its overall score.
+            mean = _OVERALL * source.weight / sum(each.weight for each in asked.values())
+        return mean / (source.high - source.low), spread / (source.high - source.low)
 
     def unlabelled(self) -> Unlabelled:
         """The rows that only the model has scored, to be learnt from too."""
