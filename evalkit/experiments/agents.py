@@ -17,8 +17,8 @@ from evalkit.experiments.toolbox import Toolbox
 from evalkit.options import CompareOptions
 from evalkit.rubric.call_checks import CallSpec
 from evalkit.runs import exports
-from evalkit.runs.calls import REPLIES, attached
-from evalkit.store.runs import locked
+from evalkit.runs.calls import REPLIES, attached, reply_files
+from evalkit.store.runs import RunStore, locked
 from evalkit.support.errors import SetupError, Unavailable
 from evalkit.support.files import replacing
 from evalkit.words import counted
@@ -34,6 +34,7 @@ def compare_agents(settings: Settings) -> tuple[Comparisons, bool]:
     experiment, folder, flags = settings.experiment, settings.folder, settings.flags
     generator, unread = prepare_generator(settings)
     with locked(folder):
+        _tell_sources(settings)
         with attached(generator.replies, folder, flags.cache):
             played = generator.play()
         _check(played)
@@ -61,6 +62,20 @@ def compare_agents(settings: Settings) -> tuple[Comparisons, bool]:
         found.retested = tally(recorded, sides)
         write_comparisons(found, sides, folder, flags, recorded)
     return found, not (unread or any(side.summary.incomplete for side in sides))
+
+
+def _tell_sources(settings: Settings) -> None:
+    """Tell the runs that cases came from where their words go, for `forget`."""
+    folder = settings.folder
+    for source in (run.folder for run in settings.sources):
+        try:
+            with RunStore(source) as store:
+                for variant in settings.experiment.variants:
+                    store.note_copy(exports.RETEST, folder / variant.name)
+                for path in reply_files(folder, settings.flags.cache):
+                    store.note_copy(exports.RETEST_REPLIES, path)
+        except SetupError:  # it may be read-only
+            log.warning("`evalkit forget %s` will not reach this experiment", source)
 
 
 def prepare_generator(

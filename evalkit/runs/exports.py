@@ -11,6 +11,8 @@ from evalkit.store.runs import FILE, RunStore
 from evalkit.support.errors import SetupError
 
 DERIVED = "derived"
+RETEST, RETEST_REPLIES = "retest", "retest replies"
+"""The run of an experiment's variant whose cases came from this run, and the replies behind it."""
 
 
 def check_exports(folders: Iterable[Path], paths: Iterable[Path]) -> None:

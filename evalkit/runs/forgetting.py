@@ -4,7 +4,7 @@ import json
 import logging
 import mmap
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from evalkit.runs import exports
 from evalkit.store import groups
 from evalkit.store.batches import Batches
 from evalkit.store.replies import Replies, open_cache
-from evalkit.store.runs import FILE, RunStore
+from evalkit.store.runs import FILE, RunStore, locked
 from evalkit.store.sent import servers_with
 from evalkit.support.errors import SetupError
 from evalkit.support.files import together
@@ -38,6 +38,29 @@ class Erasure:
         self._caches = _caches(store, caches)
         self._ids = _stored_ids(store, ids)
         self._phrases = self._telling_phrases()
+
+    def erase_retests(self, forget: Callable[[Path, list[str]], list[Path]]) -> list[Path]:
+        """Erase from the experiments that took their cases from this run, with `forget` for each
+        variant's run. Gives what that leaves. It comes first: afterwards the ids are unknown."""
+        left, ids = list[Path](), {*self._ids, *map(pseudonymise, self._ids)}
+        copies = self._store.copies()
+        for folder in sorted(path for kind, path, _ in copies if kind == exports.RETEST):
+            if not folder.parent.is_dir():
+                log.warning("%s is gone; if it was moved, run `forget` on it too", folder)
+            elif (folder / FILE).is_file():
+                with locked(folder.parent):  # The experiment may be running.
+                    with RunStore(folder) as variant:
+                        held = sorted({*_trials(variant.ids(), ids), *_mentioned(variant, ids)})
+                    if held:
+                        left += forget(folder, held)
+                        log.info("Erased their copies from %s.", folder)
+        for kind, path, _ in copies:
+            if kind == exports.RETEST_REPLIES and path.is_file():
+                with open_cache(path) as cache:
+                    replies = Replies(cache)
+                    replies.erase(_trials(replies.subjects(), ids))
+                    cache.scrub()
+        return left
 
     def erase(self) -> list[tuple[str, Path]]:
         """Erase from the store and the caches, and remove the reports. Gives the exports."""
@@ -95,6 +118,11 @@ class Erasure:
         return {form.encode() for each in phrases for form in (each, json.dumps(each)[1:-1])}
 
 
+def _trials(known: Collection[str], ids: Collection[str]) -> list[str]:
+    """Those of `known` that are among `ids`, or an experiment's further trial of one."""
+    return [id for id in known if id in ids or re.sub(r"/\d+$", "", id) in ids]
+
+
 def unfinished(cause: SetupError, left: str) -> SetupError:
     return SetupError(f"{cause}. The transcripts are erased and the reports removed, but {left}")
 
@@ -112,6 +140,8 @@ def remove_unmasked(store: RunStore, masked_replies: Collection[str]) -> list[tu
     for kind, path, _ in store.copies():
         if kind == "cache" and path.is_file():
             log.warning("other runs share %s, so its replies about unmasked text stay", path)
+        elif kind == exports.RETEST and path.is_dir():
+            log.warning("%s took cases from this run before, and keeps them unmasked", path)
     return [(kind, path) for kind, path in written if kind != exports.DERIVED]
 
 

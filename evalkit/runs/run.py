@@ -148,9 +148,10 @@ class Run(Decisions):
         return table
 
     def forget(self, ids: str | Iterable[str], caches: Sequence[Path] = ()) -> list[Path]:
-        """Erase transcripts for good: from the store, the stored replies and the reports.
+        """Erase transcripts for good: from the store, the stored replies, the reports, and the
+        experiments that took their cases from this run.
 
-        Gives the files in the folder that are not evalkit's to change and still hold their words.
+        Gives the files in those folders that evalkit may not change and that still hold the words.
         """
         with RunStore(self.folder) as store, locked(self.folder):
             try:
@@ -163,6 +164,7 @@ class Run(Decisions):
                     self.write_reports()
                 done = "Its notes on unread records were cut" if cut else "Nothing was changed"
                 raise SetupError(f"{error}. {done}") from None
+            left = erasure.erase_retests(lambda folder, held: Run(folder).forget(held))
             written = erasure.erase()
             try:
                 if groups.groups(store):  # One of them may have been named after erased words.
@@ -173,7 +175,7 @@ class Run(Decisions):
                     export(self, **{kind: path})
             except SetupError as error:
                 raise unfinished(error, "`evalkit report` must write them again") from None
-            return erasure.remains()
+            return [*erasure.remains(), *left]
 
     def __len__(self) -> int:
         with RunStore(self.folder) as store:

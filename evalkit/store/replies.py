@@ -61,6 +61,11 @@ class Replies:
             for key, reply in database.read(query, id)
         }
 
+    def subjects(self) -> set[str]:
+        """The ids of the transcripts that the stored replies are about."""
+        query = "SELECT DISTINCT id FROM subjects"
+        return {id for database in self._databases for (id,) in database.read(query)}
+
     def erase(self, ids: Collection[str]) -> None:
         """Delete the replies to prompts that held these transcripts."""
         rows = [(id,) for id in ids]

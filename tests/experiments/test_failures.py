@@ -215,3 +215,38 @@ def test_a_real_models_replies_show_the_examples_mended_prompt_as_better():
         found = evalkit.experiment(folder / "retest.yaml", model=server.model, api_base=server.url)
     assert found.comparisons[0].conclusion == "better"
     assert [(each.mended, each.broken) for each in found.retested] == [(0, 0), (8, 0)]
+
+
+@pytest.mark.parametrize("stopped", [False, True])
+def test_forget_reaches_every_trial_of_an_experiment_on_the_runs_failures(stopped):
+    def holders(text):
+        files = (path for path in Path("reports").rglob("*") if path.is_file())
+        return {path.name for path in files if text.encode() in path.read_bytes()}
+
+    def echo(request):
+        if stopped and "Zebedee" in request.text:  # a call without a result ends it unscored
+            return completion(None, tool_calls=[("refund", {"id": "Zebedee"})])
+        return f"About {request.last}"
+
+    scored(TALKS | {"gone": [customer("I am Zebedee, where is it?"), agent("I promise Monday.")]})
+    variants = [{"name": "a"}, {"name": "b", "prompt": "Mended."}]
+    with FakeLLM(echo) as server:
+        fields = {"rubric": None, "judge": None, "variants": variants, "trials": 2}
+        experiment(server, cases={"failures": "run"}, **fields)
+    assert {"replies.db", "run.db", "comparison.html"} <= holders("Zebedee")
+    others = [id for id in ids() if not id.startswith("gone")]
+
+    result = cli("forget", "run", "--id", "gone")
+    assert (result.exit_code, holders("Zebedee"), ids()) == (0, set(), others)
+    assert "replies.db" in holders("About When")
+
+
+def test_forget_leaves_an_experiment_alone_that_never_had_the_case_and_tells_of_a_moved_one(caplog):
+    run = scored()
+    with FakeLLM(model) as server:
+        retest(server, passing=0)
+    run.forget("fine1")
+    assert Path("reports/shop/comparison.html").exists()
+    Path("reports/shop").rename("moved")
+    run.forget("refund")
+    assert "is gone; if it was moved, run `forget` on it too" in caplog.text
