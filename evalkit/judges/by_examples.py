@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from evalkit.judges.base import Judgement
 from evalkit.judges.encoder import Encoder
 from evalkit.judges.passages import Passage
-from evalkit.judges.similarity import Comparer, Match, by_speaker
+from evalkit.judges.similarity import UNMISTAKABLE, Comparer, Match, by_speaker
 from evalkit.rubric.model import Dimension, Sentences
 from evalkit.text.languages import language_of
 from evalkit.words import Language, Words
@@ -136,10 +136,15 @@ class Screen:
         )
         if dimension.decisive and not decisive and finding.ceiling == _IN_DOUBT:
             return Judgement(None, 0, reasoning=reasoning, undecided=True)
+        quotes = [match.passage.quote for match in decisive]
+        plain = any(match.pull <= -UNMISTAKABLE for match in finding.decisive)
+        if dimension.critical and score < line and decisive and not plain:
+            reasoning += f" {self._words('reason.weak_likeness')}"
+            return Judgement(None, 0, quotes, reasoning, undecided=True)
         return Judgement(
             score=dimension.kind.answer(score, score >= line),
             confidence=round(min(confidence, finding.ceiling if anything_said else 0.5), 2),
-            quotes=[match.passage.quote for match in decisive],
+            quotes=quotes,
             reasoning=reasoning,
             unquotable=not decisive,
         )

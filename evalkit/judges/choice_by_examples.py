@@ -9,7 +9,7 @@ import numpy as np
 from evalkit.judges.base import Judgement
 from evalkit.judges.encoder import Encoder, Vectors
 from evalkit.judges.passages import Passage, Speaker
-from evalkit.judges.similarity import Comparer, voices
+from evalkit.judges.similarity import UNMISTAKABLE, Comparer, voices
 from evalkit.rubric.model import Dimension, Sentences
 from evalkit.rubric.scales import spelling
 from evalkit.words import Language, Words
@@ -45,6 +45,8 @@ class ChoiceScreen:
 
         self._encoder, self._words = encoder, Words(language)
         self._fallback = fallback_choice(dimension)
+        shares = dimension.choices if isinstance(dimension.choices, dict) else {}
+        self._fatal = {n for n in shares if dimension.critical and shares[n] < dimension.threshold}
         examples = _examples(dimension, self._fallback)
         self._names = list(examples)
         texts = [text for own in examples.values() for text in own]
@@ -83,14 +85,19 @@ class ChoiceScreen:
         ranked = [n for n in np.argsort(-weights, kind="stable") if fits[n].argmax() == best]
         ranked = ranked or [fits[:, best].argmax()]
         quoted = [matches[n].passage for n in ranked[:3] if 10 * weights[n] >= weights[ranked[0]]]
+        quotes = [passage.quote for passage in dict.fromkeys(quoted)]
+        reasoning = self._words("choices.like", turn=quoted[0].turn, choice=self._names[best])
+        if self._names[best] in self._fatal and matches[ranked[0]].pull < UNMISTAKABLE:
+            reasoning += f" {self._words('reason.weak_likeness')}"
+            return Judgement(None, 0, quotes, reasoning, undecided=True)
         # With few choices, one is always ahead. That tells little if the talk is like none.
         ceiling = min(0.5 + matches[ranked[0]].pull / 2, _MOST_SURE)
         return Judgement(
             score=None,
             choice=self._names[best],
             confidence=round(min(float(chances[best] / chances.sum()), ceiling), 2),
-            quotes=[passage.quote for passage in dict.fromkeys(quoted)],
-            reasoning=self._words("choices.like", turn=quoted[0].turn, choice=self._names[best]),
+            quotes=quotes,
+            reasoning=reasoning,
         )
 
     def _fits(self, texts: list[str]) -> Vectors:

@@ -15,7 +15,7 @@ from evalkit.judges.choice_by_examples import ChoiceScreen, fallback_choice
 from evalkit.judges.download import REVISION, check_folder
 from evalkit.judges.encoder import Encoder, loading
 from evalkit.judges.passages import passages, remarks, replies
-from evalkit.judges.similarity import voices
+from evalkit.judges.similarity import UNMISTAKABLE, voices
 from evalkit.rubric.model import Dimension, Rubric
 from evalkit.support.digest import digest
 from evalkit.support.errors import RubricError
@@ -66,7 +66,9 @@ class LocalJudge:
         conditions = [d.name for d in dimensions if d.yes_no and not d.weight]
         decisive = [d.name for d in dimensions if d.decisive]
         weights = any(d.builtin for d in dimensions) and weights_digest()
-        return digest(self.name, _METHOD, REVISION, voices(), conditions, decisive, weights)
+        method = [self.name, _METHOD, REVISION, voices(), conditions, decisive, weights]
+        knock_outs = [(d.name, UNMISTAKABLE) for d in dimensions if d.critical and not d.builtin]
+        return digest(*method, *knock_outs)
 
     async def judge(self, case: Case) -> Mapping[str, Judgement]:
         encoder = await asyncio.wrap_future(loading(self._folder))

@@ -23,6 +23,8 @@ _RELATED = 0.45  # the cosine at which a sentence pulls half; unrelated ones lie
 _SOFTNESS = 0.1
 _SAME = 0.7  # everyday talk as close as this to an example is what the dimension is about
 _CLEARLY = 0.1
+UNMISTAKABLE = 0.95
+"""The pull that a knock-out takes. Harmless sentences reach 0.9 towards a short, curt example."""
 _PARTY = re.compile(
     r"(?P<customer>\b(?:customer(?![ -](?:service|support))|user|caller|client|kunde|kundin|nutzer"
     r"|anrufer)\b(?!['’]s)|客户(?!服务)|顾客|用户)"

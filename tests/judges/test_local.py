@@ -273,6 +273,26 @@ def test_a_person_sees_each_critical_failure_that_rests_on_likeness(critical, an
     assert (report.dimensions[0].doubts, report.needs_review) == (doubts, bool(doubts))
 
 
+CURT = ["Don't be stupid.", "Not my problem."]
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        {"scale": "yes-no", "examples": {"bad": CURT}},
+        {"scale": "1-5", "examples": {"bad": CURT}},
+        {"choices": {"polite": 1, "rude": 0}, "examples": {"rude": CURT}},
+    ],
+)
+def test_a_knock_out_on_a_weak_likeness_is_left_to_a_person(kind):
+    harmless = "Den kaputten müssen Sie nicht zurückschicken."
+    inspector = QualityInspector(rubric({"name": "polite", "critical": True, **kind}))
+    weak, plain = (inspector.inspect(chat(ASKS, said)) for said in (harmless, "Not my problem!"))
+    assert (weak.verdict, weak.critical, weak.needs_review) == ("unscored", [], True)
+    assert [each.quote for each in weak.dimensions[0].evidence] == [harmless]
+    assert (plain.verdict, plain.critical) == ("fail", ["polite"])
+
+
 def test_the_refusal_names_every_dimension_without_examples():
     with pytest.raises(RubricError, match=r"(?s)dimension a: .* either: b, c\."):
         QualityInspector(rubric("a", TONE, "b", "c"))
