@@ -173,12 +173,18 @@ class Coaching:
         return sorted(found, key=lambda point: point.check[0])
 
     def to_work_on(self) -> list[Point]:
-        """Critical failures first, and then what is missed both often and habitually."""
-        found = [point for point in self._points.values() if point.own_faults]
-        return sorted(found, key=lambda p: (not p.critical, -p.own_faults * (1 - p.rate)))[:_POINTS]
+        """Knock-outs, then causes of failures, then the rest: each by how often and how
+        habitually it is missed."""
+
+        def rank(point: Point) -> tuple[bool, bool, float]:
+            return not point.critical, not point.causes, -point.own_faults * (1 - point.rate)
+
+        return sorted((p for p in self._points.values() if p.own_faults), key=rank)[:_POINTS]
 
     def strengths(self, team: Team) -> list[Point]:
-        """What they mostly do well, with words to show for it; first where they lead the team."""
+        """What they mostly do well, with words to show for it; first where they lead the team.
+
+        Where they trail the team, it takes nearly always."""
         weak = self.to_work_on()
         found = [
             point
@@ -187,11 +193,11 @@ class Coaching:
             if point.rate >= (_NEARLY_ALWAYS if point in weak else _MOSTLY)
         ]
 
-        def rank(point: Point) -> tuple[bool, float, int]:
-            lead = point.rate - (team.rate(self.agent, point.check) or point.rate)
-            return point in weak, -point.rate - lead, -point.passed
+        def lead(point: Point) -> float:
+            return point.rate - (team.rate(self.agent, point.check) or point.rate)
 
-        return sorted(found, key=rank)[:_POINTS]
+        found = [p for p in found if p.rate >= _NEARLY_ALWAYS or lead(p) >= 0]
+        return sorted(found, key=lambda p: (p in weak, -p.rate - lead(p), -p.passed))[:_POINTS]
 
     def _own_words(
         self, evidence: list[Evidence], transcript: Transcript, authors: Authors, or_reply: bool

@@ -143,3 +143,27 @@ def test_an_unanswered_ticket_is_its_assignees_and_one_that_another_wrote_is_not
     assert "answers-the-customer" in part(ana, "work_on")
     with pytest.raises(SetupError, match="Ben wrote in no such transcript"):
         run.write_selection({"agent": ["Ben"]})
+
+
+def test_a_rude_agent_is_told_of_the_rudeness_and_not_praised_for_empathy():
+    kind = ["I am so sorry about that. I have sent a new one.", "Thank you, that solved it!"]
+    rude = ["That is not my problem.", "This is outrageous!"]
+    idle = ["I am sorry. Please wait.", "It is still not solved."]
+    done = {"Kai": [kind] * 3 + [idle] + [rude] * 4, "Ana": [kind] * 8, "Ben": [kind] * 8}
+    chats = [
+        {
+            "id": f"{agent}{n}",
+            "metadata": {"agent": agent},
+            "turns": [
+                {"role": role, "text": text}
+                for role, text in zip(
+                    ("customer", "agent", "customer"), ["My parcel is lost.", *said], strict=True
+                )
+            ],
+        }
+        for agent in done
+        for n, said in enumerate(done[agent])
+    ]
+    page = evalkit.score(chats, out="run").write_selection({"agent": ["Kai"]}).read_text()
+    assert "no-rudeness" in part(page, "work_on")
+    assert "I am so sorry" not in page.partition('id="work_on"')[0]
