@@ -143,6 +143,7 @@ def _findings(summary: Summary, rubric: Rubric) -> Lines:
 
 
 def _causes(summary: Summary, most: int) -> Lines:
+    most += len(summary.causes) == most + 1  # "and 1 more" would take the same line
     for index, cause in enumerate(summary.causes[:most]):
         gain = f"; pass rate {cause.pass_rate_if_mended:.0%} if mended" * bool(cause.would_pass)
         yield (

@@ -94,7 +94,9 @@ class Blamer:
             question = self.dimensions[rest].question if part else rest
             return words(f"cause.{builtin or 'question'}", text=_short(question))
         rule = self._rules.get(rest)
-        for known in (rest, getattr(rule, "check", "")):
+        check = getattr(rule, "check", "")
+        # A name that anyone might give a rule, such as `finishes`, counts only with its check.
+        for known in (rest, f"{check}-{rest}", check):
             if f"cause_of.{known}" in words.texts and not (known != rest and rule and rule.message):
                 return words(f"cause_of.{known}")
         return _short(rule.message) if rule and rule.message else words("cause.rule", name=rest)

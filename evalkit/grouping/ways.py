@@ -84,7 +84,10 @@ def _last_resort(said: Sequence[Sentence]) -> Way | None:
     last = [each for each in said if each.passage.turn == said[-1].passage.turn]
     if most(last, "probes") >= LIKELY and most(said, "instructs", "answers") < 0.8:
         return Way("probes", likeliest(last, "probes"), most(last, "probes"))
+    # "This is Nina" sounds like a hand-over, but is none where the agent opens with it and goes on.
+    later = [each for each in said if each.passage.turn > said[0].passage.turn] or said
     for name, acts in _LAST_RESORTS.items():
-        if most(said, *acts) >= LIKELY:
-            return Way(name, next(each for each in said[::-1] if each.does(*acts) >= LIKELY))
+        among = later if name == "transfers" else said
+        if most(among, *acts) >= LIKELY:
+            return Way(name, next(each for each in among[::-1] if each.does(*acts) >= LIKELY))
     return None

@@ -13,6 +13,8 @@ from evalkit import Judgement, Quote
 from evalkit.grouping.blame import Blamer
 from evalkit.grouping.causes import sort_causes
 from evalkit.grouping.model import Sign, packed
+from evalkit.report import RuleResult
+from evalkit.words import Words
 from tests.fake_llm import FakeLLM
 from tests.grouping.desk import MATTERS, WAYS, chat, chats, scored
 
@@ -213,3 +215,30 @@ def test_scoring_again_under_another_rubric_keeps_the_topics(tmp_path):
     again = scored(tmp_path, judge="none")
     assert [report.topic for report in again.reports()] == before
     assert not any(topic.new for topic in again.summary.topics)
+
+
+@pytest.mark.parametrize("name", ["support", "rag", "helpdesk", "tau-airline"])
+def test_each_built_in_rule_is_a_cause_with_a_name_in_every_language(name):
+    rubric = evalkit.load_rubric(name)
+    blamer = Blamer(rubric)
+    for rule in rubric.rules:
+        failed = RuleResult(name=rule.name, status="failed", severity="critical")
+        key = blamer._key_of(failed)
+        names = {blamer.name(key, Words(language)) for language in ("en", "de", "zh")}
+        assert len(names) == 3
+        assert not any(f"{rule.name}”" in each for each in names)
+
+
+def test_an_agent_who_gives_their_name_has_not_handed_over(tmp_path):
+    def cause(last):
+        said = ["Guten Tag, hier ist Nina Roth. Das tut mir leid.", last]
+        turns = [
+            {"role": "customer", "text": "Mein Paket ist nicht angekommen."},
+            *({"role": "agent", "text": text} for text in said),
+            {"role": "customer", "text": "Das Problem besteht immer noch."},
+        ]
+        return next(scored(tmp_path, [{"id": "1", "turns": turns}]).reports()).cause
+
+    handed_over = "Handed over, and the matter stayed open"
+    assert cause("Ich leite Sie an die Fachabteilung weiter.") == handed_over
+    assert cause("Da kann ich nichts machen, warten Sie einfach ab.") not in (handed_over, None)
