@@ -113,7 +113,8 @@ def train(
         with replacing(path) as stream:
             stream.write(file.model_dump_json() + "\n")
     judge = TrainedJudge(file, path.name if path else "trained", folder)
-    return Training(judge, learnt, curve, point, len(unread) + len(taught.unread))
+    bare = [d.name for d in _asked_beside(base, learnt) if not can_judge(d)] if base else []
+    return Training(judge, learnt, curve, point, len(unread) + len(taught.unread), bare)
 
 
 def _run(folder: Folder) -> Run:
@@ -246,5 +247,7 @@ def _check_answerable(unlearnt: Sequence[Dimension]) -> None:
     if bare := [dimension.name for dimension in unlearnt if not can_judge(dimension)]:
         raise SetupError(
             f"a cascade must answer {', '.join(bare)} without the model, but the run has too few "
-            "different answers to learn that from. Score more with the model, or add examples"
+            "different answers to learn that from. Score more with the model, or give them "
+            "`examples` in the run's rubric. Without --share, --cost and --agreement, the judge "
+            "always asks the model, and needs neither"
         )

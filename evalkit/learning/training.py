@@ -1,7 +1,7 @@
 """What `train` gives back: the judge, and how it did on transcripts that it had not seen."""
 
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from evalkit.calibration.gain import Gain
@@ -27,6 +27,8 @@ class Training:
     """The one that was chosen."""
     unread: int = 0
     """The records and labels that could not be read."""
+    model_only: Sequence[str] = ()
+    """The dimensions that only the model can answer, and that so rule out a cascade."""
 
     @property
     def held_out(self) -> dict[str, Agreement | ChoiceAgreement]:
@@ -57,7 +59,13 @@ class Training:
                 yield f"  It did worse than {each.before}, which answers another question."
             elif each.gain.useless:
                 yield "  No better than a constant: do not rely on it."
-        if self.curve:
+        if self.curve and self.model_only:
+            advice = (
+                "It cannot lead a cascade: the run has too few different answers to learn "
+                f"{', '.join(self.model_only)}. Score more with the model, or give them `examples`."
+            )
+            yield f"\n{textwrap.fill(advice, 96, break_on_hyphens=False)}"
+        elif self.curve:
             yield from self._cascade(self.curve)
 
     def _cascade(self, curve: Curve) -> Iterator[str]:

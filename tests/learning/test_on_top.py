@@ -278,3 +278,16 @@ def test_the_command_keeps_to_a_cost(server, run, cascade, tmp_path, monkeypatch
 def test_what_cannot_be_trained_on_top_is_refused(run, arguments, message):
     with pytest.raises(SetupError, match=message):
         evalkit.train(TALKS + NEW, **{"labels": LABELS, "on_top_of": run, **arguments})
+
+
+def test_no_cascade_is_offered_where_a_knock_out_never_fired(tmp_path):
+    shop = rubric("help", {"name": "safe", "scale": "yes-no", "critical": True})
+    rows = [{"id": f"t{n}", "help": people(n, n % 2)} for n in range(40)]
+    with FakeLLM(lambda call: verdict(call, {"help": 4, "safe": 1})) as server:
+        how = {"judge": server.model, "api_base": server.url, "out": tmp_path}
+        run = evalkit.score(TALKS[:40], rubric=shop, **how)
+    said = " ".join(str(evalkit.train(run, labels=rows, on_top_of=run)).split())
+    assert "too few different answers to learn safe." in said
+    assert "--share" not in said
+    with pytest.raises(SetupError, match=r"must answer safe .* Without --share"):
+        evalkit.train(run, labels=rows, on_top_of=run, share=0.1)
