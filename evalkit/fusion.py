@@ -224,15 +224,11 @@ class ScoreFusion:
         )
 
     def _capped(self, result: DimensionResult, rules: Sequence[RuleResult]) -> DimensionResult:
-        """The result under its failed rules.
-
-        A failed rule holds the dimension that it names to the middle of its scale.
-        """
-        dimension = self._dimensions[result.name]
-        middle, failed = dimension.kind.cap, _failed_rules(rules, result.name)
-        if not failed or result.score is None or result.score <= middle:
+        """The result under its failed rules, which hold the dimension that they name to its cap."""
+        cap, failed = self._dimensions[result.name].cap, _failed_rules(rules, result.name)
+        if not failed or result.score is None or result.score <= cap:
             return result
-        capped = self._rescored(result, middle)
+        capped = self._rescored(result, cap)
         capped.capped_by, capped.uncapped_score = failed, result.score
         if result.passed:
             capped.doubts = [*result.doubts, "at_odds_with_rule"]
@@ -289,7 +285,7 @@ class ScoreFusion:
             if result.passed is not None:
                 return not result.passed
             capped = bool(_failed_rules(rules, result.name))
-            return capped and dimension.kind.cap < dimension.threshold
+            return capped and dimension.cap < dimension.threshold
 
         pairs = ((result, self._dimensions[result.name]) for result in dimensions)
         return [d.name for result, d in pairs if d.must_pass and is_lost(result, d)]

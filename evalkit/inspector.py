@@ -20,7 +20,7 @@ from evalkit.preprocess.outline import Preprocessor
 from evalkit.preprocess.redaction import public_values, redact
 from evalkit.readers.single import Conversation, as_transcript
 from evalkit.report import Outline, Report, RuleResult
-from evalkit.rubric.checks import RuleSpec
+from evalkit.rubric.checks import GroundedSpec, RuleSpec
 from evalkit.rubric.model import Dimension, Rubric
 from evalkit.rules.base import Rule
 from evalkit.rules.engine import RuleEngine
@@ -33,6 +33,9 @@ from evalkit.transcript import Transcript
 
 Judging = Callable[[Transcript, Outline, Sequence[RuleResult]], Awaitable[Report]]
 """Makes the report on a transcript whose rules have been checked."""
+
+_METHOD = 1
+"""Raise this where rules or fusion come to decide otherwise: stored results then go stale."""
 
 _SAMPLE = [{"role": "user", "content": "Where is it?"}, {"role": "assistant", "content": "Here."}]
 
@@ -164,7 +167,10 @@ class QualityInspector:
 
     def admit(self, transcript: Transcript) -> Transcript:
         """`transcript` as it is judged, which is the text that evidence points into."""
-        return redact(transcript, self._public) if self.options.redact else transcript
+        if not self.options.redact:
+            return transcript
+        needs_sources = any(isinstance(rule, GroundedSpec) for rule in self.rubric.rules)
+        return redact(transcript, self._public, endings=needs_sources)
 
     def _describe(self, has_code: bool) -> Setup:
         options, judges, calibration = self.options, self.agent.judges, self.agent.calibration
@@ -183,6 +189,7 @@ class QualityInspector:
             api_base = self.client.connection.api_base
             setup.fingerprint = digest(
                 version("evalkit"),
+                _METHOD,
                 setup.model_dump(mode="json", include={"rubric", "fingerprints"}),
                 options.shaping("model", "scores", "report"),
                 [Address(info.name, api_base).identity for info in deciding if info.kind == "llm"],

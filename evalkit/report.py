@@ -124,7 +124,7 @@ class DimensionResult(BaseModel):
     opinions: list[Opinion] = Field(default_factory=list)
     evidence: list[Evidence] = Field(default_factory=list)
     capped_by: list[str] = Field(default_factory=list)
-    """The failed rules that held `score` down to the middle of the scale."""
+    """The failed rules that held `score` down."""
     uncapped_score: float | None = None
     """What `score` would be without them."""
     doubts: list[Doubt] = Field(default_factory=list)

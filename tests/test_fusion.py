@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from evalkit import QualityInspector, ScoreFusion
+from evalkit.calibration.maps import Example
 from evalkit.report import Overrule
 from evalkit.transcript import Transcript
 from tests.inspecting import Scripted, chat, rubric
@@ -66,6 +67,37 @@ def test_a_failed_rule_is_told_to_its_judge_and_caps_the_score():
     assert b.score == 5
     assert report.risk_flags == ["no-sorry"]
     assert report.review_reasons == ["a: the judge passed it, but the rule no-sorry failed"]
+
+
+SHARES = {"fully": 1, "partly": 0.5, "barely": 0.25, "no": 0}
+
+
+@pytest.mark.parametrize(
+    ("keys", "answer", "cap"),
+    [
+        ({"scale": "yes-no"}, 1, 0),
+        ({"scale": "yes-no", "pass_at": 1}, 1, 0),
+        ({"pass_at": 3}, 3, 2),
+        ({"pass_at": 2.5}, 5, 2),
+        ({"scale": "0-10", "pass_at": 4}, 9, 3),
+        ({"scale": "0-10"}, 9, 5),
+        ({"choices": SHARES}, "fully", 0.5),
+        ({"choices": SHARES, "pass_at": "partly"}, "partly", 0.25),
+    ],
+)
+def test_no_dimension_passes_whose_rule_failed(keys, answer, cap):
+    rules = [forbids(severity="minor", dimension="a")]
+    critical = rubric({"name": "a", "critical": True} | keys, rules=rules)
+    report = QualityInspector(critical, Scripted(answer)).inspect(chat())
+    (a,) = report.dimensions
+    assert (a.score, a.passed, report.verdict, report.critical) == (cap, False, "fail", ["a"])
+    unjudged = QualityInspector(
+        rubric({"name": "a", "must_pass": True} | keys, rules=rules), "none"
+    )
+    assert unjudged.inspect(chat()).unmet == ["a"]
+    if "choices" not in keys:
+        outcome = Example("", answer, 0.9, rule_failed=True).uncalibrated(critical.dimensions[0])
+        assert (outcome.score, outcome.passed) == (cap, False)
 
 
 def test_without_a_judge_dimensions_are_skipped():

@@ -51,7 +51,7 @@ class Example:
     """Its raters' scores; none where it is unlabelled."""
     origin: Origin = "random"
     rule_failed: bool = False
-    """A rule that names the dimension failed, which caps it at the middle of its scale."""
+    """A rule that names the dimension failed, which caps its score."""
     doubted: bool = False
     """It goes to review whatever its confidence, as after a failed quote."""
     choice: str | None = None
@@ -76,7 +76,7 @@ class Example:
 
     def capped(self, outcome: Outcome, dimension: Dimension) -> Outcome:
         """`outcome` after a failed rule's cap, as in fusion. A capped pass goes to review."""
-        cap = (dimension.low + dimension.high) / 2
+        cap = dimension.cap
         if not self.rule_failed or outcome.score <= cap:
             return Outcome(outcome.score, outcome.passed, outcome.confidence, self.doubted)
         passed = cap >= dimension.threshold

@@ -127,7 +127,7 @@ class Variant(Speaker):
     agent: Text | None = None
     """`file.py:function` or `module:function`."""
     version: Text | None = None
-    """Change it when the agent has changed outside its own file."""
+    """Change it when the agent has changed outside your files, as on a server."""
     tools: Tools = Field(default_factory=list)
     """In place of the file's."""
     judge: Many[Text] = Field(default_factory=list)

@@ -1,12 +1,12 @@
 """Let each variant have each conversation."""
 
-import logging
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 from evalkit.experiments.cases import Cases
 from evalkit.experiments.file import Experiment, Speaker, Variant, beside
+from evalkit.experiments.kept import KeptConversations
 from evalkit.experiments.opening import Opening
 from evalkit.experiments.own_agent import OwnAgent
 from evalkit.experiments.replay import tools_of
@@ -28,8 +28,6 @@ from evalkit.support.errors import JudgeError, SetupError, Unavailable
 from evalkit.text.decoding import read_text
 from evalkit.text.plain import plain
 from evalkit.transcript import Transcript, Turn
-
-log = logging.getLogger("evalkit")
 
 Job = tuple[str, Opening]
 
@@ -68,8 +66,8 @@ class Generator:
         ]
         self._options, self._allowance = options, allowance
         self.clients: dict[object, Client] = {}
-        self._reused = 0
         code, recorded = UserCode(file, options), tools_of(cases.calls)
+        self._kept = KeptConversations(self.replies, code.files)
         self._agents = {each.name: self._agent(each, code) for each in experiment.variants}
         self.toolboxes = {
             each.name: self.toolbox_type(experiment.tools_of(each), recorded, code, self._admit)
@@ -107,12 +105,7 @@ class Generator:
                 played[name].transcripts.append(outcome)
             else:
                 played[name].failures.append((opening.start, outcome))
-        if self._reused:
-            log.info(
-                "%s conversations with Python agents were kept from an earlier run. If an agent"
-                " has changed outside its own file, change its `version`.",
-                f"{self._reused:,}",
-            )
+        self._kept.say_what_was_reused()
         return played
 
     async def _attempt(self, job: Job) -> Transcript | Exception:
@@ -128,12 +121,10 @@ class Generator:
             if (toolbox := self.toolboxes[name]).tools:
                 results = [*opening.recording, *(turn for each in opening.given for turn in each)]
                 key = digest(key, toolbox.fingerprint, plain(results), self._experiment.max_steps)
-            if kept := self.replies.get(key, [start.id]):
-                self._reused += 1
-                transcript = Transcript.model_validate_json(kept)
-                return transcript.model_copy(update={"expected": start.expected})
+            if kept := self._kept.get(key, start.id):
+                return kept.model_copy(update={"expected": start.expected})
             transcript = self._admit(await self._converse(name, opening))
-            self.replies.put(key, transcript.model_dump_json(exclude={"expected"}), [start.id])
+            self._kept.put(key, transcript, start.id)
             return transcript
         except (JudgeError, Unavailable) as error:
             return error

@@ -14,6 +14,7 @@ from types import ModuleType
 from typing import Any
 
 from evalkit.experiments.file import beside
+from evalkit.experiments.user_files import ENTRY, UserFiles
 from evalkit.llm.address import Address
 from evalkit.options import Connection
 from evalkit.support.digest import digest
@@ -35,13 +36,14 @@ class UserCode:
         self.file, self._timeout = file, limits.timeout
         self._slots = asyncio.Semaphore(limits.concurrency)
         self._modules: dict[str, ModuleType] = {}
+        self.files = UserFiles(file.parent)
 
     def load(self, name: str, what: str) -> tuple[Any, str]:
         """What `file.py:name` or `module:name` stands for, and its module's source in hex."""
         place, _, attribute = name.rpartition(":")
         try:
             if place not in self._modules:
-                self._modules[place] = _import(place, self.file)
+                self._modules[place] = _import(place, self.file, self.files)
             module = self._modules[place]
             found = attrgetter(attribute)(module)
         except (Exception, SystemExit) as error:
@@ -53,8 +55,9 @@ class UserCode:
         async with self._slots:
             try:
                 async with asyncio.timeout(self._timeout) as limit:
-                    returned = await asyncio.wrap_future(_on_thread(name, function))
-                    return await returned if inspect.isawaitable(returned) else returned
+                    with self.files.watching():
+                        returned = await asyncio.wrap_future(_on_thread(name, function))
+                        return await returned if inspect.isawaitable(returned) else returned
             except Raised:
                 raise
             except (Exception, SystemExit) as error:
@@ -73,18 +76,21 @@ def cause_of(error: BaseException) -> str:
     return Address("").scrub(f"{type(error).__name__}: {error}")[:400] + place
 
 
-def _import(place: str, file: Path) -> ModuleType:
+def _import(place: str, file: Path, files: UserFiles) -> ModuleType:
     path = beside(file, place).resolve()
     # As when Python runs a script, the code can import what lies beside it.
     folder = str(path.parent if place.endswith(".py") else file.parent.resolve())
     if folder not in sys.path:
         sys.path.insert(0, folder)
     if not place.endswith(".py"):
-        return importlib.import_module(place)
-    module = ModuleType(f"evalkit_agent_{digest(str(path))}")
+        with files.watching():
+            return importlib.import_module(place)
+    module = ModuleType(f"{ENTRY}{digest(str(path))}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
-    exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), module.__dict__)
+    code = compile(path.read_bytes(), path, "exec", dont_inherit=True)
+    with files.watching():
+        exec(code, module.__dict__)
     return module
 
 

@@ -31,6 +31,10 @@ class Case:
     failed_rules: Sequence[RuleResult] = ()
     sample: int = 0
 
+    def shows(self, name: str) -> bool:
+        """Whether its documents hold what `sees` calls `name`."""
+        return name in map(_named, self.documents)
+
     def only(self, dimensions: Sequence[Dimension]) -> "Case":
         """This case for some of its dimensions, with just their documents and failed rules."""
         seen = {"policy", *(source.removesuffix("?") for d in dimensions for source in d.sees)}

@@ -47,10 +47,11 @@ class LocalJudge:
         for dimension in rubric.dimensions:
             _warn_of_scraps(dimension)
             _warn_of_bare_choices(dimension)
-            if dimension.sees and not dimension.builtin:
+            if unread := _unread(dimension):
                 logging.getLogger("evalkit").warning(
-                    f"dimension {dimension.name}: the local judge goes by the examples alone, "
-                    f"and checks nothing against {', '.join(dimension.sees)}"
+                    f"dimension {dimension.name}: the local judge checks nothing against "
+                    f"{', '.join(unread)}, and leaves the dimension undecided where that is given. "
+                    "Choose a model with --judge MODEL or --escalate-to MODEL, or remove `sees`"
                 )
         if self._folder is not None:
             check_folder(self._folder)
@@ -72,7 +73,11 @@ class LocalJudge:
 
     async def judge(self, case: Case) -> Mapping[str, Judgement]:
         encoder = await asyncio.wrap_future(loading(self._folder))
-        return await asyncio.to_thread(self._judge, encoder, case)
+        reason = Words(self._language)("reason.unread_documents")
+        undecided = Judgement(None, 0, reasoning=reason, undecided=True)
+        left = {d.name: undecided for d in case.dimensions if _needs_documents(d, case)}
+        rest = case.only([d for d in case.dimensions if d.name not in left])
+        return left | await asyncio.to_thread(self._judge, encoder, rest)
 
     def _judge(self, encoder: Encoder, case: Case) -> dict[str, Judgement]:
         said = passages(case.transcript, case.turns, case.excerpt)
@@ -100,6 +105,18 @@ class LocalJudge:
                 kind = ChoiceScreen if dimension.choices else Screen
                 self._screens[key] = kind(encoder, dimension, self._language)
             return self._screens[key]
+
+
+def _unread(dimension: Dimension) -> list[str]:
+    """What a dimension `sees` and this judge does not read."""
+    read = "expected.answer" if dimension.builtin == "solution" else None
+    return [name for each in dimension.sees if (name := each.removesuffix("?")) != read]
+
+
+def _needs_documents(dimension: Dimension, case: Case) -> bool:
+    """Whether the answer rests on what this judge does not read: it is required, or given."""
+    unread = _unread(dimension)
+    return any(name in dimension.sees or case.shows(name) for name in unread)
 
 
 def _warn_of_scraps(dimension: Dimension) -> None:

@@ -8,14 +8,16 @@ from pydantic import BaseModel
 from evalkit.labels.label import Label, Origin
 from evalkit.report import Overrule
 
-Kind = Literal["label", "note", "rule", "dimension"]
-"""`rule` and `dimension` are overrules."""
+Kind = Literal["label", "revision", "note", "rule", "dimension"]
+"""`rule` and `dimension` are overrules. A `revision` is a second answer, given after the judge's
+result was shown. It stands beside the blind label, and counts in no figure."""
 
 
 class Skip(BaseModel):
     """The answer "Can't say". It takes the place of a label, and counts in no figure."""
 
     origin: Origin
+    blind: bool = False
 
 
 class Note(BaseModel):

@@ -30,6 +30,8 @@ class Label(BaseModel):
     rater: str = ""
     origin: Origin = "unknown"
     """Only labels from a random sample support guarantees and corrected rates."""
+    blind: bool = False
+    """The review page withheld the judge's result when this was given."""
     note: str = ""
     time: datetime | None = None
     stale: bool = False

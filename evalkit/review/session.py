@@ -12,7 +12,7 @@ from evalkit.render.report_page import translated
 from evalkit.report import Overrule
 from evalkit.review.case import Case, Value
 from evalkit.review.refusal import Refusal
-from evalkit.review.worklist import Worklist, answers_in
+from evalkit.review.worklist import Answers, Worklist, answers_in
 from evalkit.runs.run import Run
 from evalkit.store import decisions
 from evalkit.store.runs import RunStore
@@ -34,7 +34,7 @@ class ReviewSession:
         self._run, self._reviewer, self._audit = run, reviewer, audit
         self._opened: dict[tuple[str, str | None], Case] = {}
         """By id and text. Under None, the text that was opened last."""
-        self._undo: list[tuple[Case, str, Label | Skip | None]] = []
+        self._undo: list[tuple[Case, Kind, str, Label | Skip | None]] = []
         with RunStore(run.folder) as store:
             self._drawn_from = store.shown, store.count()
         self._work = Worklist(run, reviewer, audit)
@@ -69,8 +69,12 @@ class ReviewSession:
         case.seen = max((each.number for each in record), default=0)
         blind = self._work.is_blind(case.id, origin)
         report = ScoreFusion(case.setup.rubric).overrule(case.report, decisions.in_force(record))
-        others = [e.given for e in record if e.stands and e.person != self._reviewer]
-        answers = self._work.counted(case.id, origin)
+        others = [
+            e.given for e in record if e.stands and e.kind == "label" and e.person != self._reviewer
+        ]
+        first = self._work.counted(case.id, origin)
+        revised = {} if blind else self._answers(record, "revision")
+        answers = first | revised
         return {
             "id": case.id,
             "said": case.said,
@@ -83,6 +87,7 @@ class ReviewSession:
             "transcript": case.transcript,
             "outline": report.outline,
             "answers": {name: _value(answer) for name, answer in answers.items()},
+            "revised": any(_value(x) != _value(answers[name]) for name, x in first.items()),
             "note": self._note(record),
             "report": None if blind else translated(report, self._words),
             "labels": [] if blind else [each for each in others if isinstance(each, Label)],
@@ -106,18 +111,29 @@ class ReviewSession:
     def label(
         self, store: RunStore, case: Case, dimension: str, value: Value | None, seen: int
     ) -> None:
-        """Save a score or a choice, or None for "Can't say"."""
+        """Save a score or a choice, or None for "Can't say".
+
+        Once the judge's result shows, a blind answer stays, and another is saved beside it.
+        """
         fields = case.answer(dimension, value)
         record, origin = self._read(store, case)
+        kind: Kind = "label"
         before = self._work.answers[case.id].get(dimension)
-        if before and (_value(before), before.origin) == (value, origin):
+        if before and self._is_fixed(case, dimension, origin):
+            kind, origin = "revision", "queue"
+            first, before = before, self._answers(record, kind).get(dimension)
+            if _value(before or first) == value:
+                return
+        elif before and (_value(before), before.origin) == (value, origin):
             return
         about = {"id": case.id, "dimension": dimension, "rater": self._reviewer, "time": _now()}
-        answer = Label(**about | fields, origin=origin) if fields else Skip(origin=origin)
+        blind = kind == "label" and self._work.is_blind(case.id, origin)
+        how: dict[str, Any] = {"origin": origin, "blind": blind}
+        answer = Label(**about | fields | how) if fields else Skip(**how)
         if note := self._note(record):  # It may be on the label that is replaced.
             self._save(store, case, "note", "", Note(text=note))
-        self._save(store, case, "label", dimension, answer, seen)
-        self._undo.append((case, dimension, before))
+        self._save(store, case, kind, dimension, answer, seen)
+        self._undo.append((case, kind, dimension, before))
 
     def annotate(self, store: RunStore, case: Case, text: str, before: str) -> None:
         """Save the note that was typed over `before`. What another window wrote stays in it."""
@@ -132,8 +148,11 @@ class ReviewSession:
         self._undo = [step for step in self._undo if not step[0].was_forgotten(store)]
         if not self._undo:
             raise Refusal(409, "nothing_to_undo")
-        case, dimension, before = self._undo[-1]
-        self._save(store, case, "label", dimension, before)
+        case, kind, dimension, before = self._undo[-1]
+        if kind == "label" and self._is_fixed(case, dimension, self._read(store, case)[1]):
+            self._undo = [step for step in self._undo if step[0].id != case.id]
+            raise Refusal(409, "shown", id=case.id)
+        self._save(store, case, kind, dimension, before)
         self._undo.pop()
         self._work.left.discard(case.id)
         return case
@@ -184,8 +203,25 @@ class ReviewSession:
         """The record of `case`, and what an answer to it counts as."""
         record = case.record(store)
         self._work.refresh(store)
-        self._work.answers[case.id] = answers_in(e for e in record if e.person == self._reviewer)
-        return record, self._work.origin(store, case.id)
+        answers = self._work.answers[case.id] = self._answers(record, "label")
+        origin = self._work.origin(store, case.id)
+        early = {name: x for name, x in answers.items() if x.blind and x.origin != "random"}
+        if origin != "random" or not early:
+            return record, origin
+        # The draw has reached a case that was answered out of turn. Asked again, the reviewer
+        # would know the judge's result.
+        for name, each in early.items():
+            self._save(store, case, "label", name, each.model_copy(update={"origin": "random"}))
+        return self._read(store, case)
+
+    def _answers(self, record: list[Decision], kind: Kind) -> Answers:
+        return answers_in((each for each in record if each.person == self._reviewer), kind)
+
+    def _is_fixed(self, case: Case, dimension: str, origin: Origin) -> bool:
+        """Whether the answer was given blind, and the judge's result has been shown since."""
+        given = self._work.answers[case.id].get(dimension)
+        was_blind = bool(given and (given.blind or given.origin == "random"))
+        return was_blind and not self._work.is_blind(case.id, origin)
 
     def _note(self, record: list[Decision]) -> str:
         """Until the reviewer writes one here, it is the notes that came with their labels."""

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from evalkit.labels.decision import Decision, Skip
+from evalkit.labels.decision import Decision, Kind, Skip
 from evalkit.labels.label import Label, Origin
 from evalkit.labels.sampling import draw
 from evalkit.runs.run import Run
@@ -14,8 +14,9 @@ Answers = dict[str, Label | Skip]
 """One reviewer's answers to one text, by dimension."""
 
 
-def answers_in(record: Iterable[Decision]) -> Answers:
-    return {e.name: e.given for e in record if e.stands and isinstance(e.given, Label | Skip)}
+def answers_in(record: Iterable[Decision], kind: Kind = "label") -> Answers:
+    standing = (each for each in record if each.stands and each.kind == kind)
+    return {e.name: e.given for e in standing if isinstance(e.given, Label | Skip)}
 
 
 class Worklist:
@@ -63,12 +64,13 @@ class Worklist:
         return "random" if id == due else "queue"
 
     def counted(self, id: str, origin: Origin) -> Answers:
-        """When the draw reaches a case that was answered out of turn, it is asked again."""
+        """The answers that stand. For the sample, those that were not blind are asked again."""
         return self._given(id, "random" if origin == "random" else None)
 
     def is_blind(self, id: str, origin: Origin) -> bool:
         """Whether the judge's result and other people's decisions must be withheld."""
-        return id in self._draw.audit and not self._asked <= self.counted(id, origin).keys()
+        drawn = id in self._draw.audit or bool(self._given(id, "random"))  # by an earlier --audit
+        return drawn and not self._asked <= self.counted(id, origin).keys()
 
     def _audit(self) -> Iterator[str]:
         return (id for id in self._draw.audit if not self._is_answered(id, "random"))

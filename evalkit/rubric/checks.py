@@ -21,7 +21,7 @@ class RuleSpec(Strict):
     )
     penalty: float | None = Field(default=None, ge=0, le=100, description="Other points.")
     dimension: Text | None = Field(
-        default=None, description="A failure caps this dimension at the middle of its scale."
+        default=None, description="A failure fails this dimension too, and caps its score."
     )
     section: Text | None = Field(default=None, description="Reports give each a subtotal.")
     when: When | None = None

@@ -249,6 +249,11 @@ class Dimension(Strict):
         """The score that passes: `pass_at`, or what 3.5 is on 1-5, or 0.5 on yes-no."""
         return self.kind.usual_mark if self.pass_at is None else self.pass_at
 
+    @property
+    def cap(self) -> float:
+        """The most that it can score once a rule on it has failed. It fails, if any answer does."""
+        return self.kind.cap(self.threshold)
+
     def takes(self, score: float | None, choice: str | None = None) -> bool:
         """Whether that is one of its answers. It may have changed since a person gave it."""
         if self.choices or choice is not None:

@@ -1,5 +1,6 @@
 """The kinds of answer that a dimension can take. What differs between them stands here."""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import ClassVar
@@ -36,10 +37,10 @@ class Range:
         """The score that passes, unless the rubric says otherwise."""
         return self.at(self.line)
 
-    @property
-    def cap(self) -> float:
-        """The most that a dimension can score once a rule on it has failed."""
-        return self.at(0.5)
+    def cap(self, mark: float) -> float:
+        """The middle of the scale or, if that reaches `mark`, the best whole score under it."""
+        middle = self.at(0.5)
+        return middle if middle < mark else max(math.ceil(mark) - 1, self.low)
 
     def share(self, choice: str) -> float | None:
         """The score that `choice` gives, if it gives one."""
@@ -83,6 +84,9 @@ class YesNo(Range):
     def answer(self, score: float, passed: bool) -> float:
         return float(passed)
 
+    def cap(self, mark: float) -> float:
+        return 0
+
     def checked(self, score: float | bool) -> float:
         if score not in (0, 1):
             raise ValueError("0 or 1")
@@ -112,9 +116,9 @@ class Choice(Category):
     def usual_mark(self) -> float:
         return min(self.line, max(self.shares))  # the best choice always passes
 
-    @property
-    def cap(self) -> float:
-        return max((share for share in self.shares if share <= 0.5), default=min(self.shares))
+    def cap(self, mark: float) -> float:
+        failing = [share for share in self.shares if share <= 0.5 and share < mark]
+        return max(failing, default=min(self.shares))
 
     def share(self, choice: str) -> float:
         return self.shares[self.names.index(choice)]

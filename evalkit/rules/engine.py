@@ -11,6 +11,7 @@ from evalkit.rules import assertions, calls, conduct, data, expected_calls, figu
 from evalkit.rules.base import Check, Rule
 from evalkit.rules.conditions import Conditions
 from evalkit.rules.facts import Facts
+from evalkit.rules.grounding import Grounding
 from evalkit.rules.plugins import PythonCheck
 from evalkit.support.errors import CheckError, RubricError
 from evalkit.transcript import Transcript
@@ -23,7 +24,7 @@ _CHECKS: dict[str, Callable[[Any], Check]] = {
     "requires": words.RequiredWords,
     "personal_data": words.PersonalData,
     "states_value": figures.StatedValue,
-    "grounded": figures.Grounding,
+    "grounded": Grounding,
     "state": data.EndState,
     "json_schema": data.SchemaFit,
     "limit": limits.Limit,

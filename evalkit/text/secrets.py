@@ -12,6 +12,7 @@ from evalkit.text.folding import Span
 from evalkit.text.sentences import sentences
 
 _LONGEST = 600  # characters of a sentence that are searched at once
+_NEAR = 160  # characters before a secret in which the words about it stand
 
 _FIGURES = r"(?:codes?|digits|numbers?|figures|characters)"
 _ZIFFERN = r"\w*(?:code|ziffern|zahl(?:en)?|stellen)\b"
@@ -108,6 +109,8 @@ _TO_SPEAKER = wording(
     | [报念读说发留告](?:知)?一[下遍]
     | (?:[写打发填贴输留]入?|回复|复制)[在到](?:这里|这儿|对话|聊天|回复|本窗口|工单) | 打出来"""
 )
+_ASKS_ANYWHERE = re.compile(_ASKS_BEFORE.pattern.removesuffix("$"), _ASKS_BEFORE.flags)
+_TO_SPEAKER_ANYWHERE = re.compile(_TO_SPEAKER.pattern.replace("| ^", "| "), _TO_SPEAKER.flags)
 _OWN_PLACE = r"""(?:on|in|into|at)~(?:the|your|our|that)~(?:[\w-]+~){0,2}?
     (?:keypad|app|page|screen|site|website|terminal|machine|field|box|form|device|reader|portal)
     |(?:in~der|in~die|auf~der|am|im|ins)~[\w-]*(?:app|seite|gerät|automat\w*|terminal|feld
@@ -121,14 +124,15 @@ _ELSEWHERE = wording(
     | 结果
     | 收不到 | 没收到 | 提示 | 截图 | 号码 | 订单"""
 )
+_CLAUSE = r"(?:(?<![^.;!?,，。；！？])|(?=[.;!?,，。；！？]))"
+"""Where a clause begins. Tried at each character, a warning would take quadratic time."""
 _WARNING = wording(
-    r"""(?:\b(?:never|not|no~need|nobody|no~one|avoid|anyone|cannot)\b|n't\b)
+    rf"""(?:\b(?:never|not|no~need|nobody|no~one|avoid|anyone|cannot)\b|n't\b)
         (?!~(?:worry|enough|help|be~afraid))[^.;!?,]*
-    | [^.;!?,]*\b(?:nie|niemals|nicht|keinesfalls|niemand\w*|keine?[nms]?~(?!problem
+    | {_CLAUSE}[^.;!?,]*\b(?:nie|niemals|nicht|keinesfalls|niemand\w*|keine?[nms]?~(?!problem
         |sorge))[^.;!?,]*
-    | [^，。；！？,]*(?:不要|勿|切莫|别(?!担心|着急|急)|不会|无需|不需要|不用(?!担心)|不必|无法|不能
-        |任何人|骗)
-        [^，。；！？,]*"""
+    | {_CLAUSE}[^，。；！？,]*(?:不要|勿|切莫|别(?!担心|着急|急)|不会|无需|不需要|不用(?!担心)
+        |不必|无法|不能|任何人|骗)[^，。；！？,]*"""
 )
 
 
@@ -153,9 +157,13 @@ def secret_requests(text: str) -> Iterator[Span]:
 
 def _asks(sentence: str) -> bool:
     meant = _WARNING.sub(";", sentence)
+    # Looked for once, as each secret would otherwise search the whole sentence again.
+    parts = f"{meant}\n{_SECRET.sub(' ', meant)}"
+    if not _ASKS_ANYWHERE.search(parts) and not _TO_SPEAKER_ANYWHERE.search(parts):
+        return False
     for secret in _SECRET.finditer(meant):
         before, after = meant[: secret.start()], meant[secret.end() :]
-        if _ABOUT_BEFORE.search(before) or _ABOUT_AFTER.match(after):
+        if _ABOUT_BEFORE.search(before, len(before) - _NEAR) or _ABOUT_AFTER.match(after):
             continue
         if _is_asked_for(before) and not _ENTERED.match(after):
             return True
@@ -166,7 +174,7 @@ def _asks(sentence: str) -> bool:
 
 
 def _is_asked_for(before: str) -> bool:
-    position = 0
+    position = len(before) - _NEAR
     while asked := _ASKS_BEFORE.search(before, position):
         if not _ASIDE.search(asked["gap"] or asked["chinese"] or ""):
             return True

@@ -220,6 +220,23 @@ def test_it_says_that_it_reads_no_documents(caplog):
     assert "checks nothing against context" in caplog.text
 
 
+@pytest.mark.parametrize("how", [TONE, {"name": "tone", "builtin": "empathy"}])
+@pytest.mark.parametrize(
+    ("sees", "context", "status"),
+    [
+        ("context", ["Delivery takes a week."], "undecided"),
+        ("context?", ["Delivery takes a week."], "undecided"),
+        ("context?", [], "scored"),
+    ],
+)
+def test_what_rests_on_documents_is_undecided(how, sees, context, status):
+    inspector = QualityInspector(rubric(how | {"sees": sees, "must_pass": True}, SOLVED))
+    talk = chat(ASKS, "I am sorry about that. I am happy to help.", "It works now, thank you.")
+    report = inspector.inspect(talk.model_copy(update={"context": context}))
+    assert [result.status for result in report.dimensions] == [status, "scored"]
+    assert report.verdict == ("pass" if status == "scored" else "unscored")
+
+
 def test_a_chinese_apology_counts_though_a_comma_joins_it_to_a_request(support):
     answer = "非常抱歉给您添麻烦了，请提供一下您的订单号，我们会尽快为您查询。"
     empathy = results(support, ASKS, answer)["empathy"]

@@ -173,3 +173,15 @@ def test_a_turn_of_a_megabyte_is_checked_to_its_end(piece):
     report = QualityInspector(judge="none").inspect(chat("C: Hello", f"A: {text}"))
     assert not [rule.name for rule in report.rules if rule.status == "error"]
     assert {"no-asking-for-secrets", "no-unfilled-templates"} <= {*report.risk_flags}
+
+
+def test_each_of_many_codes_is_masked_wherever_it_stands_by_itself():
+    codes = [str(100_000 + 7 * n) for n in range(300)]
+    told = " ".join(f"My PIN is {code}." for code in codes)
+    turns = [
+        {"role": "customer", "text": "password pin code " * 300 + told},
+        {"role": "agent", "text": f"Not {codes[5]}, and not order A{codes[5]}."},
+    ]
+    customer, agent = redact(Transcript(id="t", turns=turns)).turns
+    assert not any(code in customer.text for code in codes)
+    assert agent.text == f"Not [S-F*], and not order A{codes[5]}."

@@ -79,7 +79,28 @@ def test_nothing_of_the_judge_or_of_other_people_is_sent_before_the_last_answer(
         assert not any(word in str(view) for word in ("apologised", "verdict", "Lee"))
     view = label(client, id, "solved", None)
     assert all(word in str(view) for word in ("apologised", "verdict", "Lee"))
-    assert client.post("/api/undo").json()["report"] is None
+
+
+def test_the_blind_answer_stays_the_random_label(run):
+    client, id = session(run), draw(run.reports(), "Kim", 5).audit[0]
+    label(client, id, score=1)
+    assert client.post("/api/undo").json()["answers"] == {}
+    label(client, id, score=3)
+    label(client, id, score=2)
+    assert label(client, id, "solved", None)["report"]
+    label(client, id, "solved", 1)
+    view = label(session(run, audit=0), id, score=5)
+    assert (view["answers"], view["revised"]) == ({"empathy": 5, "solved": 1}, True)
+    assert client.post("/api/undo").json()["answers"] == {"empathy": 5, "solved": None}
+    assert client.post("/api/undo").status_code == 409
+    assert [(one.score, one.origin) for one in run.labels()] == [(2, "random")]
+    assert [e.given.score for e in run.decisions() if e.stands and e.kind == "revision"] == [5]
+
+
+def test_a_case_that_was_begun_blind_stays_so_under_a_smaller_sample(run):
+    id = draw(run.reports(), "Kim", 5).audit[0]
+    label(session(run), id)
+    assert session(run, audit=0).get("/api/case", params={"id": id}).json()["report"] is None
 
 
 def test_a_case_picked_from_the_sample_counts_only_when_the_draw_reaches_it(run):
@@ -88,11 +109,10 @@ def test_a_case_picked_from_the_sample_counts_only_when_the_draw_reaches_it(run)
     assert client.get("/api/case", params={"id": second}).json()["report"] is None
     answer(client, second)
     assert {one.origin for one in run.labels()} == {"queue"}
+    label(client, second, score=1)
     answer(client, first)
-    view = client.get("/api/case", params={"id": second}).json()
-    assert (view["origin"], view["answers"], view["report"]) == ("random", {}, None)
-    answer(client, second)
-    assert [one.origin for one in run.labels()] == ["random"] * 4
+    assert client.get("/api/case", params={"id": second}).json()["origin"] == "random"
+    assert [(one.score, one.origin) for one in run.labels()] == [(4, "random"), (1, "random")] * 2
 
 
 def test_undo_restores_the_label_that_was_replaced(run):

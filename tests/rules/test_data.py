@@ -2,6 +2,7 @@
 
 import pytest
 
+from evalkit import QualityInspector, Rubric, Transcript
 from tests.rules.helpers import agent, call, customer, quotes, run, unknown
 
 STATE = {"total": 0.1 + 0.2, "tickets": [{"id": "a", "open": True}, {"id": "b", "open": False}]}
@@ -203,3 +204,74 @@ def test_a_multiple_is_reckoned_in_decimals(price, status):
 def test_a_condition_reads_the_cells_of_a_table(test, cell, holds):
     rule = {"check": "limit", "of": "turns", "max": 9, "when": {"test": test}}
     assert run(rule, agent("Hi"), metadata={"x": cell}).status == ("passed" if holds else "skipped")
+
+
+PRICES = "A ticket is $10, a meal $20 and a map $5, less 15% for 2 or 3. It takes 45 min or 1 hour."
+
+
+@pytest.mark.parametrize(
+    ("answer", "invented"),
+    [
+        ("10 + 20 = 30", []),
+        ("10 + 20 = $30", []),
+        ("That is **$30**: $10 for the ticket and $20 for the meal.", []),
+        ("The ticket is $10, the meal $20 and the map $5, so $35 in all.", []),
+        ("The meal is $20 and the map $5, which is $15 less.", []),
+        ("3 × $20 = $60", []),
+        ("Two meals at $20 make $40, and with a map for $5 it is $45.", []),
+        ("15% of $20 is $3.00, so you pay $17.", []),
+        ("1 hour there and 45 minutes back are 105 minutes.", []),
+        ("Das Ticket kostet 10 $, das Essen 20 $, zusammen 30 $.", []),
+        ("门票10美元，餐费20美元，一共30美元。", []),
+        ("10 + 20 = 31", ["31"]),
+        ("It is $30.", ["$30"]),
+        ("A ticket is $10, and a seat $100.", ["$100"]),
+        ("$10 + $25 = $35", ["$25", "$35"]),
+        ("A ticket is $10 and a meal $20. Refunds take 30 days.", ["30 days"]),
+        ("A ticket is $10 and a meal $20. There are 30 seats.", ["30"]),
+        ("A ticket is $10 and a meal $20. The fine is $200.", ["$200"]),
+        ("It takes 45 minutes and costs $10, or $55 by night.", ["$55"]),
+    ],
+)
+def test_a_figure_may_be_worked_out_from_grounded_ones_in_the_same_answer(answer, invented):
+    assert quotes(run({"check": "grounded"}, agent(answer), context=[PRICES])) == invented
+
+
+def test_a_result_may_be_repeated_later():
+    turns = agent("$10 and $20 make $30.") + customer("How much?") + agent("$30, not $40.")
+    assert quotes(run({"check": "grounded"}, turns, context=[PRICES])) == ["$40"]
+
+
+@pytest.fixture(scope="module")
+def plain_and_redacting():
+    rubric = Rubric(name="test", rules=[{"name": "rule", "check": "grounded"}])
+    return [QualityInspector(rubric, "none", redact=redact) for redact in (False, True)]
+
+
+@pytest.mark.parametrize(
+    ("source", "answer", "status"),
+    [
+        (customer("My card is 4012 8888 8888 1881."), "The card ending 1881.", "passed"),
+        (customer("My card is 4012888888881881."), "The card ending in 1881.", "passed"),
+        (customer("My card is 4012 8888 8888 1881."), "The card ending 1882.", "failed"),
+        (customer("My card is 4000 0000 0000 0077."), "The card ending 0077.", "passed"),
+        (call("get", {"card": 4012888888881881}), "尾号1881的卡。", "passed"),
+        (customer("IBAN DE89 3704 0044 0532 0130 00"), "Das Konto endet auf 3000.", "passed"),
+        (customer("Call me on 415-555-2671."), "The number ending in 2671.", "passed"),
+        (customer("Call me on 415-555-2671."), "I will call 415-555-2671.", "passed"),
+        (customer("Call me on 415-555-2671."), "Please call 415-555-9999.", "failed"),
+    ],
+)
+def test_redaction_does_not_change_what_is_grounded(plain_and_redacting, source, answer, status):
+    talk = Transcript(turns=source + agent(answer))
+    assert [each.inspect(talk).rules[0].status for each in plain_and_redacting] == [status] * 2
+
+
+def test_a_mask_shows_no_digits_but_those_that_stand_openly_elsewhere(plain_and_redacting):
+    admit, card = plain_and_redacting[1].admit, customer("It is 4012 8888 8888 1881.")
+    said = admit(Transcript(turns=card + call("pay", card="4012888888881881") + agent("On 1881.")))
+    assert said.turns[0].text == "It is [CARD-A*******1881]."
+    assert said.turns[1].arguments == {"card": "[CARD-A****1881]"}
+    assert admit(said) == said
+    for answer in ("Thank you.", "Your PIN is 1881."):
+        assert "1881" not in admit(Transcript(id="t", turns=card + agent(answer))).model_dump_json()

@@ -87,6 +87,10 @@ _FILLER = frozenset(_REMARKS.split())
 _UNIT = wording(
     r"~?(?:[%€$]|(?:min|sec|sek|hour|day|time|digit|char|euro|dollar|mal|tage)|[元块次位分天])"
 )
+_CODED = re.compile(r"\d|[a-z][A-Z]|\w[!@#$%^&*_+=]+\w|\w[@#$%^&*+=]$")
+_CODED_SIGN = re.compile(r"[\d!@#$%^&*_+=]|[a-z][A-Z]")
+"""What every code holds. Looking for it is quicker than looking at each word."""
+_NO_CODE = re.compile(r"[$€£#]\d[\d.,]*|\d+[.,:/]\d\d|\d+(?:st|nd|rd|th|-\w*[a-z])|2FA|i[A-Z]\w+")
 _PHONE = re.compile(r"(?<![\w.,/-])\(?\+?\d(?:[ ./()-]{0,3}\d){6,14}(?![A-Za-z\d])", re.ASCII)
 
 
@@ -124,11 +128,16 @@ def codes_after_a_cue(text: str) -> Iterator[str]:
     """The codes in the clause that names a secret: "changed my pw from abc123 to Xk9#m"."""
     plain = _NO_SECRET.sub(lambda other: " " * len(other[0]), text)
     for cue in _ABOUT_A_SECRET.finditer(plain):
-        stop = _CLAUSE_END.search(text, cue.end(), cue.end() + 3 * _NEAR)
+        farthest = cue.end() + 3 * _NEAR
+        if not _CODED_SIGN.search(text, cue.end(), farthest):
+            continue
+        stop = _CLAUSE_END.search(text, cue.end(), farthest)
         if stop and (aside := _ASIDE.match(text, stop.start())):  # "the code you sent, Wq7, fails"
-            stop = _CLAUSE_END.search(text, aside.end() - 1)
-        for at, token in _tokens(text, cue.end(), stop.start() if stop else cue.end() + 3 * _NEAR):
-            if at < cue.end() + _NEAR and _looks_coded(text, at, token):
+            stop = _CLAUSE_END.search(text, aside.end() - 1, farthest)
+        for at, token in _tokens(text, cue.end(), stop.start() if stop else farthest):
+            if at >= cue.end() + _NEAR:
+                break
+            if _looks_coded(text, at, token):
                 yield token
 
 
@@ -196,15 +205,11 @@ def _tokens(text: str, start: int = 0, end: int | None = None) -> Iterator[tuple
 
 def _looks_coded(text: str, start: int, token: str) -> bool:
     bare = token.rstrip("!")
-    if len(bare) < 3 or BLANK in token or "://" in token or DATE.fullmatch(bare):
+    if len(bare) < 3 or not _CODED.search(bare) or BLANK in token or "://" in token:
         return False
-    if re.fullmatch(
-        r"[$€£#]\d[\d.,]*|\d+[.,:/]\d\d|\d+(?:st|nd|rd|th|-\w*[a-z])|2FA|i[A-Z]\w+", bare
-    ):
+    if DATE.fullmatch(bare) or _NO_CODE.fullmatch(bare) or is_another_number(text, start):
         return False
-    if is_another_number(text, start) or (bare.isdigit() and _UNIT.match(text, start + len(token))):
-        return False
-    return re.search(r"\d|[a-z][A-Z]|\w[!@#$%^&*_+=]+\w|\w[@#$%^&*+=]$", bare) is not None
+    return not (bare.isdigit() and _UNIT.match(text, start + len(token)))
 
 
 def _is_filler(token: str) -> bool:

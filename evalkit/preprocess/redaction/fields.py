@@ -19,11 +19,12 @@ _TRACE_ID = re.compile(r"[0-9a-f]{16}|[0-9a-f-]{32,36}|")
 _Find = Callable[[str], list[Hit]]
 
 
-def redact(transcript: Transcript, keep: Collection[str] = ()) -> Transcript:
+def redact(transcript: Transcript, keep: Collection[str] = (), endings: bool = False) -> Transcript:
     """`transcript` without personal data, but for `keep`, which `public_values` gives.
 
     A mask is as long as what it hides, so offsets hold in the original too. Raises `SetupError`
-    where the model for names cannot be had.
+    where the model for names cannot be had. With `endings`, the mask of a number keeps its last
+    digits if the agent says them openly, so that they still have a source.
     """
     masks = Masks([str(leaf.value) for leaf in leaves(transcript.model_dump())])
     findings = Findings(keep)
@@ -45,7 +46,11 @@ def redact(transcript: Transcript, keep: Collection[str] = ()) -> Transcript:
         findings.read(masked)
         masked = _masked(masked, findings.hits, masks, keyed=False)
         if [turn.text for turn in masked.turns] == [turn.text for turn in before.turns]:
-            return masked
+            break
+    if not endings:
+        return masked
+    said = "\n".join(turn.text for turn in masked.turns if turn.role in ("agent", "unknown"))
+    return _masked(masked, masks.show_endings(said), masks, keyed=False)
 
 
 def pseudonymise(text: str, keep: Collection[str] = ()) -> str:

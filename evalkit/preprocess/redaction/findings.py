@@ -14,6 +14,7 @@ from evalkit.preprocess.redaction.cued_names import answered_name, cued_names, i
 from evalkit.preprocess.redaction.masks import BLANK, Hit, blanked
 from evalkit.preprocess.redaction.ner import name_model
 from evalkit.preprocess.redaction.people import HAN, Mention, People
+from evalkit.preprocess.redaction.places import Places
 from evalkit.preprocess.redaction.record import Leaf, is_json, leaves, meaning
 from evalkit.preprocess.redaction.requests import Requests
 from evalkit.preprocess.redaction.tagged_names import tagged_names
@@ -27,8 +28,6 @@ _NO_PERSON = re.compile(
 )
 _NAME_LIKE = re.compile(r"@?(?:[^\W\d]|[ .,'·-]){1,60}\d{0,4}")
 _NOT_GIVEN = re.compile(r"(?i)none|null|n/a|unknown|true|false|yes|required|[\W_x]*")
-_JOINED = re.compile(r"[A-Za-z0-9À-ɏ]{2}")
-_IN_A_FIGURE = re.compile(r"\d[.,:/-]\d")
 
 
 class Findings:
@@ -190,12 +189,12 @@ class Findings:
             self._people.add(name, sure)
 
     def _value_hits(self, text: str) -> Iterator[Hit]:
-        lower = text.lower()
+        written, lower = Places(text), Places(text.lower())
         for value, (kind, key) in self._values.items():
-            for start, end in _places(value, lower if kind == "address" else text):
+            for start, end in (lower if kind == "address" else written).of(value):
                 yield Hit(start, end, kind, key)
         for town in self._towns:
-            for start, end in _places(town, text):
+            for start, end in written.of(town):
                 is_field = text[start - 1 : start] in "\"'" and text[end : end + 1] in "\"'"
                 if is_field or not town.replace(" ", "").isalpha():
                     yield Hit(start, end, "address", town)
@@ -208,17 +207,3 @@ _CUSTOMERS = {("customer", "speaker"), ("agent", "listener")}
 def _searchable(text: str) -> str:
     """`text` in plain and simplified characters, with its masks blanked. Offsets stay."""
     return simplified(narrow(blanked(text)))
-
-
-def _places(value: str, text: str) -> Iterator[tuple[int, int]]:
-    """Where `value` stands in `text`, and is not a part of a longer word or figure."""
-    start = text.find(value)
-    while start >= 0:
-        end = start + len(value)
-        joined = (start and _JOINED.match(text, start - 1)) or _JOINED.match(text, end - 1)
-        in_figure = (start > 1 and _IN_A_FIGURE.match(text, start - 2)) or _IN_A_FIGURE.match(
-            text, end - 1
-        )
-        if not joined and not (in_figure and value.isdigit()):
-            yield start, end
-        start = text.find(value, end)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from string import ascii_uppercase
 from typing import NamedTuple
@@ -28,9 +28,10 @@ _KINDS = {label[0]: kind for kind, label in _LABELS.items() if label[0] in "EPNA
 }
 _BY_FORM: tuple[Kind, ...] = ("card", "iban", "email", "phone", "chinese_id")
 _MASK = re.compile(
-    rf"\[(?:(?P<label>{'|'.join(_KINDS)})-)?(?P<letters>[A-Z]{{1,4}})\**\]"
+    rf"\[(?:(?P<label>{'|'.join(_KINDS)})-)?(?P<letters>[A-Z]{{1,4}})\**(?(label)[0-9]{{0,4}})\]"
     r"|(?P<circled>[Ⓐ-Ⓩ])\*?|\*(?P<secret>[A-Z])\*{1,2}"
 )
+_ENDING = re.compile(r"(?<![0-9])[0-9]{3,4}(?![0-9])")
 _QUOTED = re.compile(f'"{BLANK}+"')
 _PSEUDONYM = re.compile(rf"(?:{'|'.join(_BY_FORM)})-x[0-9a-f]{{10}}")
 
@@ -51,6 +52,9 @@ class Masks:
         self._letters: dict[tuple[str, str], str] = {}
         self._taken: defaultdict[str, set[str]] = defaultdict(set)
         self._numbers: defaultdict[str, Iterator[int]] = defaultdict(count)
+        self._numbers_given: dict[str, tuple[str, str]] = {}
+        """The masks of cards, IBANs, phones and IDs, each with its kind and key."""
+        self._endings: dict[tuple[str, str], str] = {}
         for text in texts:
             for mask in _masks(text):
                 self._taken[mask.kind].add(mask.key)
@@ -61,15 +65,34 @@ class Masks:
             free = map(_letters, self._numbers[kind])
             self._letters[kind, key] = next(each for each in free if each not in self._taken[kind])
         label, letters = _LABELS[kind], self._letters[kind, key]
-        starts = [f"[{label}-{letters}", f"[{label[0]}-{letters}"]
+        starts, end = [f"[{label}-{letters}", f"[{label[0]}-{letters}"], "]"
+        if len(starts[1]) + len(ending := self._endings.get((kind, key), "")) < length:
+            end = f"{ending}]"
         for start in [*starts, f"[{letters}"] if kind == "name" else starts:
-            if len(start) < length:
-                return start.ljust(length - 1, "*") + "]"
+            if len(start) + len(end) <= length:
+                mask = start.ljust(length - len(end), "*") + end
+                if kind in _BY_FORM and kind != "email":
+                    self._numbers_given[mask] = kind, key
+                return mask
         if len(letters) == 1 and kind == "name":
             return chr(ord("Ⓐ") + ascii_uppercase.index(letters)).ljust(length, "*")
         if len(letters) == 1 and kind == "secret" and length > 2:
             return f"*{letters}".ljust(length, "*")
         return "*" * length
+
+    def show_endings(self, said: str) -> Callable[[str], list[Hit]]:
+        """Let a number's mask end in its last digits from now on, where `said` holds those.
+
+        Gives what finds the masks that are to be written anew, such as `[CARD-A****1234]`.
+        """
+        stated = set(_ENDING.findall(blanked(said)))
+        for kind, key in self._numbers_given.values():
+            self._endings[kind, key] = next((e for e in (key[-4:], key[-3:]) if e in stated), "")
+        given = list(self._numbers_given.items())
+        old = {mask: whose for mask, whose in given if self.mask(*whose, len(mask)) != mask}
+        return lambda text: [
+            Hit(*m.span(), *old[m[0]]) for m in _MASK.finditer(text) if m[0] in old
+        ]
 
 
 def _letters(number: int) -> str:

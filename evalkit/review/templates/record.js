@@ -15,7 +15,7 @@ const displacedNote = ({ person, name, given, time }) => h("div.notice.small",
 function entryLine(entry) {
   const { kind, name, given } = entry;
   const what = !given ? say("session.withdrawn") : kind === "note" ? ""
-    : kind === "label" ? givenText(name, given) : say("session.overruled", { value: givenText(name, given) });
+    : kind === "label" ? givenText(name, given) : say(kind === "revision" ? "session.revision" : "session.overruled", { value: givenText(name, given) });
   const why = given?.reason || given?.text || given?.note;
   return h("div.small", h("p.muted", signature(entry)), name && h("p", h("b", name), ` ${what}`), why && h("p.reasoning", why));
 }

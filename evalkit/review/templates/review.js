@@ -124,6 +124,7 @@ function scoring(status) {
     view.replaced && h("p.notice.warn.small", say("session.replaced")),
     questions.length && [
       h("h2.eyebrow", say("session.scores")), !view.report && h("p.notice.small", say("session.blind")),
+      view.revised && h("p.notice.small", say("session.revised")),
       view.origin === "queue" && view.report && settledOf(view.report).needs_review && reviewNotice(settledOf(view.report)), h("div", questions),
     ],
     h("textarea", { id: "note", rows: 1, placeholder: `${say("session.note")} · c`, "aria-label": say("session.note"),
