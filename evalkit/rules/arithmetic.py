@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import accumulate, combinations
 from operator import mul
 
+from evalkit.text.cues import wording
 from evalkit.text.quantities import COUNTED, Quantity
 
 _MOST = 40
@@ -14,6 +15,11 @@ _HALF_A_CENT = Fraction(1, 200)
 _OPERATOR = r"(?:[+＋×*·=＝−加减乘]|乘以|等于| [x–-] |\b(?:plus|minus|times|mal)\b)"
 _BEFORE = re.compile(rf"{_OPERATOR} ?$", re.IGNORECASE)
 _AFTER = re.compile(rf" ?{_OPERATOR}", re.IGNORECASE)
+_TOTAL = wording(
+    r"""\b(?:totals?|sum|(?:al)?together|combined|in~all|makes?|equals?|comes~to|difference|left
+        |leaves|remain\w*|(?:ins)?gesamt\w*|zusammen|summe|macht|ergibt|differenz|übrig|bleiben)\b
+    | 共 | 合计 | 总 | 剩 | 相差"""
+)
 
 Sizes = dict[Quantity, Fraction]
 
@@ -54,13 +60,18 @@ def _in_its_unit(result: Quantity, known: Sequence[Quantity], text: str) -> Iter
     """For each unit that `result` may have, the figures that can be added up in it.
 
     Days do not add up to dollars. A number in a written calculation may leave its unit out.
+    Small bare numbers add up by chance, so a bare result must count something or be called a total.
     """
     bare = {q: abs(q.value) for q in known if not q.units}
     units = set(result.units)
     if not units:
-        yield bare
-        if not COUNTED.match(text, result.end) or _is_calculated(result, text):
+        counted = COUNTED.match(text, result.end)
+        is_total = _TOTAL.search(text, max(result.start - 30, 0), result.end + 20)
+        if _is_calculated(result, text) or (is_total and not counted):
             units = {unit for q in known for unit in q.units}
+            yield bare
+        elif counted:
+            yield {q: size for q, size in bare.items() if COUNTED.match(text, q.end)}
     written = {q: size for q, size in bare.items() if _is_calculated(q, text)}
     for unit in units:
         sizes = written | {
