@@ -146,7 +146,7 @@ def test_the_ids_of_traces_stay():
 def test_a_run_redacts_each_transcript_once_and_stores_no_name(tmp_path, monkeypatch):
     seen = []
 
-    def counting(transcript, keep):
+    def counting(transcript, keep, **more):
         seen.append(transcript.id)
         return redaction.redact(transcript, keep)
 
