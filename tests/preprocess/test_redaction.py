@@ -148,7 +148,7 @@ def test_a_run_redacts_each_transcript_once_and_stores_no_name(tmp_path, monkeyp
 
     def counting(transcript, keep, **more):
         seen.append(transcript.id)
-        return redaction.redact(transcript, keep)
+        return redaction.redact(transcript, keep, **more)
 
     monkeypatch.setattr("evalkit.inspector.redact", counting)
     chats = [chat("C: I am Daniel Okafor.", "A: Hello, Mr Okafor.", id=id) for id in "ab"]
