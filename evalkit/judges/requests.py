@@ -109,9 +109,9 @@ def additions(dimension: Dimension) -> list[str]:
 
 
 def _reminder(dimension: Dimension) -> Dimension:
-    """The question as it is repeated after the transcript: a decisive one without its notes."""
-    asked, mark, notes = dimension.question.rpartition("? ")
-    if not (dimension.decisive and mark) or notes.rstrip().endswith("?"):
+    """The question as it is repeated after the transcript: a built-in one without its notes."""
+    asked, mark, _ = dimension.question.rpartition("? ")
+    if not (dimension.builtin and mark):
         return dimension
     return dimension.model_copy(update={"question": f"{asked}?"})
 

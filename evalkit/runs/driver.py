@@ -142,6 +142,7 @@ class OnCluster:
         except Exception as error:
             failure = SetupError(f"a Dask worker failed: {type(error).__name__}: {error}")
             outcome = Outcome(error=failure, spent=batch.usd or 0)
+        future.release()  # Otherwise Dask would judge the batch again if its worker died later.
         if outcome is None:
             log.warning(
                 "a worker died; the $%.2f that its batch could spend count as spent", batch.usd

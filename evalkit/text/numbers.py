@@ -134,10 +134,22 @@ def _vulgar(sign: str) -> Fraction:
     return Fraction(unicodedata.numeric(sign)).limit_denominator(4)
 
 
+def _is_in_a_run_of_marks(text: str, start: int, end: int) -> bool:
+    """Whether it belongs to a list inside a line: "First: 1. Open it. 2. Save it."."""
+    if not text[start:end].isdecimal():
+        return False
+    marks = re.findall(
+        r"(?:^|[\s(*])([0-9]{1,2})[.)]\** +[^\W\d]", text[max(start - 3000, 0) : end + 600]
+    )
+    return {str(n) for n in range(1, max(int(text[start:end]), 2) + 1)} <= set(marks)
+
+
 def _marks_a_list(text: str, start: int, end: int) -> bool:
     if end - start > 2 or not _LIST_MARK_END.match(text, end):
         return False
     if text[end] == "、" and text[start - 1 : start] in [*":;。"]:
+        return True
+    if _is_in_a_run_of_marks(text, start, end):
         return True
     mark = _LIST_MARK.search(text[max(start - 12, 0) : start])
     # Alone at the very start, "12. Anything else?" is an answer.

@@ -387,6 +387,14 @@ def test_a_knock_out_that_names_a_fault_is_not_passed_by_a_yes(item, turned):
     assert (dimension.question != item) == turned
 
 
+def test_a_turned_question_takes_its_levels_along():
+    sheet = "检查项 | 选项 | 一票否决\n是否辱骂乘客 | 是=直接不合格；否=不扣分 | 是"
+    (dimension,) = start(sheet).rubric.dimensions
+
+    assert "没有过失" in dimension.question
+    assert dimension.levels == {0: "直接不合格", 1: "不扣分"}
+
+
 def test_sheets_are_sections_unless_each_is_a_scorecard():
     parts = workbook(
         Help="Fill in one form a call.",

@@ -2,6 +2,7 @@
 
 import pytest
 
+import evalkit
 from evalkit import QualityInspector, Rubric, Transcript
 from tests.rules.helpers import agent, call, customer, quotes, run, unknown
 
@@ -278,3 +279,18 @@ def test_a_mask_shows_no_digits_but_those_that_stand_openly_elsewhere(plain_and_
     assert admit(said) == said
     for answer in ("Thank you.", "Your PIN is 1881."):
         assert "1881" not in admit(Transcript(id="t", turns=card + agent(answer))).model_dump_json()
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [
+        ("Do this: 1. Open it. 2. Click save. 3. Close it.", "passed"),
+        ("Steps: 1) open it 2) click save", "passed"),
+        ("You get 2. Then stop.", "failed"),
+    ],
+)
+def test_the_marks_of_a_list_inside_a_line_need_no_source(answer, status):
+    rubric = evalkit.Rubric(name="g", rules=[{"name": "g", "check": "grounded"}])
+    turns = [{"role": "agent", "text": answer}]
+    transcript = evalkit.Transcript(id="a", context=["Open it and click save."], turns=turns)
+    assert evalkit.QualityInspector(rubric, "none").inspect(transcript).rules[0].status == status

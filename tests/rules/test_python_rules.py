@@ -66,7 +66,7 @@ def test_what_a_rule_may_answer(answer, status, message):
         ([Fixed], r"write Fixed\(\)"),
         ([len], "needs a name"),
         ([Fixed(severity="high")], "severity"),
-        ([Fixed(dimension="tone")], "no dimension"),
+        ([Fixed(dimension="tone")], "no scored dimension"),
         ([Fixed(), Fixed()], "two rules are named 'mine'"),
     ],
 )

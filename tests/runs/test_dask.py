@@ -1,7 +1,8 @@
 import shutil
 import socket
+import sqlite3
 import ssl
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import dask
@@ -83,11 +84,16 @@ def test_a_wrong_key_stops_a_cluster(server, join):
     assert "key" in done.stderr
 
 
+def stored_replies():
+    with closing(sqlite3.connect("run/run.db")) as database:
+        return database.execute("SELECT count(*) FROM replies").fetchone()[0]
+
+
 def test_a_killed_worker_loses_no_transcript(server):
     write_chats(*map(chat, range(30)))
     server.handler = lambda call: HANG if server.count == 12 else graded(call)
     process = shop.start(server, "--workers", 1, "--concurrency", 1, *PRICE, "--budget", 50)
-    shop.wait_until(lambda: server.count == 12, process)
+    shop.wait_until(lambda: server.count == 12 and stored_replies() >= 8, process)
     family = [psutil.Process(process.pid), *psutil.Process(process.pid).children()]
     listening = [c for each in family for c in each.net_connections() if c.status == "LISTEN"]
     assert {connection.laddr.ip for connection in listening} == {"127.0.0.1"}

@@ -119,7 +119,10 @@ class Procedure:
         inspector = QualityInspector(rubric, self.model, client=self.client, **dict(self.options))
 
         async def inspect(case: Reviewed) -> Report:
-            return await inspector.ainspect(case.transcript)
+            report = await inspector.ainspect_in_batch(inspector.admit(case.transcript))
+            if inspector.halt:
+                raise inspector.halt
+            return report
 
         width, client = self.options.concurrency, self.client
         done = each_done(cases, inspect, width, lambda: client.usage, title, len(cases))

@@ -44,6 +44,8 @@ def add_item(draft: Draft, item: Item, legend: list[Option], say: Words) -> None
         text = item.text
         if keys.get("scale") == "yes-no" and _may_name_a_fault(item):
             text = say("scorecard.no_fault", item=text)
+            if levels := keys.get("levels"):  # They describe the answers to the sheet's wording.
+                keys["levels"] = {"no" if k == "yes" else "yes": v for k, v in levels.items()}
             assumed.append("it may name a fault, so the judge is asked whether there was none")
         keys = {"question": _question(text, item)} | keys
         if not isinstance(keys.get("choices"), list):
