@@ -25,6 +25,7 @@ from evalkit.support.errors import SetupError
 
 FILE = "run.db"
 SHOWN = "(SELECT max(number) FROM scorings WHERE shown)"
+_BY_ID = "INDEXED BY members_by_id"  # Left to itself, SQLite reads a whole scoring for each id.
 """In SQL, the number of the scoring that reports show."""
 
 PAGE = 200
@@ -124,14 +125,14 @@ class RunStore(Database):
     def row(self, id: str) -> tuple[str, str] | None:
         """One report with its transcript, as JSON."""
         rows = self.read(
-            "SELECT report, transcript FROM members JOIN results USING (key) "
+            f"SELECT report, transcript FROM members {_BY_ID} JOIN results USING (key) "
             f"WHERE members.id = ? AND scoring = {SHOWN}",
             id,
         )
         return next(iter(rows), None)
 
     def key_of(self, id: str) -> str | None:
-        rows = self.read(f"SELECT key FROM members WHERE id = ? AND scoring = {SHOWN}", id)
+        rows = self.read(f"SELECT key FROM members {_BY_ID} WHERE id = ? AND scoring = {SHOWN}", id)
         return rows[0][0] if rows else None
 
     def replies_behind(self, key: str) -> int | None:
@@ -179,7 +180,7 @@ class RunStore(Database):
         the same id, and has judged in another way."""
         [(gone, changed, all)] = self.read(
             "SELECT total(n.id IS NULL), total(a.transcript != b.transcript), count(*) "
-            "FROM members o LEFT JOIN members n ON n.id = o.id AND n.scoring = ? "
+            f"FROM members o LEFT JOIN members n {_BY_ID} ON n.id = o.id AND n.scoring = ? "
             "JOIN results a ON a.key = o.key LEFT JOIN results b ON b.key = n.key "
             "WHERE o.scoring = ? AND n.key IS NOT o.key",
             new,

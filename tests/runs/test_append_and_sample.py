@@ -6,6 +6,7 @@ import pytest
 
 import evalkit
 from evalkit.runs.sampling import draw
+from evalkit.store.runs import RunStore
 from tests.runs.shop import RUBRIC, chat, cli, results, score, summary, write_chats
 
 
@@ -92,3 +93,17 @@ def test_the_dry_run_says_which_sample_a_margin_needs(server):
     assert "±10 points    --sample 93, about $" in output
     assert "±5 points     --sample 381, about $" in output
     assert "Any finer     all 500, about $" in output
+
+
+def test_finding_tickets_by_id_does_not_read_the_whole_run_for_each():
+    write_chats(*map(chat, range(600)))
+    score()
+    steps = []
+    with RunStore(Path("run")) as store:
+        again = store.begin(store.setup(), store.scorings()[store.shown][1])
+        store.carry_over(again)
+        with store.writing() as sql:
+            sql.set_progress_handler(lambda: steps.append(1), 600)
+        assert store.replaced(store.shown, again) == (0, 0, 0)
+        assert all(store.row(f"t{n}") and store.key_of(f"t{n}") for n in range(600))
+    assert len(steps) < 300  # SQLite's steps for each ticket
