@@ -72,7 +72,11 @@ def main(folder):
             base = httpx.URL(link)
             token = web.post(base.join("/api/sim/runs")).json()["token"]
             web.get(base.join(f"/sim/helpdesk/{token}")).raise_for_status()
-            web.post(base.join(f"/api/sim/runs/{token}/supportdienst")).raise_for_status()
+            shift = base.join(f"/api/sim/runs/{token}")
+            ticket = web.get(f"{shift}/supportdienst").json()["tickets"][0]["id"]
+            work = {"ticket": ticket, "kategorie": "recht"}
+            web.post(f"{shift}/helpdesk/ticket", json=work).raise_for_status()
+            web.post(f"{shift}/supportdienst").raise_for_status()
     evalkit("helpdesk export")
     Path("one.jsonl").write_text('{"id": "t1", "turns": [{"role": "agent", "text": "Hello."}]}')
     evalkit("score one.jsonl --judge none --out one")
