@@ -56,6 +56,8 @@ def signs(transcript: Transcript, origin: Origin, format: str) -> Iterator[Sign]
     spoken = [turn for turn in transcript.turns if turn.role in SPOKEN]
     if not spoken:
         return
+    if len(spoken) > 1 and not any(turn.text for turn in transcript.turns):
+        yield Sign("empty", "no turn has any text; name its column with --map text=COLUMN", True)
     if is_mask(spoken[-1].text) and all(
         is_mask(turn.text) for turn in spoken if turn.role == spoken[-1].role
     ):

@@ -216,3 +216,44 @@ def test_a_long_call_is_one_conversation():
 def test_a_team_that_writes_no_full_stop_still_speaks():
     (found,) = load("Agent: Hi.\n" + "Customer: Well?\nRepair team: we will send a new one\n" * 2)
     assert [turn.speaker for turn in found.turns[2::2]] == ["Repair team"] * 2
+
+
+def test_stacked_exports_with_their_own_column_names_lose_no_words():
+    english = "".join(f"{n},customer,Hi,,,\n{n},agent,Hello,,,\n" for n in range(30))
+    german = ",,,V1,Kundin,Hallo\n,,,V1,Agent,Guten Tag\n"
+    found = load("ticket_id,role,text,Vorgang,Rolle,Nachricht\n" + english + german)
+    assert [said(each) for each in found[:30]] == [["customer: Hi", "agent: Hello"]] * 30
+    assert (found[30].id, said(found[30])) == ("V1", ["customer: Hallo", "agent: Guten Tag"])
+
+
+def test_an_empty_column_gives_way_to_one_of_the_same_meaning():
+    (found,) = load("id,role,text,body\n1,customer,,Hi\n1,agent,,Hello\n")
+    assert said(found) == ["customer: Hi", "agent: Hello"]
+
+
+def test_a_comment_beside_the_text_is_no_speech():
+    (found,) = load("id,role,text,comment\n1,customer,Hi,Checked\n1,agent,,No answer\n")
+    assert said(found) == ["customer: Hi", "agent: "]
+
+
+def test_turns_without_any_text_are_not_scored():
+    read, (error,) = salvage(write("id,role,text\n1,customer,\n1,agent,\n"), doubtful="error")
+    assert (read, "no turn has any text" in error) == ([], True)
+
+
+@pytest.mark.parametrize("stray", range(4))
+def test_a_row_whose_id_was_typed_in_another_case_stays_in_its_place(stray):
+    rows = (f'{"t-1a" if n == stray else "T-1A"},"{TALK[n]}"' for n in range(4))
+    (found,) = load("ticket_id,role,text\n" + "\n".join(rows).replace(": ", '","'))
+    assert (found.id, said(found)) == ("T-1A", TALK)
+
+
+def test_whole_conversations_whose_ids_differ_in_case_stay_apart():
+    rows = "".join(f"{name},customer,Hi\n{name},agent,Hello\n" for name in ("500a", "500A"))
+    assert [each.id for each in load("case_id,role,text\n" + rows)] == ["500a", "500A"]
+
+
+def test_cells_beyond_an_empty_twin_column_do_not_replace_the_text():
+    rows = "1,customer,Hi,\n1,agent,Hello,\n2,customer,Well,,so\n"
+    read, (error,) = salvage(write("id,role,text,body\n" + rows))
+    assert ([each.id for each in read], "the row has 5 cells" in error) == (["1"], True)

@@ -240,3 +240,14 @@ def test_a_transcript_keeps_the_ids_of_its_traces_root_spans_and_session():
     assert found.metadata == {"traces": ["a", "b"], "root_spans": ["1", "0"], "session": "s"}
     (found,) = load({"trace": TRACE, "observations": OBSERVATIONS[::-1]})
     assert found.metadata == {"traces": ["t"], "root_spans": ["0"]}
+
+
+@pytest.mark.parametrize(("dates", "month"), [("day-first", 3), ("month-first", 2), (None, None)])
+def test_a_date_that_could_be_two_orders_the_spans_but_is_not_guessed(dates, month, caplog):
+    retyped = [
+        each | {"startTime": f"02/03/2026 09:00:0{n}"} for n, each in enumerate(OBSERVATIONS)
+    ]
+    (found,) = load({"data": retyped[::-1]}, map={"dates": dates} if dates else {})
+    assert said(found) == WOVEN
+    assert {turn.time.month for turn in found.turns if turn.time} == ({month} - {None})
+    assert ("could be two dates" in caplog.text) == (dates is None)

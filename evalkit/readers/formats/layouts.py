@@ -26,6 +26,7 @@ from evalkit.readers.source import Origin, Source
 from evalkit.readers.speakers import is_role_word, looks_like_name
 from evalkit.readers.tables import PARAGRAPH, Row, Table, tables
 from evalkit.readers.traces.spans import spans_in
+from evalkit.readers.twin_columns import joined, twins_in
 from evalkit.support.errors import InputError
 from evalkit.text.plain import decoded
 
@@ -77,6 +78,10 @@ class TableReader:
         start = list(islice(table.rows, _SAMPLE))
         if not start:
             raise Unrecognised(table.place, "has no rows below its header")
+        if twins := twins_in(start, origin.hints):
+            start = [joined(row, twins) for row in start]
+            rows = (joined(row, twins) for row in table.rows)
+            table = Table(table.place, tuple(start[0].cells), rows)
         text = column("text", table.columns, origin.hints)
         stored = text and all(is_message(decoded(row.cells[text])) for row in start)
         if not stored and (spans_in(start[0].cells) is None or origin.hints.columns):

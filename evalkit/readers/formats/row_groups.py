@@ -1,6 +1,7 @@
 """Which rows are one conversation: those with one id, one chain of replies, or one customer."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from evalkit.readers import structure
@@ -25,6 +26,8 @@ class Row(NamedTuple):
     fault: str = ""
     customer: str = ""
     """Who wrote or was written to, where the rows name their recipients."""
+    number: int = 0
+    """Its position among the file's rows."""
 
 
 class RowGroups:
@@ -62,8 +65,21 @@ class RowGroups:
         if numbered and not (groups.repeats and self._all_named) and len(self._sides) > 1:
             yield from self._without_ids([row for _, rows in groups for row in rows])
             return
-        for name, rows in groups:
-            yield from [(name, rows)] if name else self._without_ids(rows)
+        for _, alike in groupby(groups, lambda group: group[0].casefold()):
+            for name, rows in self._rejoined(list(alike)):
+                yield from [(name, rows)] if name else self._without_ids(rows)
+
+    def _rejoined(self, alike: list[tuple[str, list[Row]]]) -> list[tuple[str, list[Row]]]:
+        """Neighbours whose ids differ only in case, as one if a stray row was typed that way.
+
+        Some systems do tell ids apart by their case, so whole conversations are never joined.
+        """
+        if len(alike) == 1 or sum(len(rows) > 1 for _, rows in alike) > 1:
+            return alike
+        spellings = " and ".join(repr(name) for name, _ in alike)
+        self._origin.warn("case", f"the ids {spellings} were taken as one")
+        name, _ = max(alike, key=lambda group: len(group[1]))
+        return [(name, sorted((r for _, rows in alike for r in rows), key=lambda r: r.number))]
 
     def _decide(self) -> None:
         rows, self._start = self._start or [], None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import count, groupby, pairwise
 from typing import Any
 
 from evalkit.readers.base import MALFORMED, Format, Item, Json, attempt, broken
@@ -45,6 +45,7 @@ class TurnRows:
         self._groups = RowGroups(origin, table=table)
         self._format = Format.ROWS
         self._day_first: bool | None = None
+        self._numbers = count()
 
     def add(self, place: str, row: Json, layout: Layout, fault: str = "") -> None:
         message = self._message(row, layout)
@@ -57,7 +58,8 @@ class TurnRows:
         name = dig(row, layout.id) if layout.id else None
         to = as_text(row.get(layout.recipient)) if layout.recipient else ""
         customer = to and self._customer(message, to)
-        self._groups.add(Row(place, message, rest, (layout.id, name), fault, customer))
+        number = next(self._numbers)
+        self._groups.add(Row(place, message, rest, (layout.id, name), fault, customer, number))
 
     def _customer(self, message: Json, recipient: str) -> str:
         """Who of the two is the customer, in a message from one person to another."""

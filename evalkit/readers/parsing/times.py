@@ -50,9 +50,8 @@ def when(
     try:
         if (found := moment(value, day_first)) is not None:
             return {"time": found}
-    except AmbiguousDate:
-        fix = "say --map dates=day-first or --map dates=month-first"
-        origin.warn("dates", f"{value!r} could be two dates, so times were left out; {fix}")
+    except AmbiguousDate as error:
+        origin.warn("dates", str(error))
         return {}
     if (seconds := clock(value, recording=recording)) is not None:
         return {"offset": seconds}
@@ -62,6 +61,10 @@ def when(
 
 class AmbiguousDate(ValueError):
     """01/02/2026, with nothing to tell the day from the month."""
+
+    def __str__(self) -> str:
+        fix = "say --map dates=day-first or --map dates=month-first"
+        return f"{self.args[0]!r} could be two dates, so times were left out; {fix}"
 
 
 def moment(value: Any, day_first: bool | None = None) -> datetime | None:

@@ -6,6 +6,7 @@ from functools import cached_property
 from evalkit.readers.base import Format, Item, Record, attempt, doubted
 from evalkit.readers.doubts import AS_IT_IS
 from evalkit.readers.messages import finished
+from evalkit.readers.parsing.times import AmbiguousDate
 from evalkit.readers.scratch import Groups
 from evalkit.readers.shapes import filled, first
 from evalkit.readers.source import Origin, log
@@ -33,17 +34,25 @@ class Traces:
 
     def __init__(self) -> None:
         self._origins: dict[str, Origin] = {}
+        self._undated: set[str] = set()
+        """The files with a date that could be two, whose times only put the spans in order."""
 
     @cached_property
     def _spans(self) -> Groups:
         return Groups()
 
     def takes(self, record: Record) -> bool:
-        spans = spans_in(record.value)
+        spans = spans_in(record.value, record.origin.hints.day_first)
         if spans is None:
             return False
         origin = self._origins.setdefault(record.origin.name, record.origin)
-        if not (found := list(spans)):
+        try:
+            found = list(spans)
+        except AmbiguousDate as error:
+            origin.warn("dates", str(error))
+            self._undated.add(origin.name)
+            found = list(spans_in(record.value, day_first=False) or ())
+        if not found:
             origin.account.left_out["a record of a trace without spans, such as a score"] += 1
         for span in found:
             span = span._replace(attributes=plain(span.attributes))
@@ -66,7 +75,11 @@ class Traces:
             origin = self._origins[traces[0][0]]
             origin.format = Format.TRACES
             place = f"{origin.name}, trace {traces[0][1][0].trace}"
-            yield attempt(place, _transcript, name, [spans for _, spans in traces], origin), origin
+            item = attempt(place, _transcript, name, [spans for _, spans in traces], origin)
+            if isinstance(item, Transcript) and any(file in self._undated for file, _ in traces):
+                for turn in item.turns:
+                    turn.time = None
+            yield item, origin
 
 
 def _merged(spans: list[Span]) -> list[Span]:

@@ -42,15 +42,15 @@ class Span(NamedTuple):
     """The exporter left attributes or events out, since there were more than its limit."""
 
 
-def spans_in(value: Json) -> Iterator[Span] | None:
-    """None if `value` is no part of a trace."""
+def spans_in(value: Json, day_first: bool | None = None) -> Iterator[Span] | None:
+    """None if `value` is no part of a trace. Taking the spans may raise `AmbiguousDate`."""
     if "messages" in value or "turns" in value:
         return None
     if any(isinstance(value.get(key), list) for key in _OTLP) and (
         "batches" not in value or first(value, "batches.0.resource") is not None
     ):
         return (
-            _span(span)
+            _span(span, day_first)
             for resource in objects(first(value, *_OTLP))
             for scope in objects(first(resource, *_SCOPES))
             for span in objects(first(scope, "spans", "logRecords", "log_records"))
@@ -58,12 +58,13 @@ def spans_in(value: Json) -> Iterator[Span] | None:
     if _is_score(value):
         return iter(())
     if "run_type" in value and "inputs" in value and first(value, "trace_id", "child_runs"):
-        return _langsmith(value, as_text(first(value, "trace_id", "id")), "")
+        return _langsmith(value, as_text(first(value, "trace_id", "id")), "", day_first)
     if _is_langfuse(value):
-        return _langfuse(value)
-    if any(map(_is_span, objects(value.get("spans"))[:1])):
-        return map(_span, objects(value["spans"]))
-    return iter([_span(value)]) if _is_span(value) else None
+        return _langfuse(value, day_first)
+    for spans in (objects(value.get("spans")), [value]):
+        if spans and _is_span(spans[0]):
+            return (_span(span, day_first) for span in spans)
+    return None
 
 
 def _is_span(value: Json) -> bool:
@@ -71,7 +72,7 @@ def _is_span(value: Json) -> bool:
     return bool(described) and first(value, *_TRACE_ID) is not None
 
 
-def _span(span: Json) -> Span:
+def _span(span: Json, day_first: bool | None) -> Span:
     attributes = _attributes(first(span, "attributes", "tags")) | {
         key.removeprefix("attributes."): value
         for key, value in span.items()
@@ -79,8 +80,8 @@ def _span(span: Json) -> Span:
     }
     if kind := span.get("span_kind"):
         attributes.setdefault("openinference.span.kind", kind)
-    start = _time(first(span, *_START))
-    end = _time(first(span, *_END))
+    start = _time(first(span, *_START), day_first)
+    end = _time(first(span, *_END), day_first)
     if start and not end and isinstance(span.get("duration"), int | float):
         end = datetime.fromtimestamp(start.timestamp() + span["duration"] / 1e6, UTC)
     events = [_event(event) for event in objects(decoded(first(span, "events", "logs")))]
@@ -93,7 +94,7 @@ def _span(span: Json) -> Span:
         id=_id(first(span, *_SPAN_ID)),
         parent=_id(first(span, *_PARENT_ID)),
         name=as_text(first(span, "name", "operationName")),
-        start=start or _time(first(span, "timeUnixNano", "observedTimeUnixNano")),
+        start=start or _time(first(span, "timeUnixNano", "observedTimeUnixNano"), day_first),
         end=end,
         attributes=attributes,
         events=events,
@@ -141,10 +142,10 @@ def _id(value: Any) -> str:
     return text
 
 
-def _time(value: Any) -> datetime | None:
+def _time(value: Any, day_first: bool | None) -> datetime | None:
     if isinstance(value, list) and len(value) == 2:  # JavaScript's [seconds, nanoseconds]
         value = value[0] + value[1] / 1e9
-    time = moment(value, False) if value else None
+    time = moment(value, day_first) if value else None
     return time.replace(tzinfo=time.tzinfo or UTC) if time else None
 
 
@@ -154,7 +155,7 @@ def _is_score(value: Json) -> bool:
     return typed and "value" in value and ("trace_id" in value or "traceId" in value)
 
 
-def _langsmith(run: Json, trace: str, parent: str) -> Iterator[Span]:
+def _langsmith(run: Json, trace: str, parent: str, day_first: bool | None) -> Iterator[Span]:
     """A run and those inside it. LangSmith's own `session_id` is the project's."""
     metadata = dig(decoded(run.get("extra")), "metadata")
     attributes = {
@@ -174,14 +175,14 @@ def _langsmith(run: Json, trace: str, parent: str) -> Iterator[Span]:
         id=(own := as_text(run.get("id"))),
         parent=as_text(run.get("parent_run_id")) or parent,
         name=as_text(run.get("name")),
-        start=_time(run.get("start_time")),
-        end=_time(run.get("end_time")),
+        start=_time(run.get("start_time"), day_first),
+        end=_time(run.get("end_time"), day_first),
         attributes=filled(**attributes),
         events=[("exception", {"exception.message": run["error"]})] if run.get("error") else [],
         failed=bool(run.get("error")),
     )
     for child in objects(run.get("child_runs")):
-        yield from _langsmith(child, trace, own)
+        yield from _langsmith(child, trace, own, day_first)
 
 
 def _is_langfuse(value: Json) -> bool:
@@ -198,13 +199,13 @@ def _is_langfuse(value: Json) -> bool:
     return bool(trace or (observation and "type" in value))
 
 
-def _langfuse(value: Json) -> Iterator[Span]:
+def _langfuse(value: Json, day_first: bool | None) -> Iterator[Span]:
     """A trace becomes the root of its observations."""
     trace = value["trace"] if isinstance(value.get("trace"), dict) else value
     observations = objects(value.get("observations") or trace.get("observations"))
     name = as_text(first(trace, "traceId", "trace_id") or trace.get("id"))
     for item in [trace, *observations]:
-        start = _time(first(item, *_START))
+        start = _time(first(item, *_START), day_first)
         inner = as_text(first(item, "parentObservationId", "parent_observation_id"))
         tool = first(decoded(item.get("metadata")), "attributes") or {}
         attributes = {
@@ -225,7 +226,7 @@ def _langfuse(value: Json) -> Iterator[Span]:
             parent=(inner or WHOLE_TRACE) if "type" in item else "",
             name=as_text(item.get("name")),
             start=start,
-            end=_time(first(item, *_END)),
+            end=_time(first(item, *_END), day_first),
             attributes=filled(**attributes),
             events=[],
             failed=item.get("level") == "ERROR",
