@@ -14,7 +14,7 @@ def twins_in(sample: list[Row], hints: Hints) -> dict[str, str]:
     """
     if any(map(str.isdecimal, hints.columns.values())):  # joining would shift the positions
         return {}
-    twins = {}
+    twins: dict[str, str] = {}
     for field in _FIELDS:
         names = candidates(field, tuple(sample[0].cells), hints)
         filled = {name: {i for i, row in enumerate(sample) if row.cells[name]} for name in names}

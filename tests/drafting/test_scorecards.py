@@ -3,6 +3,9 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from openpyxl.styles import Font
 from openpyxl.worksheet.datavalidation import DataValidation
 
 import evalkit
@@ -327,6 +330,32 @@ Fix     | Solved?             | 6
         ("Fix", 6, THIRDS),
         ("Fix", 0, ["Billing", "Other"]),
     ]
+
+
+def test_what_is_struck_out_does_not_count():
+    book = openpyxl.load_workbook(
+        workbook(
+            QA="""
+Section | Question            | Guidance                           | Points
+Opening | Greeted?            | Use the old greeting of last year. | 10
+        | Offered a brochure? |                                    | 5
+Fix     | Sent a fax?         |                                    | 5
+        | Solved?             |                                    | 20
+        | Summed up?          |                                    | 5
+"""
+        )
+    )
+    for address in ("C2", "B3", "A4", "B4", "D4"):
+        book["QA"][address].font = Font(strike=address != "A4")
+    book["QA"]["D5"] = CellRichText(TextBlock(InlineFont(strike=True), "20"), " 30")
+    book.save("card.xlsx")
+
+    started = evalkit.init(from_="card.xlsx")
+
+    assert outline(started) == [("Opening", 10, YES_NO), ("Fix", 30, YES_NO), ("Fix", 5, YES_NO)]
+    assert [d.question for d in started.rubric.dimensions] == ["Greeted?", "Solved?", "Summed up?"]
+    assert rows(started.left_out) == [2, 3, 4, 5]
+    assert started.left_out[1].text == "“Offered a brochure?”: it is struck out"
 
 
 def test_what_was_assumed_or_left_out_is_said_with_its_row():

@@ -1,4 +1,4 @@
-"""What a workbook shows beyond its cells' values: merged cells, and drop-down lists."""
+"""What a workbook shows beyond its cells' values: merged cells, drop-down lists, strike-through."""
 
 import io
 import re
@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from posixpath import basename
 from xml.etree import ElementTree
 
+from evalkit.drafting.draft import Note
 from evalkit.drafting.scorecard.layout import Row
+from evalkit.drafting.scorecard.struck import struck_cells, without_struck
 from evalkit.readers.source import Source
 
 Area = tuple[range, range]
@@ -42,21 +44,37 @@ class Formatting:
                     row.lists[columns.start] = entries
         return list(by_number.values())
 
+    def standing(self, rows: list[Row], sheet: str) -> tuple[list[Row], list[Note]]:
+        """`rows` without what is struck out, and a note for each row that had any."""
+        parts = self._page(sheet), self._part("styles.xml"), self._part("sharedStrings.xml")
+        texts: dict[int, dict[int, str]] = {}
+        for address, text in struck_cells(*parts):
+            if area := _area(address):
+                texts.setdefault(area[0].start, {})[area[1].start] = text
+        return without_struck(rows, texts)
+
+    def _part(self, name: str) -> ElementTree.Element:
+        """One XML file of an xlsx workbook. It is empty where the workbook has no such file."""
+        if zipfile.is_zipfile(self._packed):
+            with zipfile.ZipFile(self._packed) as archive:
+                for path in archive.namelist():
+                    if basename(path) == name:
+                        return ElementTree.fromstring(archive.read(path))
+        return ElementTree.Element("none")
+
+    def _page(self, sheet: str) -> ElementTree.Element:
+        keys = [
+            key
+            for each in self._part("workbook.xml").iterfind(".//{*}sheet")
+            for name, key in each.attrib.items()
+            if each.get("name") == sheet and name.endswith("}id")
+        ]
+        links = (link for link in self._part("workbook.xml.rels") if link.get("Id") in keys)
+        target = next((link.get("Target") for link in links), None)
+        return self._part(basename(target)) if target else ElementTree.Element("none")
+
     def _lists(self, sheet: str) -> Iterator[tuple[Area, list[str]]]:
-        if not zipfile.is_zipfile(self._packed):
-            return
-        with zipfile.ZipFile(self._packed) as archive:
-            parts = {basename(name): name for name in archive.namelist()}
-            if not {"workbook.xml", "workbook.xml.rels"} <= parts.keys():
-                return
-            book, links = (
-                ElementTree.fromstring(archive.read(parts[name]))
-                for name in ("workbook.xml", "workbook.xml.rels")
-            )
-            (own,) = (each for each in book.iterfind(".//{*}sheet") if each.get("name") == sheet)
-            key = next(value for name, value in own.attrib.items() if name.endswith("}id"))
-            target = next(link.get("Target", "") for link in links if link.get("Id") == key)
-            page = ElementTree.fromstring(archive.read(parts[basename(target)]))
+        book, page = self._part("workbook.xml"), self._page(sheet)
         named = {each.get("name"): each.text or "" for each in book.iterfind(".//{*}definedName")}
         for rule in page.iterfind(".//{*}dataValidation[@type='list']"):
             formula = "".join(text for f in rule.iterfind("{*}formula1") for text in f.itertext())

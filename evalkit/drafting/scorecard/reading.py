@@ -35,6 +35,7 @@ def draft_scorecard(path: Path, sheet: str | None = None) -> Draft:
     found = read_sheets(Source(path), sheet)
     chosen, contents = choose(found, draft), Contents()
     for each in chosen:
+        draft.left_out += each.struck
         _read_tables(each, contents, draft, Section(each.name, each.place) if chosen[1:] else None)
     own = [row for each in chosen for row in each.outside] + contents.remarks
     elsewhere = [row for s in found if not s.tables for row in s.outside]

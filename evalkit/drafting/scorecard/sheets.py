@@ -29,6 +29,7 @@ class Sheet:
 
     name: str
     place: str
+    struck: list[Note]
     outside: list[Row]
     """The rows that belong to no table."""
     tables: list[Table]
@@ -48,16 +49,18 @@ def read_sheets(source: Source, wanted: str | None) -> list[Sheet]:
         raise InputError(source.name, f"has no sheet {wanted!r}; {names}")
     places = {name: f"{source.name}, sheet {name}" if name else source.name for name in found}
     grids = {name: _rows(found[name], places[name]) for name in found if wanted in (None, name)}
+    struck: dict[str, list[Note]] = {}
     if is_workbook(source):
         formatting = Formatting(source)
-        grids |= {
-            n: formatting.added_to(r, n) for n, r in grids.items() if 0 < len(r) <= _MOST_ROWS
-        }
+        for name in [name for name, rows in grids.items() if 0 < len(rows) <= _MOST_ROWS]:
+            rows, struck[name] = formatting.standing(grids[name], name)
+            grids[name] = formatting.added_to(rows, name)
     for loosely in (False, True):
         read = [
             Sheet(
                 name,
                 places[name],
+                struck.get(name, []),
                 *(([], []) if rows[_MOST_ROWS:] else tables(upright(rows), loosely)),
             )
             for name, rows in grids.items()
