@@ -358,6 +358,46 @@ Fix     | Sent a fax?         |                                    | 5
     assert started.left_out[1].text == "“Offered a brochure?”: it is struck out"
 
 
+@pytest.mark.parametrize(
+    "legend",
+    [
+        "Yes = full weight, Partly = half the weight, No = 0",
+        "Yes = whatever the row says, Partly = some of it, No = 0",
+    ],
+)
+def test_a_legend_in_words_never_gives_the_first_answer_the_last_ones_points(legend):
+    started = start(f"""
+Question | Points | Answers
+Greeted? | 4      | Yes / No
+Solved?  | 6      | Yes / Partly / No
+{legend}
+""")
+
+    halves = {"Yes": 1, "Partly": 0.5, "No": 0}
+    assert outline(started) == [(None, 4, YES_NO), (None, 6, halves)]
+
+
+@pytest.mark.parametrize(
+    "answers", ["Occurred / Did not occur", "Nicht aufgetreten / Aufgetreten", "发生 / 未发生"]
+)
+def test_a_knock_out_that_occurred_is_no_pass(answers):
+    started = start(f"""
+Question                       | Points | Knock-out | Answers
+Solved?                        | 10     |           | Yes / No
+Was a credit given unapproved? |        | x         | {answers}
+""")
+
+    assert outline(started)[1] == (None, 0, YES_NO, "!")
+    assert started.rubric.dimensions[1].question.startswith("Was the agent without fault")
+
+
+def test_a_lone_part_of_the_total_is_taken_as_the_pass_mark():
+    started = start("Question|Points\nGreeted?|20\nSolved?|40\nWe expect 48 out of 60 of you.")
+
+    assert started.rubric.pass_mark == 80
+    assert [note.text for note in started.assumed] == ["80 is taken as the pass mark"]
+
+
 def test_what_was_assumed_or_left_out_is_said_with_its_row():
     started = start("""
 Question      | Points | Answers         | Critical | Owner

@@ -39,6 +39,10 @@ _IN_WORDS = [
     (r"half|halbe?|(?:die )?hälfte|一半|减半|半分", "50%"),
     (r"no|none|zero|keine|null|不得分|零分", "0"),
 ]
+_OF_THE_POINTS = (
+    r"(?: (?:(?:of )?the |der |des )?"
+    r"(?:points|marks|credit|score|value|weight\w*|punkt\w+|wert\w*|gewicht\w*)|分值|权重)?\.?$"
+)
 _BULLET = re.compile(r"^(?:[-•*·☐□○◯]\s+|[☐□○◯•]|[A-Ha-h](?:[.)] |[.)、](?=[^\x00-\u2fff])))")
 _SEPARATORS = [
     "\n",
@@ -121,8 +125,7 @@ def option(text: str) -> Option:
     """Such as `Fully (10)`, `Partly = 50%`, `0 – not at all` or `部分做到得3分`."""
     text = _BULLET.sub("", tidy(text)).strip(" ;,。")
     for spelled, number in _IN_WORDS:
-        tail = r"(?: (?:the |of the |der )?(?:points|marks|credit|punkte|punktzahl))?\.?$"
-        text = re.sub(rf"(?i)(?:[=:] ?得?|得)(?:{spelled}){tail}", f"= {number}", text)
+        text = re.sub(rf"(?i)(?:[=:] ?得?|得)(?:{spelled}){_OF_THE_POINTS}", f"= {number}", text)
     for pattern in _VALUED:
         if found := pattern.fullmatch(text) or pattern.fullmatch(text.rstrip(".")):
             label = found["label"].strip(" ,:") or found["number"]

@@ -73,7 +73,8 @@ def _may_name_a_fault(item: Item) -> bool:
         each.amount or words.KNOCK_OUT.search(folded(each.meaning)) for each in item.options
     ):
         return False
-    if (item.points or 0) < 0:
+    occurs = any(words.OCCURRED.search(folded(each.label)) for each in item.options)
+    if (item.points or 0) < 0 or (item.knock_out and occurs):
         return True
     if words.AVOIDED.search(text) and not item.knock_out:
         return False
@@ -107,7 +108,8 @@ def _answers(item: Item, legend: list[Option], assumed: list[str]) -> dict[str, 
         and 1 in [share_of(each.label) for each in legend]
     ):
         answers = [Option(each.label, None, each.meaning) for each in legend]
-    if len(answers) < 2:
+    is_scored = item.worth > 0 or item.knock_out
+    if len(answers) < 2 or (_is_so_or_not(answers) and is_scored and _may_name_a_fault(item)):
         return {"scale": "yes-no"}
     levels = {each.label: each.meaning for each in answers if each.meaning}
     labels = [each.label for each in answers]
@@ -121,6 +123,16 @@ def _answers(item: Item, legend: list[Option], assumed: list[str]) -> dict[str, 
         levels = {"yes" if label in yes else "no": text for label, text in levels.items()}
         return {"scale": "yes-no"} | ({"levels": levels} if levels else {})
     return {"choices": choices} | ({"levels": levels} if levels else {})
+
+
+def _is_so_or_not(answers: list[Option]) -> bool:
+    """Whether these are yes and no in other words, of which only the question tells the good one.
+
+    "Occurred" and "Did not occur" are such a pair.
+    """
+    bare = all(not (each.amount or each.meaning or words.is_answer(each.label)) for each in answers)
+    denials = sorted(bool(words.NEGATED.fullmatch(folded(each.label))) for each in answers)
+    return bare and denials == [False, True]
 
 
 def _shares(

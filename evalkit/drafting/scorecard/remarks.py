@@ -14,11 +14,11 @@ _BEFORE = re.compile(
     rf"((?:{_FIGURE}) ?{UNIT}|^[5-9]\d(?=[ +])|\d+(?= needed| required| to ))[^\d,;。]{{0,25}}$"
 )
 _OUT_OF = re.compile(r"(?<![\d.,])(\d{1,3}) (?:out of|of|von) ([1-9]\d{0,2})\b")
-_HIGH = re.compile(r"(?<![\d.,])([6-9]\d(?:[.,]\d)?) ?%")
+_HIGH = re.compile(r"(?<![\d.,])([6-9]\d(?:[.,]\d+)?) ?%")
 _UNDER = re.compile(rf"{words.UNDER} ?({NUMBER} ?{UNIT}?)|({_FIGURE} ?{UNIT})以下")
 _BAND = re.compile(rf"({_FIGURE}) ?{UNIT}? ?(?:[-–—~]|to|bis|至|到) ?({NUMBER})( ?{UNIT})?")
 _LEAST_MARK = 10  # "under 3 fails" is about one question
-_SENTENCE_END = re.compile(r"(?<=[\w%)]{2})\. |。")
+_SENTENCE_END = re.compile(r"(?<=[\w%)]{2})\. |(?<== \d)\. |。")
 
 
 @dataclass
@@ -41,10 +41,10 @@ def read_remarks(rows: list[Row]) -> Remarks:
     remarks, legend_rows = Remarks(), []
     for row in rows:
         understood = False
-        if not remarks.pass_mark and (mark := _pass_mark(folded(row.text))):
+        if not remarks.pass_mark and (mark := _pass_mark(row.text)):
             remarks.pass_mark, understood = (row, mark), True
             said = filter(None, map(str.strip, _SENTENCE_END.split(row.text)))
-            remarks.asides = [(row, text) for text in said if not _pass_mark(folded(text))]
+            remarks.asides = [(row, text) for text in said if not _pass_mark(text)]
         elif legend := _legend(row):
             remarks.legend, understood = remarks.legend + legend, True
             legend_rows.append(row)
@@ -66,17 +66,23 @@ def read_remarks(rows: list[Row]) -> Remarks:
 
 def _take_lone_percentage(remarks: Remarks) -> None:
     """Whatever its words, the only high percentage around a table is most likely the pass mark."""
-    found = [(row, mark) for row in remarks.others for mark in _HIGH.findall(folded(row.text))]
+    found = [(row, mark) for row in remarks.others for mark in _HIGH.findall(_in_percent(row.text))]
     if not remarks.pass_mark and len(found) == 1:
         ((row, mark),) = found
         remarks.pass_mark, remarks.is_guess = (row, Amount(_value(mark), percent=True)), True
         remarks.others.remove(row)
 
 
+def _in_percent(text: str) -> str:
+    """`text` folded, and with `80%` for `48 out of 60`."""
+    return _OUT_OF.sub(lambda of: f"{100 * int(of[1]) / int(of[2]):.2f}%", folded(text))
+
+
 def _pass_mark(text: str) -> Amount | None:
     """From `Pass mark: 85%` or `80分及以上为合格`. Of a band such as `80-89%`, its lower end."""
-    text = _OUT_OF.sub(lambda part: f"{100 * int(part[1]) / int(part[2]):.2f}%", text)
-    text = _BAND.sub(lambda band: min(band[1], band[2], key=_value) + (band[3] or ""), text)
+    text = _BAND.sub(
+        lambda band: min(band[1], band[2], key=_value) + (band[3] or ""), _in_percent(text)
+    )
     for found in words.PASS_MARK.finditer(text):
         before = _BEFORE.search(text[: found.start()])
         after = _AFTER.match(text, found.end())
@@ -101,6 +107,8 @@ def _legend(row: Row) -> list[Option]:
         for sentence in _SENTENCE_END.split(cell)
         for each in options(re.sub(r"^[^:：=]{2,30}[:：](?=.*=)", "", sentence))
     ]
-    single = [option(cell) for cell in row.filled] + [option(" = ".join(row.filled[:2]))]
+    texts = [*row.filled, " = ".join(row.filled[:2])]
+    # Of a whole list, the first answer would get the last one's amount.
+    single = [option(text) for text in texts if not any(e.amount for e in options(text)[1:])]
     found = [each for each in listed + single if each.amount and words.is_answer(each.label)]
     return [each for each in found if not words.NOT_APPLICABLE.fullmatch(folded(each.label))]

@@ -165,6 +165,9 @@ _ANSWERS = [  # the first that fits
         r"|完全\w{0,2}|合格|通过|达标|符合|做到|完成|满足|正确",
     ),
 ]
+NEGATED = re.compile(r"(?:did not|didn't|not|no|non|nicht|kein\w*)\b.*|[未无没不].*")
+"""An answer that denies another."""
+OCCURRED = re.compile(r"occur|happen|aufgetreten|vorgefallen|vorgekommen|发生|出现|触发")
 BEST = re.compile(r"excel|outstanding|exceed|great|good|meets|sehr gut|\bgut|hervorragend|优|良|好")
 WORST = re.compile(r"poor|bad|unacceptable|below|needs|schlecht|mangelhaft|ungenügend|差")
 _MIDDLING = re.compile(r"fair|average|adequate|acceptable|befriedigend|ausreichend|mittel|一般|中")
