@@ -114,6 +114,11 @@ class EvaluationAgent:
         base = _base_of(judge)
         assert isinstance(judge, TrainedJudge)
         assert base
+        if base.redacted and not self.options.redact:
+            raise SetupError(
+                f"{judge.name} was trained on a run in which {base.model} saw only masked text. "
+                "Give --redact again, or that model would be sent personal data"
+            )
         plain = dict(self.options) | dict.fromkeys(("calibration", "fallback", "escalate_to"))
         model = LlmJudge(base.model, self.client, self.options)
         asking = EvaluationAgent(base.rubric, model, client=self.client, **plain)

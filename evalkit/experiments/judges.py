@@ -120,12 +120,18 @@ def _place(
         name=name,
         judge=run.setup.judge,
         agreement=fmean(by_task.values()),
-        spearman={key: spearman(*zip(*pairs, strict=True)) for key, pairs in scores.items()},
+        spearman={key: _ranks_alike(pairs) for key, pairs in scores.items()},
         missing=missing,
         trained_on=seen,
         cost_usd=_cost(run),
     )
     return place, by_task
+
+
+def _ranks_alike(pairs: list[tuple[float, float]]) -> float | None:
+    """Spearman of a judge's scores and the raters'. One score for all that they tell apart is 0."""
+    ours, theirs = zip(*pairs, strict=True)
+    return (spearman(ours, theirs) or 0.0) if len(set(theirs)) > 1 else None
 
 
 def _cost(run: Run) -> float | None:

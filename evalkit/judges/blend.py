@@ -20,6 +20,8 @@ class BaseJudge(BaseModel):
     fingerprints: dict[str, str]
     own_server: bool
     """It was not reached at its provider. The address is not kept, since it may hold a key."""
+    redacted: bool = False
+    """It saw only masked text."""
 
     def asks(self, dimension: Dimension) -> bool:
         """Whether the model answers this dimension itself, on the same scale."""

@@ -11,6 +11,7 @@ from difflib import get_close_matches
 from evalkit.labels.label import Answer
 from evalkit.rubric.model import Dimension
 from evalkit.rubric.scales import Range
+from evalkit.text.pseudonyms import pseudonymise
 
 _YES = "yes y true pass passed ja j wahr bestanden erfüllt 是 对 真 通过 合格 ✓ ✔ √ ✅"
 _NO = """no n false fail failed nein falsch nichtbestanden nichterfüllt durchgefallen 否 不是 错 假
@@ -97,7 +98,10 @@ def score_in(cell: str, dimension: Dimension | None) -> float | None:
 
 
 class Ids:
-    """Finds the transcript that a cell means, though `007` became `7` or `7.0` on the way."""
+    """Finds the transcript that a cell means, though `007` became `7` or `7.0` on the way.
+
+    In a redacted run, an email or a phone number finds its pseudonym.
+    """
 
     def __init__(self, known: Collection[str]) -> None:
         self._known = set(known)
@@ -110,12 +114,14 @@ class Ids:
                     self._alike[stored].add(id)
 
     def __contains__(self, cell: str) -> bool:
-        return cell in self._known or _key(cell) in self._alike
+        return cell in self._known or _key(cell) in self._alike or pseudonymise(cell) in self._known
 
     def find(self, cell: str) -> str | None:
         """None where there is no such transcript. Raises `ValueError` where it is unclear."""
         if cell in self._known:
             return cell
+        if (masked := pseudonymise(cell)) in self._known:
+            return masked
         found = sorted(self._alike.get(_key(cell), ()))
         shortened = re.fullmatch(r"\d[.,]\d{1,6}E\+\d\d", cell)
         if len(found) > 1 or (shortened and not found):

@@ -1,5 +1,6 @@
 """A run's record of what people did: who decided what, when, why, and on which text."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Literal
 
@@ -39,12 +40,18 @@ class Decision(BaseModel):
     given: Overrule | Label | Skip | Note | None
     """None where the person withdrew what they had given."""
     time: datetime | None = None
+    scale: str | None = None
+    """That of the dimension when the answer was given."""
     number: int = 0
     """Its place in the record."""
     stands: bool = False
     """It is no withdrawal, and its author has decided nothing else in its place since."""
     stale: bool = False
-    """The run now shows another text under this id, or none."""
+    """The run now shows another text under this id, or none, or has another scale."""
+
+    def fits(self, scales: Mapping[str, str]) -> bool:
+        """Whether its answer means the same on today's `scales`. 1 is the worst of 1-5, or yes."""
+        return self.scale is None or self.scale == scales.get(self.name, self.scale)
 
     @property
     def place(self) -> tuple[str, str, Kind, str]:

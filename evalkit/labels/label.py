@@ -35,7 +35,7 @@ class Label(BaseModel):
     note: str = ""
     time: datetime | None = None
     stale: bool = False
-    """The transcript's text has changed since this was given."""
+    """The transcript's text, or the dimension's scale, has changed since this was given."""
 
     @property
     def answer(self) -> Answer:

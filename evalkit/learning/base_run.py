@@ -40,6 +40,7 @@ class BaseRun:
             rubric=setup.rubric,
             fingerprints=setup.fingerprints | setup.own_fingerprints,
             own_server=model.own_server,
+            redacted=setup.redacted,
         )
         return cls(judge, told, _cost(run))
 

@@ -64,12 +64,16 @@ def calibrate(
     if path:
         KIND.check_free(path)
         KIND.check_free(page_beside(path))
-    ids = {report.id for report in run.reports()}
+    ids, asked = set(), defaultdict(set)
+    for each in run.reports():
+        ids.add(each.id)
+        for result in (result for result in each.dimensions if result.status != "skipped"):
+            asked[result.name].add(each.id)
     stored, unread = run.labels(), list[InputError]()
     if labels is None:
         if not stored:
             raise no_labels(run)
-        report = _calibrate(run, _with_origin(stored, ids, random), promise)
+        report = _calibrate(run, _with_origin(stored, asked, random), promise)
     else:
         try:
             given = read_labels(
@@ -81,7 +85,7 @@ def calibrate(
             )
         finally:
             warn_of(unread, "labels could not be read")
-        given = _with_origin(_as_stored(given, stored), ids, random)
+        given = _with_origin(_as_stored(given, stored), asked, random)
         if save_labels:
             run.add_labels(label for label in given if not label.stale)
             run.write_reports()
@@ -176,15 +180,19 @@ def _check_judge(run: Run) -> None:
         )
 
 
-def _with_origin(labels: list[Label], ids: set[str], declared: bool) -> list[Label]:
-    """Labels of unknown origin are random if declared so, or if they leave no transcript out."""
+def _with_origin(labels: list[Label], asked: Mapping[str, set[str]], declared: bool) -> list[Label]:
+    """Labels of unknown origin are random if declared so, or if they leave no transcript out.
+
+    `asked` has the ids on which each dimension was not switched off by its `when`.
+    """
     covered: dict[str, set[str]] = defaultdict(set)
     for label in labels:
         if label.origin == "unknown":
             covered[label.dimension].add(label.id)
     return [
         label.model_copy(update={"origin": "random"})
-        if label.origin == "unknown" and (declared or covered[label.dimension] >= ids)
+        if label.origin == "unknown"
+        and (declared or covered[label.dimension] >= asked.get(label.dimension, set()))
         else label
         for label in labels
     ]

@@ -1,7 +1,7 @@
 """A part of a run, such as one agent's transcripts, with totals that count nothing else."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
 
 from evalkit.labels.label import Label
@@ -14,6 +14,7 @@ from evalkit.summary.ranges import RANGE_HELP, is_broken_range, matcher
 from evalkit.summary.totals import summarise
 from evalkit.support.digest import digest
 from evalkit.support.errors import SetupError
+from evalkit.text.pseudonyms import pseudonymise
 from evalkit.transcript import Transcript
 
 _HINTS = 15
@@ -25,7 +26,8 @@ class Selection:
     def __init__(self, run: Results, where: Where) -> None:
         self._run = run
         self._where = {_key(key): [*map(composed, values)] for key, values in where.items()}
-        self._tests = {key: matcher(values) for key, values in self._where.items()}
+        alias = pseudonymise if run.setup.redacted else str
+        self._tests = {k: matcher([*v, *map(alias, v)]) for k, v in self._where.items()}
         self.folder, self.setup = run.folder, run.setup
         reports = (report for _, report in self.records())
         self.summary = summarise(reports, run.setup, run.labels())
@@ -58,6 +60,16 @@ class Selection:
         asked = " and ".join(f"{key}={'|'.join(sorted(v))}" for key, v in self._where.items())
         there = "; ".join(f"{key} is {_some(known[key])}" for key in self._where)
         return f"--where: no transcript has {asked}; {there}"
+
+
+def as_where(given: Mapping[str, object] | None) -> Where:
+    """A selection as Python gives it, with a value or a list of values for each key."""
+    if not isinstance(given, Mapping | None):
+        raise SetupError(f'where takes a dict such as {{"team": "north"}}, not {given!r}')
+    return {
+        key: [*map(str, value if isinstance(value, list | tuple | set) else [value])]
+        for key, value in (given or {}).items()
+    }
 
 
 def _key(name: str) -> str:

@@ -50,8 +50,9 @@ class Case:
         return store.shown == self.scoring and store.row(self.id) is None
 
     def record(self, store: RunStore) -> list[Decision]:
-        """All that anyone decided on this text, oldest first."""
-        return [each for each in decisions.history(store, self.id) if each.said == self.said]
+        """All that anyone decided on this text and these scales, oldest first."""
+        record, scales = decisions.history(store, self.id), self.setup.rubric.scales
+        return [each for each in record if each.said == self.said and each.fits(scales)]
 
     def answer(self, name: str, value: Value | None) -> dict[str, Any]:
         """`value` as the fields of a label or overrule, if that dimension can take it."""

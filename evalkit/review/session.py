@@ -193,6 +193,7 @@ class ReviewSession:
         entry = Decision(
             id=case.id, said=case.said, kind=kind, name=name, person=self._reviewer, given=given
         )
+        entry.scale = case.setup.rubric.scales.get(name)  # The run may have another by now.
         try:
             decisions.add(store, [entry], seen)
         except decisions.Conflict as conflict:

@@ -83,6 +83,11 @@ class Rubric(Strict):
         shared = next((each.when for each in self.sections if each.name == part.section), None)
         return in_section(part.name if isinstance(part, Dimension) else "", part.when, shared)
 
+    @property
+    def scales(self) -> dict[str, str]:
+        """Each dimension's scale, by its name."""
+        return {dimension.name: dimension.scale for dimension in self.dimensions}
+
     def stage(self, part: checks.RuleSpec | Dimension) -> int:
         """How many rounds of judging must be over before it is known whether `part` applies."""
         awaited = when.waits_on if (when := self.condition(part)) else ()

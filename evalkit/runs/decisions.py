@@ -3,16 +3,20 @@
 import logging
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeVar
 
 from evalkit.labels.decision import Decision
 from evalkit.labels.label import Label
 from evalkit.report import Overrule, Report
 from evalkit.rubric.model import Rubric
+from evalkit.rubric.scales import Range
 from evalkit.store import decisions
 from evalkit.store.runs import RunStore
 from evalkit.support.errors import SetupError
 
 log = logging.getLogger("evalkit")
+
+Given = TypeVar("Given", Label, Overrule)
 
 
 class Decisions:
@@ -33,6 +37,11 @@ class Decisions:
     def add_labels(self, labels: Iterable[Label]) -> None:
         """Save labels on today's texts, each in place of the same rater's earlier one there."""
         given = list(labels)
+        if not all(isinstance(label, Label) for label in given):
+            raise SetupError(
+                "add_labels takes evalkit.Label objects; to save a table, give it to calibrate "
+                "with save_labels=True"
+            )
         fresh = [label for label in given if not label.stale]
         if stale := len(given) - len(fresh):
             log.warning("labels that were given on another text, and were left out: %s", stale)
@@ -40,7 +49,9 @@ class Decisions:
             texts = decisions.texts(store, (label.id for label in fresh))
             if unknown := [label.id for label in fresh if label.id not in texts]:
                 raise self._no_transcript(unknown[0])
-            decisions.add(store, (_labelled(label, texts[label.id]) for label in fresh))
+            kinds = _kinds(store)
+            spelled = (_as_spelled(label, kinds.get(label.dimension)) for label in fresh)
+            decisions.add(store, (_labelled(label, texts[label.id]) for label in spelled))
 
     def remove_label(self, id: str, dimension: str, rater: str = "") -> None:
         """Withdraw the label that `labels()` gives for this rater."""
@@ -61,6 +72,7 @@ class Decisions:
             row, texts = store.row(overrule.id), decisions.texts(store, [overrule.id])
             if not row or not texts:
                 raise self._no_transcript(overrule.id)
+            overrule = _as_spelled(overrule, _kinds(store).get(overrule.name))
             _check(overrule, Report.model_validate_json(row[0]), store.setup().rubric)
             decisions.add(store, [overruled(overrule, texts[overrule.id])])
 
@@ -79,6 +91,16 @@ def overruled(overrule: Overrule, said: str) -> Decision:
     """The entry for an overrule of the text with the digest `said`."""
     about = overrule.model_dump(include={"id", "kind", "name", "time"})
     return Decision(**about, said=said, person=overrule.reviewer, given=overrule)
+
+
+def _kinds(store: RunStore) -> dict[str, Range]:
+    return {dimension.name: dimension.kind for dimension in store.setup().rubric.dimensions}
+
+
+def _as_spelled(given: Given, kind: Range | None) -> Given:
+    """`given` with its choice as the rubric spells it."""
+    name = kind.meant(given.choice) if kind and given.choice is not None else None
+    return given.model_copy(update={"choice": name}) if name else given
 
 
 def _labelled(label: Label, said: str) -> Decision:

@@ -8,7 +8,6 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from evalkit.preprocess.redaction import pseudonymise
 from evalkit.render.cases import ids_in
 from evalkit.render.own_files import REPORTS, is_own, selection_pages
 from evalkit.runs import exports
@@ -19,6 +18,7 @@ from evalkit.store.runs import FILE, RunStore, locked
 from evalkit.store.sent import servers_with
 from evalkit.support.errors import SetupError
 from evalkit.support.files import together
+from evalkit.text.pseudonyms import pseudonymise
 from evalkit.transcript import Transcript
 
 log = logging.getLogger("evalkit")
@@ -80,6 +80,14 @@ class Erasure:
                 )
             for url in servers_with(store, ids):
                 log.warning("their scores were exported to %s with quotes; delete them there", url)
+            for folder in store.originals():
+                log.warning(
+                    "this run came from %s, whose exports stay; forget them there too", folder
+                )
+            if groups.unname(store, ids):
+                log.info(
+                    "A model named their topics or causes; `explain --judge` names them again."
+                )
             store.erase(ids)
             store.cut_unread(ids)
             # The reports go before the scrubbing, which needs room on the disk.

@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Siz
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic_core import PydanticSerializationError
 
+from evalkit.evaluation.setup import Setup
 from evalkit.readers.columns import column
 from evalkit.readers.hints import Hints
 from evalkit.readers.read import read
@@ -92,7 +93,18 @@ class Intake:
                     f"{output} is both input and output; choose another place to write"
                 )
 
+    def protect_own_run(self, folder: Path) -> None:
+        """Refuse to put a sample of a run in its place, which may be the only whole copy."""
+        own = (each for each in stored_runs(self.inputs) if each.folder == folder.resolve())
+        if self.sample and any(self.sample < each.size for each in own):
+            raise SetupError(
+                f"a sample would replace the run in {folder}, and its other transcripts would be "
+                "lost; give the sample another --out"
+            )
+
     def _has_text_ids(self, given: Any) -> bool:
+        if _is_store(given):
+            return stored_runs([given])[0].state.text_ids
         record = given[0] if isinstance(given, list | tuple) and given else given
         if hasattr(record, "itertuples"):
             indexed = record.index.names != [None]
@@ -121,9 +133,13 @@ class Intake:
                 state.unread_records.append(note)
 
         transcripts: Iterable[Transcript] = self._read(unread)
+        if len(self.inputs) == 1:  # A sample that is scored again is still one.
+            state.sampled_from = next(
+                (e.state.sampled_from for e in stored_runs(self.inputs)), None
+            )
         if self.sample:
             transcripts, total = draw(transcripts, self.sample, self.seed)
-            state.sampled_from = total if total > self.sample else None
+            state.sampled_from = state.sampled_from or (total if total > self.sample else None)
         for given in transcripts:
             transcript = admit(given)
             try:
@@ -132,6 +148,24 @@ class Intake:
                 unread(InputError(f"transcript {transcript.id!r}", f"it is not JSON: {error}"))
             else:
                 yield transcript, stored
+
+
+class StoredRun(NamedTuple):
+    """A run whose `run.db` is an input."""
+
+    folder: Path
+    setup: Setup
+    state: Scoring
+    size: int
+
+
+def stored_runs(inputs: Iterable[Any]) -> list[StoredRun]:
+    found = []
+    for folder in (Path(each).parent for each in inputs if _is_store(each)):
+        with RunStore(folder) as store:
+            setup, (_, state) = store.setup(), store.scorings()[store.shown or 0]
+            found.append(StoredRun(folder.resolve(), setup, state, store.count()))
+    return found
 
 
 def _is_store(given: Any) -> bool:

@@ -15,7 +15,7 @@ from evalkit.rubric.model import Rubric
 from evalkit.rules.base import Rule
 from evalkit.rules.plugins import load_plugin
 from evalkit.runs.exports import check_exports
-from evalkit.runs.intake import READING, Intake
+from evalkit.runs.intake import READING, Intake, stored_runs
 from evalkit.store.runs import FILE
 from evalkit.support.errors import SetupError
 
@@ -43,6 +43,9 @@ class Plan:
         rules: Sequence[Rule],
         keywords: Mapping[str, Any],
     ) -> Self:
+        for run in stored_runs(inputs):  # Otherwise a later `--append` would go in unmasked.
+            kept = {"language": run.setup.language, **keywords}
+            keywords = kept | {"redact": True} if run.setup.redacted else kept
         options = RunOptions.of(**{k: v for k, v in keywords.items() if k not in READING})
         reading = {name: keywords[name] for name in READING if name in keywords}
         intake = Intake(

@@ -8,6 +8,7 @@ import time
 from evalkit.evaluation.setup import Setup
 from evalkit.llm.usage import Usage
 from evalkit.report import Report
+from evalkit.store import decisions
 from evalkit.store.replies import Replies
 from evalkit.store.runs import Result, RunStore, Scoring
 from evalkit.summary.totals import has_error
@@ -106,6 +107,8 @@ class Recorder:
         if self._before is None:
             return
         gone, changed, judged = self._store.replaced(self._before, self._number)
+        if gone or changed or judged:
+            self._count_idle_decisions()
         if self._append:
             added = self._store.count() - self._store.count(self._before)
             log.info("Added %s transcripts and updated %s.", f"{added:,}", f"{changed:,}")
@@ -120,6 +123,15 @@ class Recorder:
                 "this replaces earlier results in %s: %s. Labels, overrules and replies are kept",
                 self._store.path.parent,
                 "; ".join(found),
+            )
+
+    def _count_idle_decisions(self) -> None:
+        record = decisions.history(self._store, kinds=("label", *decisions.OVERRULES))
+        if idle := sum(each.stands and each.stale for each in record):
+            log.warning(
+                "labels and overrules that do not count, as they were given on another text or "
+                "scale: %s",
+                f"{idle:,}",
             )
 
     def prune(self) -> None:

@@ -1,7 +1,7 @@
 """A scored run, read from its folder."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,8 +28,6 @@ from evalkit.words import Language, Words
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from evalkit.render.report_page import Where
 
 
 class Run(Decisions):
@@ -97,7 +95,7 @@ class Run(Decisions):
 
     def write_selection(
         self,
-        where: "Where | None" = None,
+        where: Mapping[str, object] | None = None,
         *,
         summary_only: bool = False,
         groups: Sequence[str] = (),
@@ -105,15 +103,16 @@ class Run(Decisions):
     ) -> Path:
         """Write a page of only some transcripts, or of none, and give its path."""
         from evalkit.render.report_page import View
+        from evalkit.render.selection import as_where
         from evalkit.render.write import write_selection
 
         with own_files(self.folder) as drafts, self.snapshot(language) as results:
-            view = View(language or results.setup.language, where or {}, summary_only, groups)
+            view = View(language or results.setup.language, as_where(where), summary_only, groups)
             return self.folder / write_selection(results, drafts, view).name
 
     def write_coaching(
         self,
-        where: "Where | None" = None,
+        where: Mapping[str, object] | None = None,
         *,
         summary_only: bool = False,
         language: Language | None = None,
@@ -121,9 +120,10 @@ class Run(Decisions):
         """Write a page for each agent, fit to be handed to them, and give the paths."""
         from evalkit.render.coaching import write_coaching
         from evalkit.render.report_page import View
+        from evalkit.render.selection import as_where
 
         with own_files(self.folder) as drafts, self.snapshot(language) as results:
-            view = View(language or results.setup.language, where or {}, summary_only)
+            view = View(language or results.setup.language, as_where(where), summary_only)
             if not (pages := write_coaching(results, drafts, view)):
                 raise SetupError(
                     f"{self.folder}: no {'selected ' * bool(where)}transcript names its agent. "

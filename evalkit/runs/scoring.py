@@ -23,6 +23,7 @@ from evalkit.runs.engine import Engine, InProcess
 from evalkit.runs.folders import choose_folder, earlier_replies
 from evalkit.runs.forgetting import remove_unmasked
 from evalkit.runs.grouping import group_if_free
+from evalkit.runs.masked_decisions import follow_masks
 from evalkit.runs.plan import Plan
 from evalkit.runs.progress import Show, progress
 from evalkit.runs.recorder import Recorder
@@ -54,6 +55,8 @@ def score(
 
 
 def carry_out(plan: Plan) -> Run:
+    if plan.named:
+        plan.intake.protect_own_run(plan.folder)
     options, allowance, replies = plan.options, Allowance.of(plan.options), Replies()
     inspector = plan.inspector(client := BatchClient(options, replies, allowance))
     setup = inspector.setup
@@ -98,6 +101,7 @@ def carry_out(plan: Plan) -> Run:
         state.partial, state.stopped = False, str(engine.halt) if engine.halt else None
         recorder.save(engine.usage, show=True)
         tools.warn_of_idle_rules(setup.rubric)
+        follow_masks(store, inspector.admit)
         recorder.say_what_is_replaced()
         unmasked = setup.redacted and _holds_unmasked(store)
         if unmasked or (recorder.has_results and not engine.halt):

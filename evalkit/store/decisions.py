@@ -1,7 +1,7 @@
 """The record of people's labels, notes and overrules in `run.db`.
 
-Rows are only added, and only `forget` removes any. Each names the text that it was given on, and
-counts whenever the run shows that text under its id.
+Only `forget` removes a row, and only `--redact` changes one. Each names the text and the scale that
+it was given on, and counts whenever the run shows that text under its id, with that scale.
 """
 
 from collections.abc import Iterable, Sequence
@@ -33,7 +33,7 @@ def history(
 ) -> list[Decision]:
     """The record, oldest first: all of it, or that of one id, of one person or of some kinds."""
     record = _read(store, id, person, kinds)
-    return _marked(record, texts(store, (each.id for each in record)))
+    return _marked(record, texts(store, (each.id for each in record)), _scales(store))
 
 
 def labels(store: RunStore) -> list[Label]:
@@ -43,7 +43,7 @@ def labels(store: RunStore) -> list[Label]:
     """
     record = _read(store, kinds=("label", "note"))
     today = texts(store, (each.id for each in record))
-    standing = [each for each in _marked(record, today) if each.stands and each.id in today]
+    standing = [e for e in _marked(record, today, _scales(store)) if e.stands and e.id in today]
     notes = {(e.id, e.said, e.person): e for e in standing if e.kind == "note"}
     chosen = {
         (each.id, each.name, each.person): each.number
@@ -87,20 +87,28 @@ def add(store: RunStore, new: Iterable[Decision], seen: int | None = None) -> No
     `seen` is the number of the latest entry that the person knew of. Raises `Conflict` where one
     of `new` would displace a later entry.
     """
-    now = datetime.now(UTC).replace(microsecond=0)
+    now, scales = datetime.now(UTC).replace(microsecond=0), _scales(store)
     with store.writing() as sql:
         for each in new:
             given = each.given.model_dump_json() if each.given else None
-            number, person, before = _displaced(sql, each)
-            if (person, before) == (each.person, given):
+            scale = None if each.kind == "rule" else each.scale or scales.get(each.name)
+            number, person, *before = _displaced(sql, each)
+            if person == each.person and before == [given, given and scale]:
                 continue
             if seen is not None and number > seen:
                 raise Conflict(person)
             sql.execute(
-                "INSERT INTO decisions (id, said, kind, name, person, given, time) "
-                "VALUES (?, ?, ?, ?, ?, ?, ?)",
-                (*each.place, each.person, given, (each.time or now).isoformat()),
+                "INSERT INTO decisions (id, said, kind, name, person, given, time, scale) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                (*each.place, each.person, given, (each.time or now).isoformat(), given and scale),
             )
+
+
+def move(store: RunStore, moved: Iterable[Decision]) -> None:
+    """Store entries under their new id and text, with what they now give."""
+    rows = [(e.id, e.said, e.given and e.given.model_dump_json(), e.number) for e in moved]
+    with store.writing() as sql:
+        sql.executemany("UPDATE decisions SET id = ?, said = ?, given = ? WHERE number = ?", rows)
 
 
 def unreported(store: RunStore) -> int | None:
@@ -114,15 +122,15 @@ def mark_reported(store: RunStore, number: int) -> None:
         sql.execute("UPDATE decisions SET reported = 1 WHERE number <= ?", (number,))
 
 
-def _displaced(sql: Connection, new: Decision) -> tuple[int, str, str | None]:
+def _displaced(sql: Connection, new: Decision) -> tuple[int, str, str | None, str | None]:
     """The latest entry in the same place: anyone's for an overrule, else the same person's."""
     anyone = new.kind in OVERRULES and new.given is not None
     rows = sql.execute(
-        f"SELECT number, person, given FROM decisions WHERE {_AT_PLACE} AND (? OR person = ?) "
-        "ORDER BY number DESC LIMIT 1",
+        f"SELECT number, person, given, scale FROM decisions WHERE {_AT_PLACE} "
+        "AND (? OR person = ?) ORDER BY number DESC LIMIT 1",
         (*new.place, anyone, new.person),
     )
-    return next(rows, (0, new.person, None))
+    return next(rows, (0, new.person, None, None))
 
 
 def _read(
@@ -132,7 +140,7 @@ def _read(
     conditions = [*wanted, f"kind IN ({', '.join('?' * len(kinds))})" if kinds else "1"]
     rows = store.read(
         "SELECT json_object('number', number, 'id', id, 'said', said, 'kind', kind, 'name', name, "
-        "'person', person, 'given', json(given), 'time', time) "
+        "'person', person, 'given', json(given), 'time', time, 'scale', scale) "
         f"FROM decisions WHERE {' AND '.join(conditions)} ORDER BY number",
         *wanted.values(),
         *kinds,
@@ -140,11 +148,17 @@ def _read(
     return [Decision.model_validate_json(row) for (row,) in rows]
 
 
-def _marked(record: list[Decision], today: dict[str, str]) -> list[Decision]:
+def _scales(store: RunStore) -> dict[str, str]:
+    return store.setup().rubric.scales if store.shown else {}
+
+
+def _marked(
+    record: list[Decision], today: dict[str, str], scales: dict[str, str]
+) -> list[Decision]:
     latest = {(each.place, each.person): each for each in record}
     for each in record:
         each.stands = each.given is not None and latest[each.place, each.person] is each
-        each.stale = today.get(each.id) != each.said
+        each.stale = today.get(each.id) != each.said or not each.fits(scales)
     return record
 
 

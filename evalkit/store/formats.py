@@ -100,6 +100,22 @@ def _sent(sql: Connection) -> None:
     )
 
 
+def _scales_and_owners(sql: Connection) -> None:
+    for statement in (
+        # `scale`: that of the dimension when the answer was given.
+        "ALTER TABLE decisions ADD COLUMN scale TEXT",
+        """UPDATE decisions SET scale = (
+            SELECT json_extract(value, '$.scale') FROM json_each(
+                (SELECT setup FROM scorings WHERE shown ORDER BY number DESC LIMIT 1),
+                '$.rubric.dimensions')
+            WHERE json_extract(value, '$.name') = decisions.name)
+            WHERE kind IN ('label', 'dimension')""",
+        # `owner`: where the run's folder was when it wrote the file.
+        "ALTER TABLE copies ADD COLUMN owner TEXT",
+    ):
+        sql.execute(statement)
+
+
 def _ledger(sql: Connection) -> None:
     sql.execute("CREATE TABLE spending (day TEXT PRIMARY KEY, usd REAL NOT NULL)")
 
@@ -112,7 +128,7 @@ def _shifts(sql: Connection) -> None:
     _replies(sql)
 
 
-RUN = Format("run", 0x45564B52, [_run, _decisions, _groups, _batches, _sent])
+RUN = Format("run", 0x45564B52, [_run, _decisions, _groups, _batches, _sent, _scales_and_owners])
 CACHE = Format("reply cache", 0x45564B43, [_replies])
 LEDGER = Format("spending ledger", 0x45564B53, [_ledger])
 SHIFTS = Format("helpdesk store", 0x45564B48, [_shifts])

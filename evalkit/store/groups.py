@@ -73,3 +73,19 @@ def save(store: RunStore, found: Sequence[Group], moved: Iterable[Sign] = ()) ->
             "UPDATE signs SET group_key = ?, fit = ? WHERE result = ? AND kind = ?",
             ((sign.group_key, sign.fit, sign.result, sign.kind) for sign in moved),
         )
+
+
+def unname(store: RunStore, ids: Sequence[str]) -> bool:
+    """Drop what a model wrote on the groups of these transcripts, since it may quote them.
+
+    Says whether there was any.
+    """
+    named = (
+        "SELECT key FROM groups WHERE named_by NOT NULL AND key IN "
+        "(SELECT group_key FROM signs WHERE id IN (SELECT value FROM json_each(?)))"
+    )
+    given = (json.dumps(list(ids)),)
+    with store.writing() as sql:
+        sql.execute(f"DELETE FROM group_names WHERE key IN ({named})", given)
+        query = f"UPDATE groups SET fix = NULL, named_by = NULL WHERE key IN ({named})"
+        return bool(sql.execute(query, given).rowcount)

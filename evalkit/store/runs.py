@@ -226,14 +226,24 @@ class RunStore(Database):
 
     def note_copy(self, kind: str, path: Path, content: str | None = None) -> None:
         """List a file that holds the run's words, with a hash of what was written to it."""
+        row = str(path.resolve()), kind, content, str(self.path.parent.resolve())
         with self.writing() as sql:
-            sql.execute(
-                "REPLACE INTO copies VALUES (?, ?, ?)", (str(path.resolve()), kind, content)
-            )
+            sql.execute("REPLACE INTO copies VALUES (?, ?, ?, ?)", row)
 
     def copies(self) -> list[tuple[str, Path, str | None]]:
-        rows = self.read("SELECT kind, path, content FROM copies")
-        return [(kind, Path(path), content) for kind, path, content in rows]
+        """The files that were noted, but for an original's. A cache is shared by its nature."""
+        theirs = set(map(str, self.originals()))
+        return [
+            (kind, Path(path), content)
+            for path, kind, content, owner in self.read("SELECT * FROM copies")
+            if kind == "cache" or owner not in theirs
+        ]
+
+    def originals(self) -> list[Path]:
+        """The folders in which this store noted files, and that still hold another run."""
+        rows = self.read("SELECT DISTINCT owner FROM copies WHERE owner NOT NULL")
+        stores = (Path(owner, FILE) for (owner,) in rows)
+        return [each.parent for each in stores if each.is_file() and not each.samefile(self.path)]
 
 
 @lru_cache(maxsize=8)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from evalkit.preprocess.redaction import holds_mask
 from evalkit.report import Report, Verdict
 from evalkit.rubric.model import Dimension
 from evalkit.stats.intervals import Rate, clustered_rate
@@ -158,8 +159,10 @@ def _is_about_people(key: str) -> bool:
 
 
 def _are_categories(groups: list[Group]) -> bool:
-    """Not ids, dates, measurements or free text."""
+    """Not ids, dates, measurements, free text, or masks, which hide anyone of one length."""
     if any(len(group.name) > _LONGEST_VALUE for group in groups):
+        return False
+    if any("*" in group.name and holds_mask(group.name) for group in groups):  # not `[EU]`
         return False
     if all(as_day(group.name) for group in groups):
         return False

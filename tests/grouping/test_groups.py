@@ -242,3 +242,17 @@ def test_an_agent_who_gives_their_name_has_not_handed_over(tmp_path):
     handed_over = "Handed over, and the matter stayed open"
     assert cause("Ich leite Sie an die Fachabteilung weiter.") == handed_over
     assert cause("Da kann ich nichts machen, warten Sie einfach ab.") not in (handed_over, None)
+
+
+def test_forget_takes_what_a_model_wrote_on_the_transcripts_groups(tmp_path):
+    run = scored(tmp_path)
+    with FakeLLM(lambda _: {"name": "Mrs Berg again", "fix": "Call Mrs Berg."}) as server:
+        evalkit.explain(run, server.model, api_base=server.url)
+    gone = next(report for report in run.reports() if report.cause)
+    own = {gone.groups[kind].key for kind in ("topic", "cause")}
+
+    run.forget(gone.id)
+
+    groups = [*run.summary.topics, *run.summary.causes]
+    assert own <= {each.key for each in groups if each.name}
+    assert all(("Berg" in f"{each.name} {each.fix}") != (each.key in own) for each in groups)

@@ -18,7 +18,9 @@ from evalkit.learning.examples import Examples
 from evalkit.render.calibration.page import as_page
 from evalkit.render.calibration.wording import Wording
 from evalkit.support.errors import SetupError
+from tests import inspecting
 from tests.learning.world import TONE, Scripted, rubric, score, transcript, world
+from tests.render import shop
 
 TRANSCRIPTS, LABELS = world(300, raters=2)
 RELEASED = Path(__file__).parents[1] / "release/0.1/calibration.json"
@@ -327,3 +329,11 @@ def test_the_page_has_no_english_in_another_language(made, language):
     page = re.sub(r"<style>.*?</style>|<[^>]*>", " ", as_page(report), flags=re.DOTALL)
     page = page.replace(report.dimensions["tone"].question, "")
     assert not re.findall(r"\b(?:the|of|and|judge|labels|rater|with)\b", page)
+
+
+def test_labels_on_all_that_a_condition_lets_through_leave_nothing_out(tmp_path):
+    given = [shop.talk(f"t{n}", metadata={"refund": n < 12}, score=1 + n % 5) for n in range(20)]
+    asked = inspecting.rubric({"name": "tone", "when": {"test": "metadata.refund"}})
+    labels = [{"id": f"t{n}", "tone": 1 + n % 4} for n in range(12)]
+    report = evalkit.calibrate(shop.scored(tmp_path, given, rubric=asked), labels)
+    assert "tone" in [each.dimension for each in report.corrected]

@@ -291,3 +291,12 @@ def test_no_cascade_is_offered_where_a_knock_out_never_fired(tmp_path):
     assert "--share" not in said
     with pytest.raises(SetupError, match=r"must answer safe .* Without --share"):
         evalkit.train(run, labels=rows, on_top_of=run, share=0.1)
+
+
+def test_a_model_that_saw_only_masks_is_sent_nothing_else(server, tmp_path):
+    how = {"api_base": server.url, "redact": True}
+    masked = evalkit.score(TALKS[:60], rubric=SHOP, judge=server.model, out=tmp_path, **how)
+    evalkit.train(masked, labels=LABELS, on_top_of=masked, out=(judge := tmp_path / "judge.json"))
+    with pytest.raises(SetupError, match="Give --redact again"):
+        QualityInspector(SHOP, judge=judge, api_base=server.url)
+    assert results(judge, NEW[0], SHOP, **how)["help"].status == "scored"

@@ -107,3 +107,26 @@ def test_finding_tickets_by_id_does_not_read_the_whole_run_for_each():
         assert store.replaced(store.shown, again) == (0, 0, 0)
         assert all(store.row(f"t{n}") and store.key_of(f"t{n}") for n in range(600))
     assert len(steps) < 300  # SQLite's steps for each ticket
+
+
+def again(*flags, out="run"):
+    return cli(
+        "score", "run/run.db", "--rubric", "rubric.yaml", "--judge", "none", "--out", out, *flags
+    )
+
+
+def test_a_sample_of_a_run_does_not_take_its_place():
+    score()
+    assert "another --out" in again("--sample", 2).output
+    assert len(results()) == 6
+    again("--sample", 2, out="part")
+    assert (len(results("part")), summary("part")["sampled_from"]) == (2, 6)
+
+
+def test_a_run_that_is_scored_from_its_database_keeps_its_nature():
+    score(None, "--sample", 3, "--redact", "--language", "de")
+    assert again().exit_code == 0
+    run = evalkit.Run("run")
+    assert (run.setup.redacted, run.setup.language, run.summary.sampled_from) == (True, "de", 6)
+    again("--language", "zh")
+    assert run.setup.language == "zh"

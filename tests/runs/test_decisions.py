@@ -8,6 +8,7 @@ import pytest
 
 import evalkit
 from evalkit import Label, Overrule
+from tests.inspecting import rubric
 from tests.render.shop import SORRY, scored, talk
 from tests.runs.shop import holding
 
@@ -103,3 +104,50 @@ def test_the_decisions_of_the_first_release_are_in_the_record():
     run.add_overrule(rule.given.model_copy(update={"reviewer": "Ben", "passed": False}))
     run.remove_overrule(rule.id, "rule", rule.name, reviewer="Ben")
     assert run.overrules() == [rule.given]
+
+
+@pytest.mark.parametrize("scale", ["yes-no", "0-10"])
+def test_an_answer_counts_only_on_the_scale_that_it_was_given_on(scale, caplog):
+    decide(scored("run", [MAY]), 1, "the worst")
+    run = scored("run", [MAY], rubric=rubric({"name": "empathy", "scale": scale}))
+    assert decided(run) == ([(1, "the worst", True)], [])
+    assert "given on another text or scale: 2" in caplog.text
+    assert decided(scored("run", [MAY])) == ([(1, "the worst", False)], ["the worst"])
+
+
+def test_the_same_answer_can_be_given_again_on_a_new_scale():
+    decide(scored("run", [MAY]), 1, "so")
+    run = scored("run", [MAY], rubric=rubric({"name": "empathy", "scale": "yes-no"}))
+    decide(run, 1, "so")
+    assert decided(run) == ([(1, "so", False)], ["so"])
+
+
+def test_decisions_follow_their_text_into_its_masks_and_out_again():
+    mail = "jo.berg@example.org"
+    plain = [talk(mail, f"{SORRY} I will write to {mail}.")]
+    run = scored("run", plain)
+    run.add_labels([Label(id=mail, dimension="empathy", score=2, note=f"Ask {mail}")])
+    run.add_overrule(overrule(id=mail, reason=f"{mail} was upset"))
+
+    run = scored("run", plain, redact=True)
+    ((score, note, stale),), (reason,) = decided(run)
+    assert (score, stale, note[:10], reason[-9:]) == (2, False, "Ask [EMAIL", "was upset")
+    assert [report.settled.verdict for report in run.reports()] == ["fail"]
+    assert holding(mail) == set()
+
+    assert [each.id for each in scored("run", plain).overrules()] == [mail]
+
+
+def test_redaction_moves_no_decision_to_another_text():
+    decide(scored("run", [MAY]), 1, "about May")
+    assert decided(scored("run", [JUNE], redact=True)) == ([(1, "about May", True)], [])
+
+
+def test_a_choice_is_taken_in_any_case():
+    choices = rubric({"name": "solved", "choices": {"fully": 1, "not at all": 0}})
+    run = scored("run", [MAY], rubric=choices, judge="none")
+    run.add_overrule(overrule(name="solved", score=None, choice="Not  at all"))
+    run.add_labels([Label(id="1", dimension="solved", choice="Fully")])
+    assert (run.overrules()[0].choice, run.labels()[0].choice) == ("not at all", "fully")
+    with pytest.raises(evalkit.EvalkitError, match="Label objects"):
+        run.add_labels([{"id": "1"}])

@@ -10,6 +10,7 @@ import pytest
 
 import evalkit
 from evalkit.render import report_page
+from evalkit.render.cases import ids_in
 from tests.runs.shop import chat, cli, results, score, summary, write_chats
 
 GOOD = [chat(n) for n in range(4)]
@@ -158,3 +159,11 @@ def test_a_short_store_is_called_damaged(missing):
     result = cli("report", "run")
     assert result.exit_code == 2
     assert "run.db: the file is damaged" in result.output
+
+
+def test_a_selection_takes_one_value_or_several():
+    run = evalkit.score("chats.jsonl", rubric="rubric.yaml", judge="none", out="run")
+    assert set(ids_in(run.write_selection({"id": "t1"}))) == {"t1"}
+    assert set(ids_in(run.write_selection({"id": ["t1", "t2"]}))) == {"t1", "t2"}
+    with pytest.raises(evalkit.EvalkitError, match="where takes a dict"):
+        run.write_selection("id=t1")

@@ -9,7 +9,7 @@ import evalkit
 from evalkit.render import cases
 from evalkit.store.database import Database
 from evalkit.support.errors import SetupError
-from tests.runs.shop import chat, cli, holding, results, score, write_chats
+from tests.runs.shop import Kind, chat, cli, holding, results, score, write_chats
 
 MAIL = "jo.berg@example.org"
 BROKEN = '{"id": "t77", "turns": ["Jo Berg, born in Ulm"]}'
@@ -107,3 +107,32 @@ def test_forget_on_a_full_disk_says_what_it_did(monkeypatch):
     cli("forget", "run", "--id", "t2")
     assert holding("parcel 2") == set()
     assert len(results()) == 5
+
+
+@pytest.mark.parametrize(("carry", "left"), [(shutil.copytree, True), (shutil.move, False)])
+def test_exports_belong_to_a_run_that_was_moved_and_not_to_its_copy(carry, left):
+    score(None, "--junit", "junit.xml")
+    carry("run", "other")
+    output = cli("forget", "other", "--id", "t3").output
+    assert ('"t3"' in Path("junit.xml").read_text(), "exports stay" in output) == (left, left)
+
+
+def test_a_redacted_run_is_asked_by_the_original_ids():
+    write_chats(*(chat(n) | {"id": f"c{n}@example.org"} for n in range(12)))
+    run = evalkit.score("chats.jsonl", rubric="rubric.yaml", judge=Kind(), out="run", redact=True)
+    ids = [report.id for report in run.reports()]
+    assert set(cases.ids_in(run.write_selection({"id": "c3@example.org"}))) == {ids[3]}
+    labels = [{"id": f"c{n}@example.org", "empathy": 1 + n % 5} for n in range(12)]
+    evalkit.calibrate(run, labels, save_labels=True)
+    assert [label.id for label in run.labels()] == ids
+
+
+def test_masks_are_no_groups():
+    chats = [chat(n) for n in range(8)]
+    for number, each in enumerate(chats):
+        name = ("Annabel Oberhauser", "Jonathan Berg")[number % 2]
+        each["metadata"] |= {"customer_name": name, "zone": ("[EU]", "[US]")[number % 2]}
+    write_chats(*chats)
+    score(None, "--redact")
+    page = Path("run/report.html").read_text()
+    assert ("By zone" in page, "By customer_name" in page) == (True, False)

@@ -8,8 +8,8 @@ from evalkit.preprocess.redaction.findings import Findings
 from evalkit.preprocess.redaction.masks import Hit, Masks
 from evalkit.preprocess.redaction.record import is_json, leaves
 from evalkit.rubric.model import Rubric
-from evalkit.support.digest import digest
 from evalkit.text.personal import find_personal
+from evalkit.text.pseudonyms import pseudonym, pseudonymise
 from evalkit.transcript import Transcript, Turn
 
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?', re.DOTALL)
@@ -53,11 +53,6 @@ def redact(transcript: Transcript, keep: Collection[str] = (), endings: bool = F
     return _masked(masked, masks.show_endings(said), masks, keyed=False)
 
 
-def pseudonymise(text: str, keep: Collection[str] = ()) -> str:
-    """An id as a redacted run holds it. It follows from the id alone."""
-    return _replace(text, lambda text: _by_form(text, keep), _pseudonym)
-
-
 def public_values(rubric: Rubric) -> frozenset[str]:
     """What the rubric spells out itself, such as a hotline. Its rules must still find these."""
     spelled = rubric.model_dump(include={"rules", "events"})
@@ -71,7 +66,7 @@ def _by_form(text: str, keep: Collection[str]) -> list[Hit]:
 
 
 def _pseudonym(hit: Hit) -> str:
-    return f"{hit.kind}-x{digest(hit.key)[:10]}"
+    return pseudonym(hit.kind, hit.key)
 
 
 def _masked(transcript: Transcript, find: _Find, masks: Masks, keyed: bool) -> Transcript:

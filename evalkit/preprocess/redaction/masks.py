@@ -128,9 +128,13 @@ def blanked(text: str) -> str:
     return _PSEUDONYM.sub(lambda each: BLANK * len(each[0]), "".join(pieces) + text[position:])
 
 
+def holds_mask(text: str) -> bool:
+    return any(_masks(text))
+
+
 def has_masks(transcript: Transcript) -> bool:
     """Whether a turn holds a mask."""
-    return any(any(_masks(turn.text)) for turn in transcript.turns)
+    return any(holds_mask(turn.text) for turn in transcript.turns)
 
 
 def same_but_for_masks(some: Sequence[Turn], others: Sequence[Turn]) -> bool:
