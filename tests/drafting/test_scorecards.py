@@ -398,6 +398,57 @@ def test_a_lone_part_of_the_total_is_taken_as_the_pass_mark():
     assert [note.text for note in started.assumed] == ["80 is taken as the pass mark"]
 
 
+@pytest.mark.parametrize("sign", ["⚠", "⚠\ufe0f", "🚨", "◆"])
+def test_any_symbol_that_a_footnote_explains_marks_a_knock_out(sign):
+    started = start(f"""
+Question                    | Points
+Solved?                     | 10
+Checked the postcode? {sign} | 5
+{sign} = showstopper
+""")
+
+    assert outline(started) == [(None, 10, YES_NO), (None, 5, YES_NO, "!")]
+    assert started.rubric.dimensions[1].question == "Checked the postcode?"
+
+
+def test_letter_grades_earn_what_the_rows_under_the_total_say():
+    started = start("""
+模块     | 评估要点     | 权重 | 选项
+效率     | 按时回复消息 | 0.4  | A / B / C
+专业     | 规则讲解准确 | 0.6  | A / B / C
+权重合计 |              | 1
+A        | 完全做到，得该项权重的100%
+B        | 部分做到，得该项权重的60%
+C        | 未做到，不得分
+""")
+
+    grades = {"A": 1, "B": 0.6, "C": 0}
+    assert outline(started) == [("效率", 40, grades), ("专业", 60, grades)]
+
+
+def test_a_title_is_no_header_where_each_section_has_one():
+    started = start("""
+Telefon-Check
+1. Anfang           | Soll-Pkt. | Notiz
+Freundlich gemeldet | 2
+2. Termin           | Soll-Pkt. | Notiz
+Kennzeichen erfragt | 4
+""")
+
+    assert outline(started) == [("1. Anfang", 2, YES_NO), ("2. Termin", 4, YES_NO)]
+
+
+def test_a_category_may_list_its_answers_in_the_question():
+    started = start("""
+Question                                      | Points | Notes
+Solved?                                       | 5
+Call type (not scored): New / Change / Cancel |        | New
+""")
+
+    assert outline(started)[1] == (None, 0, ["New", "Change", "Cancel"])
+    assert started.rubric.dimensions[1].question == "Call type"
+
+
 def test_what_was_assumed_or_left_out_is_said_with_its_row():
     started = start("""
 Question      | Points | Answers         | Critical | Owner

@@ -63,6 +63,9 @@ def read_item(question: Question, signs: str = "") -> Item:
     item.options, item.range = answers_of(question)
     item.kind = folded(" ".join(question.cells("options")))
     _read_asides(item, question, signs)
+    name, _, rest = item.text.replace("：", ":").partition(":")
+    if item.unscored and (listed := options(rest)):  # `Call type (not scored): New / Change`
+        item.text, item.options = name.strip(), listed
     _read_points(item, question)
     _read_weight(item, question)
     _read_marks(item, question)

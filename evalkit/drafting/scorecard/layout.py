@@ -74,7 +74,8 @@ def tables(rows: Sequence[Row], loosely: bool = False) -> tuple[list[Row], list[
     starts = [at for at, row in enumerate(rows) if is_header(row, first=True)]
     starts = starts[:1] + [at for at in starts[1:] if is_header(rows[at], first=False)]
     if not starts and loosely:
-        starts = [at for at, row in enumerate(rows) if _is_loose_header(row)][:1]
+        loose = [at for at, row in enumerate(rows) if _is_loose_header(row)]
+        starts = sorted(loose, key=lambda at: len(rows[at].filled) == 1)[:1]  # It may be a title.
         asking = [row for row in rows if any(cell.endswith(("?", "？")) for cell in row.cells)]
         if not starts and len(asking) >= 0.7 * len(rows) > 0:
             return _without_header(rows)

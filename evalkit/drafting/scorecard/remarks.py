@@ -17,6 +17,9 @@ _OUT_OF = re.compile(r"(?<![\d.,])(\d{1,3}) (?:out of|of|von) ([1-9]\d{0,2})\b")
 _HIGH = re.compile(r"(?<![\d.,])([6-9]\d(?:[.,]\d+)?) ?%")
 _UNDER = re.compile(rf"{words.UNDER} ?({NUMBER} ?{UNIT}?)|({_FIGURE} ?{UNIT})以下")
 _BAND = re.compile(rf"({_FIGURE}) ?{UNIT}? ?(?:[-–—~]|to|bis|至|到) ?({NUMBER})( ?{UNIT})?")
+_SIGN = re.compile("(?![☐☑☒□■○◯●✓✔])[*†‡\u25a0-\u27bf\U0001f300-\U0001faff]\ufe0f?")
+"""Any symbol but those of forms and lists."""
+_IN_PROSE = re.compile(rf"({NUMBER}) ?%|不得分|\bno points|keine punkte")
 _LEAST_MARK = 10  # "under 3 fails" is about one question
 _SENTENCE_END = re.compile(r"(?<=[\w%)]{2})\. |(?<== \d)\. |。")
 
@@ -49,7 +52,7 @@ def read_remarks(rows: list[Row]) -> Remarks:
             remarks.legend, understood = remarks.legend + legend, True
             legend_rows.append(row)
         is_grave = any(each.search(folded(row.text)) for each in (words.GRAVE, words.OBLIGATORY))
-        if is_grave and (signs := re.findall("[*★▲†]", row.text)):
+        if is_grave and (signs := _SIGN.findall(row.text)):
             remarks.signs, understood = remarks.signs + "".join(signs), True
         remarks.others += [] if understood else [row]
     _take_lone_percentage(remarks)
@@ -111,4 +114,14 @@ def _legend(row: Row) -> list[Option]:
     # Of a whole list, the first answer would get the last one's amount.
     single = [option(text) for text in texts if not any(e.amount for e in options(text)[1:])]
     found = [each for each in listed + single if each.amount and words.is_answer(each.label)]
+    found = found or _explained_grade(row)
     return [each for each in found if not words.NOT_APPLICABLE.fullmatch(folded(each.label))]
+
+
+def _explained_grade(row: Row) -> list[Option]:
+    """From a row such as `B | Partly done, for 60% of the points`."""
+    label, *rest = row.filled
+    said = _IN_PROSE.findall(folded(" ".join(rest)))
+    if len(said) == 1 and (re.fullmatch("[A-F]", label) or words.is_answer(label)):
+        return [Option(label, Amount(_value(said[0] or "0"), percent=True))]
+    return []

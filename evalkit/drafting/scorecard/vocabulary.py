@@ -193,7 +193,7 @@ SUM = re.compile(
 SUM_FILLER = re.compile(
     r"\b(?:grand|overall|final|section|category|possible|available|points?|pts|score|weight|for|of"
     r"|max\w*|punkt\w*|abschnitt|bereich|block|\w"
-    r"|erreichbar\w*|möglich\w*|höchst\w*)\b|本?(?:部分|模块|项)|分值?|[\W\d_]"
+    r"|gewicht\w*|erreichbar\w*|möglich\w*|höchst\w*)\b|本?(?:部分|模块|项)|分值?|权重|[\W\d_]"
 )
 PASS_MARK = re.compile(
     r"pass(?:ing)?\b|target|\bgoal\b|minimum|目标|sollwert|threshold|bestanden|bestehen|mindest|\bziel|ziel\b|schwelle"
