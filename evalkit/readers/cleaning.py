@@ -1,10 +1,11 @@
-"""Turns as they were meant: without inline reasoning, base64, escapes and doubled calls."""
+"""Turns as they were meant: without inline reasoning, quoted mail, base64 and doubled calls."""
 
 import re
 from typing import Any
 
 from evalkit.readers.account import Account
-from evalkit.transcript import Turn
+from evalkit.readers.quoted_mail import without_quoted
+from evalkit.transcript import SPOKEN, Turn
 
 _TAGS = "think|thinking|thought|reasoning|scratchpad"
 _THOUGHT = re.compile(
@@ -34,6 +35,10 @@ def clean(turns: list[Turn], account: Account, *, own: bool = False) -> list[Tur
         if (dense or "base64," in text) and (shown := _without_base64(text)) != text:
             turn.text, turn.arguments = shown, _without_base64(turn.arguments)
             account.left_out["the content of an image or a file"] += 1
+        mail = not own and "\n" in text and turn.role in SPOKEN
+        if mail and (said := without_quoted(turn.text, cleaned)) != turn.text:
+            turn.text = said
+            account.left_out["a quotation of earlier mail"] += 1
         if own:
             cleaned.append(turn)
         elif "<" in text and turn.role == "agent":

@@ -25,7 +25,7 @@ CONVERSATION_IDS = " ".join(
             anfrage fall anruf""",
             "_id _number _no _nr _nummer",
         ),
-        "contact_id",
+        "contact_id thread_ts external_userid",
         _joined("会话 对话 工单 通话 聊天 录音", "id 编号 号"),
     )
 )
@@ -67,7 +67,7 @@ _NAMES = {
     "answer": """actual_output answer response output reply completion
         generated_answer prediction antwort ausgabe 回答 答案 回复 输出""",
     "context": """retrieval_context retrieved_contexts contexts context documents source_documents
-        kontext dokumente 上下文 参考资料 文档""",
+        retriever_resources kontext dokumente 上下文 参考资料 文档""",
     "expected": """expected expected_output expected_answer ground_truth ground_truths reference
         reference_answer ideal target erwartet erwartete_antwort musterantwort referenz sollantwort
         标准答案 参考答案 期望答案 预期答案 期望输出""",

@@ -5,9 +5,11 @@ from typing import Any
 from evalkit.readers.base import Json
 from evalkit.readers.columns import column
 from evalkit.readers.hints import Hints
+from evalkit.readers.kinds import coded_role
 from evalkit.readers.senders import ROLE_KEYS
 from evalkit.readers.shapes import first, listed
 from evalkit.readers.speakers import is_role_word
+from evalkit.text.plain import decoded
 
 TEXT_KEYS = ("content", "text", "value", "parts", "message", "body", "utterance", "msg")
 CALLED_BEFORE = ("tools_called", "toolsCalled", "toolInvocations")
@@ -48,6 +50,8 @@ def is_item(message: Json) -> bool:
     kind = message.get("type")
     if "role" in message or not isinstance(kind, str):
         return False
+    if kind in ("function_call", "tool_call") and isinstance(message.get("content"), str):
+        return not first(decoded(message["content"]), "name")  # else the call is its text
     endings = ("_call", "_call_output", "_search_output", "_approval_request")
     return kind.endswith(endings) or kind in ("reasoning", "mcp_list_tools", "tool_use")
 
@@ -57,6 +61,8 @@ def unwrapped(message: Json) -> Json:
     if "lc" in message and isinstance(message.get("kwargs"), dict):
         kind = str((listed(message.get("id")) or [""])[-1])
         return {"type": kind.removesuffix("Chunk").removesuffix("Message"), **message["kwargs"]}
+    if "role" not in message and (role := coded_role(message)):
+        return message | {"role": role}
     if message.keys() == {"parts"}:  # Gemini's default
         return message | {"role": "user"}
     if "parts" in message and message.get("kind") in ("request", "response"):  # Pydantic AI

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from evalkit.readers import parts
 from evalkit.readers.base import Json, broken
 from evalkit.readers.cleaning import clean
+from evalkit.readers.kinds import is_data, medium, silent_event
 from evalkit.readers.message_shapes import (
     CALL_KEYS,
     CALLED_BEFORE,
@@ -21,17 +22,22 @@ from evalkit.readers.message_shapes import (
     unwrapped,
 )
 from evalkit.readers.parsing.times import carry_past_midnight, clock, timestamp, when
+from evalkit.readers.quoted_mail import as_stripped
 from evalkit.readers.senders import ROLE_KEYS, NoRole, UnknownRole, sender_of
 from evalkit.readers.shapes import dig, first, listed, objects
 from evalkit.readers.source import Origin
 from evalkit.readers.speakers import is_role_word, settle_roles
 from evalkit.readers.structure import prose_by_column
 from evalkit.text.plain import as_text, decoded
-from evalkit.transcript import Role, Turn, tool_results
+from evalkit.transcript import SPOKEN, Role, Turn, tool_results
 
 _RESULT_KEYS = ("observation.results", "observation", "tool_results", "toolResults")
 """Where a message keeps the results of its own calls."""
 _TIME_KEYS = ("time", "timestamp", "created_at", "createdAt", "create_time", "created", "ts")
+_CONTENT_KEYS = (
+    *("content.parts", "content", "text.content", "text.body", "body.content"),
+    *(*TEXT_KEYS, "refusal", "audio.transcript"),
+)
 _ROLES = get_args(Role)
 _TURNS = TypeAdapter(list[Turn])
 _OWN_KEYS = frozenset(Turn.model_fields)
@@ -171,6 +177,11 @@ def _fields(message: Json, origin: Origin) -> Iterator[Json]:
     if is_item(message):
         yield from (part for part in parts.parts([message]) if isinstance(part, dict))
         return
+    content = first(message, *_CONTENT_KEYS)
+    blank = "" in (message.get("text"), message.get("content")) and content is None
+    if event := silent_event(message, "" if blank else content):
+        origin.account.left_out[event] += 1
+        return
     try:
         role, speaker = sender_of(message, origin.hints)
     except NoRole:
@@ -178,16 +189,20 @@ def _fields(message: Json, origin: Origin) -> Iterator[Json]:
             raise
         yield from _unknown_item(message, kind, origin)
         return
+    shown = medium(message) if content is None and role in SPOKEN else ""
     if role != "tool_result" and SAYS_SOMETHING.isdisjoint(message) and message.keys() - _OWN_KEYS:
         sizes = prose_by_column([message], (*_OWN_KEYS, *ROLE_KEYS))
         key = max(sizes, key=sizes.__getitem__, default="")
         if sizes.get(key, 0) > 4 or (key and len(message) == 2):
             raise ValueError(f"it has no text; if that is in {key!r}, say --map text={key}")
-        if "type" not in message:
-            raise ValueError("it has no text")
-        origin.account.left_out["an event without text"] += 1
-        return
-    content = first(message, "content.parts", *TEXT_KEYS, "refusal", "audio.transcript")
+        if not shown:
+            if "type" not in message:
+                raise ValueError("it has no text")
+            origin.account.left_out["an event without text"] += 1
+            return
+    content = shown or content
+    if role in SPOKEN and is_data(message, content):
+        role = "system"
     if role == "tool_call":
         yield from _calls(message, content)
     elif role == "tool_result" and not _holds_results(content):
@@ -202,6 +217,7 @@ def _fields(message: Json, origin: Origin) -> Iterator[Json]:
             content = decoded(content)
         if role == "agent" and isinstance(content, str) and "<tool_call>" in content:
             content = parts.tagged_calls(content)
+        content = as_stripped(message, content) if isinstance(content, str) else content
         files = objects(message.get("attachments"))
         found = [*parts.parts(content), *map(parts.attached, files)]
         seen = {part.get("call_id") for part in found if isinstance(part, dict)} - {None}

@@ -43,7 +43,7 @@ _MEDIA = {"image": "image", "audio": "audio", "video": "video", "file": "file", 
 
 def parts(content: Any) -> Iterator[str | Json]:
     """Spoken text as strings, and the fields of a turn for everything else."""
-    for part in _with_citations_joined(listed(content)):
+    for part in _with_runs_joined(listed(content)):
         if not isinstance(part, dict):
             yield as_text(part)
             continue
@@ -109,8 +109,12 @@ def _wrapped_text(value: Any, depth: int = 0) -> str:
     return _wrapped_text(first(value, "text", "content"), depth + 1)
 
 
-def _with_citations_joined(blocks: list[Any]) -> list[Any]:
-    """Anthropic cuts a sentence into blocks, wherever a citation starts or ends."""
+def _with_runs_joined(blocks: list[Any]) -> list[Any]:
+    """A sentence may be cut into blocks wherever a link, a style or a citation starts or ends."""
+    if len(blocks) > 1 and 0 < sum(isinstance(block, str) for block in blocks) < len(blocks):
+        runs = [block if isinstance(block, str) else _styled(block) for block in blocks]
+        if None not in runs:
+            return ["".join(filter(None, runs))]
     if not any(isinstance(block, dict) and block.get("citations") for block in blocks):
         return blocks
     joined: list[Any] = []
@@ -118,6 +122,14 @@ def _with_citations_joined(blocks: list[Any]) -> list[Any]:
         found = list(run)
         joined += ["".join(as_text(block.get("text")) for block in found)] if is_text else found
     return joined
+
+
+def _styled(block: Any) -> str | None:
+    """The text of a span such as `{"type": "bold", "text": …}`, with where it leads."""
+    text, link = dig(block, "text"), dig(block, "href")
+    if not isinstance(text, str) or name_key(str(block.get("type", "text"))) in _TEXT | _THOUGHT:
+        return None
+    return f"{text} ({link})" if link else text
 
 
 def _ui_calls(part: Json) -> Iterator[Json]:
@@ -164,7 +176,7 @@ def calls(value: Any) -> Iterator[Json]:
         if isinstance(part, str):
             part = {"name": part}
         yield (made := call(part))
-        output = first(part, "output", "results", "outputs", "result", "error")
+        output = first(part, "output", "results", "outputs", "result", "observation", "error")
         if output is not None:
             yield result(part, output) | {"tool": made["tool"], "call_id": made["call_id"]}
 

@@ -10,7 +10,17 @@ from typing import Any, Literal
 
 from evalkit.readers import limits
 from evalkit.readers.account import Account
-from evalkit.readers.base import MALFORMED, Doubtful, Format, Reader, Record, Unrecognised, broken
+from evalkit.readers.advice import flags_for, is_sound, refuse_mail, unknown_format
+from evalkit.readers.base import (
+    MALFORMED,
+    Doubtful,
+    Format,
+    Item,
+    Reader,
+    Record,
+    Unrecognised,
+    broken,
+)
 from evalkit.readers.checks import Read, checked
 from evalkit.readers.files import File, find, opened
 from evalkit.readers.formats.chats import ChatReader
@@ -25,7 +35,6 @@ from evalkit.readers.source import Origin, Source
 from evalkit.readers.tables import Row, Table
 from evalkit.support.errors import InputError
 from evalkit.support.quiet import quietly
-from evalkit.support.shell import command
 from evalkit.text.plain import plain, plain_text
 from evalkit.transcript import Transcript
 
@@ -120,29 +129,28 @@ def _file(
         for item in _reader(source, own, records).read(source):
             yield item, source, source.format
     except Unrecognised as error:
-        fixes = (_tried(source, advice) for advice in error.advice if advise)
-        if fix := next(filter(None, fixes), ""):
-            raise Unrecognised(error.place, f"{error.cause.rpartition('; ')[0]}; {fix}") from None
+        for advice in (each for each in error.advice if advise or "chat" in each):
+            hints = replace(source.hints, columns=source.hints.columns | advice)
+            found = _tried(Source(source.path, hints)) if hints != source.hints else []
+            if "chat" in advice and is_sound(found):
+                source.hints = hints
+                source.account.found |= advice
+                yield from _file(source, own, records)
+                return
+            if advise and (fix := flags_for(advice, found)):
+                cause = f"{error.cause.rpartition('; ')[0]}; {fix}"
+                raise Unrecognised(error.place, cause) from None
         raise
 
 
-def _tried(source: Source, advice: dict[str, str]) -> str:
-    """The flags to suggest, if the file is a conversation with them."""
-    hints = replace(source.hints, columns=source.hints.columns | advice)
+def _tried(source: Source) -> list[Item]:
+    """The first of what `source` gives, as it comes out of the check."""
     try:
         with quietly():
-            items = list(islice(_file(Source(source.path, hints), (), RecordReader()), 5))
+            items = islice(_reader(source, (), RecordReader()).read(source), 5)
+            return [item for item, *_ in checked((i, source, source.format) for i in items)]
     except InputError:
-        return ""
-    turns = [turn for item, *_ in items if isinstance(item, Transcript) for turn in item.turns]
-    speakers = list(dict.fromkeys(turn.speaker for turn in turns if turn.speaker))
-    if len({(turn.role, turn.speaker) for turn in turns}) < 2 or len(turns) < 2 * len(items):
-        return ""
-    names = {field: name.removeprefix("column ") for field, name in advice.items()}
-    flags = " ".join(command("--map", f"{field}={name}") for field, name in names.items())
-    if any(turn.role == "unknown" for turn in turns):
-        flags += f", and --agent with one of {', '.join(map(repr, speakers[:6]))}"
-    return f"it reads as a conversation with {flags}"
+        return []
 
 
 def _doubts(stream: Iterator[Read], doubtful: str, account: Account) -> Iterator[Read]:
@@ -184,6 +192,7 @@ def _reader(source: Source, own: Sequence[Reader], records: RecordReader) -> Rea
         if not any(piece.strip() for piece in source.pieces()):
             raise Unrecognised(source.name, "is empty")
         return records
+    refuse_mail(source)
     named_table = source.name.lower().removesuffix(".gz").endswith((".csv", ".tsv"))
     built_in: tuple[Reader, ...] = (SubtitleReader(), tables, ChatReader())
     for reader in built_in:
@@ -191,11 +200,7 @@ def _reader(source: Source, own: Sequence[Reader], records: RecordReader) -> Rea
             return reader
     if named_table or source.hints.columns:
         return tables  # which lists the columns that it found
-    raise Unrecognised(
-        source.name,
-        "is in no known format; for a table name its columns with --map, "
-        "and for a chat its speakers with --agent",
-    )
+    raise unknown_format(source)
 
 
 def _records(values: Iterable[Any], origin: Origin) -> Iterator[Record | InputError]:

@@ -1,10 +1,12 @@
 """What the cells of a row say about its turn: who spoke, and whether the customer saw it."""
 
 from collections.abc import Collection
+from functools import lru_cache
 from typing import Any
 
 from evalkit.readers.base import Json
 from evalkit.readers.hints import Hints, name_key
+from evalkit.readers.kinds import KIND_KEYS
 from evalkit.readers.speakers import role_of
 from evalkit.readers.surroundings import id_text
 
@@ -29,14 +31,8 @@ FLAGS = {
 """Columns of yes and no, with the role that each answer means."""
 
 _VISIBILITY = ("visibility", "sichtbarkeit", "可见性", "可见范围")
-_HIDDEN = ("internal", "intern", "private", "privat", "内部")
-_KINDS = ("type", "typ", "art", "messagetype", "nachrichtentyp", "artikeltyp", "类型", "消息类型")
-_MEDIA = {
-    **dict.fromkeys(("image", "photo", "bild", "foto", "图片"), "[image]"),
-    **dict.fromkeys(("file", "attachment", "datei", "anhang", "文件", "附件"), "[file]"),
-    **dict.fromkeys(("audio", "voice", "sprachnachricht", "语音"), "[audio]"),
-    **dict.fromkeys(("video", "视频"), "[video]"),
-}
+_MARKING = frozenset((*_VISIBILITY, *KIND_KEYS))
+_HIDDEN = ("internal", "intern", "private", "privat", "内部", "agents", "staff")
 
 
 def truth(cell: Any) -> bool | None:
@@ -54,10 +50,12 @@ def flagged_roles(row: Json, flags: Collection[str]) -> list[str]:
 
 def is_note(row: Json, text: str | None, hints: Hints) -> bool:
     """Whether a cell beside the column `text` marks the turn as internal, whoever wrote it."""
+    if not hints.roles and not _has_marks(tuple(row)):  # the hot path
+        return False
     named = {name_key(name) for name, role in hints.roles.items() if role == "note"}
     for name, cell in row.items():
         column = name_key(str(name))
-        if name == text or not (named or column in _VISIBILITY or column in _KINDS):
+        if name == text or not (named or column in _MARKING):
             continue
         value = name_key(cell) if isinstance(cell, str) else ""
         if value in named or (column in named and truth(cell)):
@@ -68,11 +66,10 @@ def is_note(row: Json, text: str | None, hints: Hints) -> bool:
     return False
 
 
-def medium(row: Json) -> str:
-    """A placeholder, if the row's type says that it is an image or a file."""
-    kinds = (name_key(str(cell)) for name, cell in row.items() if name_key(name) in _KINDS)
-    return next((_MEDIA[kind] for kind in kinds if kind in _MEDIA), "")
+@lru_cache(maxsize=256)
+def _has_marks(names: tuple[Any, ...]) -> bool:
+    return any(name_key(str(name)) in _MARKING for name in names)
 
 
 def _says_note(column: str, value: str) -> bool:
-    return column in (*_VISIBILITY, *_KINDS) and role_of(value, Hints()) == "note"
+    return column in _MARKING and role_of(value, Hints()) == "note"

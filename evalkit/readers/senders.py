@@ -6,6 +6,7 @@ from typing import Any
 from evalkit.readers.base import Json
 from evalkit.readers.columns import candidates
 from evalkit.readers.hints import Hints, name_key
+from evalkit.readers.kinds import role_by_kind
 from evalkit.readers.row_marks import FLAGS, flagged_roles, is_note
 from evalkit.readers.shapes import first, is_empty
 from evalkit.readers.speakers import is_role_word, role_of
@@ -37,6 +38,7 @@ def sender_of(message: Json, hints: Hints) -> tuple[Role, str | None]:
             return "agent", None
     flagged = flagged_roles(message, _keys(tuple(message))[2])
     role, name = _stated(message, flagged, hints)
+    role = role_by_kind(message, role)
     hidden = role in ("agent", "customer", "unknown") and (
         "note" in flagged or is_note(message, None, _NO_HINTS)
     )

@@ -65,6 +65,7 @@ _EVERYDAY = """note notiz hinweis model service contact lead member tool functio
     info debug warning error price preis total summe 日期 时间 主题 渠道 注意 价格 温馨提示"""
 _NO_SPEAKERS = frozenset(_EVERYDAY.split())
 """Words that begin a line within a message far more often than they name a speaker."""
+_EMPLOYEE = re.compile(r"(?=.*[\u4e00-\u9fff])(\w+)[:：][^\W\d]\w*")
 _CHINESE = [(title, role) for title, role in _BY_TITLE.items() if not title.isascii()]
 
 
@@ -108,6 +109,8 @@ def _stated(label: str) -> Role | None:
 def paired(labels: Iterable[str], hints: Hints) -> dict[str, Role]:
     """The roles of two labels such as `Q` and `A`, if these are all who speak."""
     keys = {label: key for label in set(labels) if (key := name_key(label)) != "system"}
+    beside = ("", "bot", "agentbot") if "contact" in keys.values() else ("",)
+    keys = {label: key for label, key in keys.items() if key not in beside}
     customer = _BY_PAIR.get(frozenset(keys.values()))
     if not customer or any(name_key(name) in keys.values() for name in hints.roles):
         return {}
@@ -183,6 +186,8 @@ def _person(person: object, hints: Hints) -> tuple[Role | None, list[str]]:
 
 def settle_roles(turns: list[Turn], origin: Origin) -> None:
     """Give a role to the speakers whom the others leave no doubt about."""
+    if not origin.hints.roles:
+        _name_the_shop(turns)
     unknown = [turn for turn in turns if turn.role == "unknown"]
     names = list(dict.fromkeys(turn.speaker for turn in unknown if turn.speaker))
     present = {turn.role for turn in turns}
@@ -196,3 +201,17 @@ def settle_roles(turns: list[Turn], origin: Origin) -> None:
     for turn in unknown:
         name = turn.speaker
         turn.role = pair.get(name, rest) if name else origin.hints.roles.get("*", "unknown")
+
+
+def _name_the_shop(turns: list[Turn]) -> None:
+    """On Chinese marketplaces a shop's people write as `旗舰店:小美`, and a buyer as one name."""
+    spoken = [turn for turn in turns if turn.role in ("agent", "customer", "unknown")]
+    names = {turn.speaker or "" for turn in spoken}
+    shops = {name: found[1] for name in names if (found := _EMPLOYEE.fullmatch(name))}
+    if len(accounts := set(shops.values())) != 1:
+        return
+    staff = shops.keys() | accounts
+    others = {turn.role for turn in spoken if turn.speaker not in staff}
+    for turn in spoken if others and "agent" not in others else ():
+        if turn.role == "unknown" and turn.speaker in staff:
+            turn.role = "agent"

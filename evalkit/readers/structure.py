@@ -38,6 +38,9 @@ _ASIDE_NAME = re.compile(
     r"|template|example|rejected"
     r"|notiz|zusammenf|erwart|muster|摘要|总结|备注|标准|参考|期望|预期"
 )
+_PROFILE = re.compile(
+    r"(?i)(?:(?:user|sender|author)_?(?:profile|info)|profile)\.(?:role|type|\w*name)"
+)
 _LINK_NAME = re.compile(r"(?i)reply|respon|parent|previous|antwort|bezug|回复|父")
 
 
@@ -149,6 +152,11 @@ def speaker_column(
     return max(reversed(scores), key=scores.__getitem__, default=None)
 
 
+def profile_columns(rows: Rows) -> tuple[str, ...]:
+    """Where the speaker is only an id, these may tell the role."""
+    return tuple(name for name, _ in _columns(rows, ()) if _PROFILE.fullmatch(name))
+
+
 def recipient_column(names: Collection[str]) -> str | None:
     return next(filter(_TO_NAME.search, names), None)
 
@@ -164,7 +172,7 @@ def side_columns(rows: Rows, hints: Hints) -> dict[str, Role]:
     Beside one such column, a plain `message` is the other side's.
     """
     sizes = prose_by_column(rows)
-    spoken = [name for name in speech_columns(rows) if not is_aside(name)]
+    spoken = [n for n in speech_columns(rows) if not is_aside(n) and n[-4:].lower() != "name"]
     found: dict[Role, str] = {}
     for name in sorted(spoken, key=lambda name: -sizes[name]):
         if role := side_in(name, hints):

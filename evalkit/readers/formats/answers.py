@@ -5,11 +5,11 @@ from typing import Any
 
 from evalkit.readers.base import Json
 from evalkit.readers.columns import candidates, column_key, named
+from evalkit.readers.envelopes import words_of
 from evalkit.readers.exchanges import answered, asked, system_of
 from evalkit.readers.hints import Hints
-from evalkit.readers.shapes import dig, filled, first, is_empty, listed
+from evalkit.readers.shapes import dig, filled, first, is_empty, listed, objects
 from evalkit.readers.speakers import is_role_word, role_of
-from evalkit.readers.structure import flat
 from evalkit.readers.surroundings import structured
 from evalkit.text.plain import as_text
 
@@ -37,6 +37,8 @@ def answer_keys(names: tuple[str, ...], hints: Hints) -> tuple[tuple[str, ...], 
 def is_plain_answer(record: Json, hints: Hints) -> bool:
     """`input` and `output` hold text in a test case, but messages in a model's log."""
     sides = [first(record, *keys) for keys in answer_keys(tuple(record), hints)]
+    if isinstance(sides[0], dict) and not (asked(sides[0]) or answered(sides[1])):
+        sides = list(words_of(*sides))
     return all(isinstance(side, str) and not _holds_messages(side) for side in sides)
 
 
@@ -67,7 +69,7 @@ def single_answer(
     used = {question, answer, *questions[:1], *answers[:1]} | {answer.split(".")[0]}
     if rounds := _rounds(dig(record, question), dig(record, answer)):
         return rounds, used
-    text = as_text(_words(dig(record, question)))
+    text, said = map(as_text, words_of(dig(record, question), dig(record, answer)))
     if question == "input" and record.get("instruction"):  # Alpaca
         text = f"{record['instruction']}\n\n{text}"
         used.add("instruction")
@@ -76,22 +78,23 @@ def single_answer(
         messages += history
     elif text:
         messages.append({"role": "user", "content": text})
-    called, calls = _calls(record)
+    called, calls = calls_in(record)
     if reply := answered(dig(record, answer)):
         messages += reply
     elif all(first(call, "function.name") for call in listed(dig(record, answer)) or [None]):
         messages.append({"role": "assistant", "tool_calls": dig(record, answer)})
     elif answer or calls:
-        said = as_text(dig(record, answer))
         messages.append({"role": "assistant", "content": said} | filled(tools_called=calls))
     return messages, used | {called, "system_prompt"}
 
 
-def _calls(record: Json) -> tuple[str, Any]:
+def calls_in(record: Json) -> tuple[str, Any]:
     """The key of the calls that led to the answer, and those calls."""
     for key, value in record.items():
         if (name := column_key(key)) == "toolscalled":
             return key, structured(value)
+        if name == "agentthoughts":  # Dify
+            return key, [step for step in objects(value) if step.get("tool")]
         if name in ("toolcalls", "intermediatesteps"):
             # LangChain keeps each step as a pair of the call and its result.
             steps = listed(structured(value))
@@ -113,9 +116,3 @@ def _rounds(questions: Any, answers: Any) -> list[Any]:
         for role, text in zip(("user", "assistant"), texts, strict=True)
         if text
     ]
-
-
-def _words(question: Any) -> Any:
-    """The one text in an object such as `{"query": {"text": …}}`; any other value as it is."""
-    cells = [*flat(question).values()] if isinstance(question, dict) else []
-    return cells[0] if len(cells) == 1 and isinstance(cells[0], str) else question

@@ -52,6 +52,10 @@ _ALONE = re.compile(rf"{_LEAD}{_MARK}{_NAME}{_MARK}(?:\s{{1,3}}(?:[-–]\s)?{_AF
 _ACCOUNT = re.compile(
     rf"(?P<name>\w{{1,30}}[:：]\w{{1,20}})[ (（]+(?P<after>{_DATED})(?:[)）][:：]|$)"
 )
+STAMPED = re.compile(
+    rf"[\[(（【]\s?(?:{_TIME}|{_ELAPSED})\s?[\])）】]\s?[^\W\d][\w .]{{0,40}}[:：]"
+)
+"""A clock in brackets and a label, which start a turn also within a line."""
 _BANNER = re.compile(r"={5,} (?P<name>Human|Ai|System|Tool) Message ={5,}\s*$")
 _EVENT = re.compile(
     rf"\u200e?(?:[\[(]\s?(?P<before>{_TIME})\s?[\])]|(?P<after>{_DATED}) -)\s+(?P<text>\S.*)"

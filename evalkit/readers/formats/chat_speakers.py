@@ -151,6 +151,16 @@ def speakers_among(
     return speakers
 
 
+def introduced(lines: list[str], speakers: dict[str, Role | None]) -> dict[str, Role | None]:
+    """The roles that lines such as `Agent Ben Ott` give to speakers who have only a name."""
+    roles: dict[str, Role | None] = {}
+    for line in lines if None in speakers.values() else ():
+        title, _, name = line[:80].strip().partition(" ")
+        if title.isalpha() and speakers.get(name_key(name), "") is None and _is_side(title):
+            roles[name_key(name)] = role_of(title, Hints())
+    return roles
+
+
 def _answering(labels: list[Label], speakers: dict[str, Role | None]) -> set[str]:
     """Labels such as `Repair and Service team`, under which someone answers the customer."""
     if "customer" not in speakers.values():

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from evalkit.readers.base import Format, Item, Json, attempt
-from evalkit.readers.formats.chat_lines import Label, event_of, label_of
+from evalkit.readers.formats.chat_lines import STAMPED, Label, event_of, label_of
 from evalkit.readers.formats.chat_speakers import (
+    introduced,
     is_speaker,
     labels_of,
     speakers_among,
@@ -14,6 +15,7 @@ from evalkit.readers.formats.chat_speakers import (
 )
 from evalkit.readers.hints import Hints, name_key
 from evalkit.readers.messages import to_turns
+from evalkit.readers.parsing.markup import html_text
 from evalkit.readers.parsing.times import day_comes_first, is_recording, when
 from evalkit.readers.source import Origin, Source
 from evalkit.readers.speakers import is_field, is_role_word, looks_like_name, named_in, role_of
@@ -21,6 +23,7 @@ from evalkit.text.plain import uncoloured
 from evalkit.transcript import Transcript
 
 _RULE = re.compile(r"\s*([-=*_#~—])(\s?\1){2,}\s*$")
+_TITLED_RULE = re.compile(r"[-=]{5,80}+ ?([^-=].{0,60}?) ?[-=]{5,80}\s*")
 _NEW_CHAT = re.compile(
     r"[\s#*=\[【-]*(?:(?:conversation|chat|call|dialog(?:ue)?|ticket|transcript|case|gespräch|anruf"
     r"|fall|skript)(?![a-z])|对话|会话|工单)\s?(?:id|nr\.?|no\.?|编号)?[\s:：#]{0,3}(?P<id>[\w-]*\d[\w-]*)"
@@ -73,6 +76,7 @@ def is_chat(text: str, hints: Hints, *, expected: bool = False) -> bool:
     speakers = speakers_among(labels, hints)
     spoken = sum(is_speaker(label, speakers) for label in labels)
     take_turns = spoken >= 2 * len(speakers) and 4 * spoken > 3 * len(lines)
+    take_turns |= sum(bool(la and la.time and is_speaker(la, speakers)) for la in labels) > 2
     return len(speakers) > 1 and (expected or take_turns or "agent" in speakers.values())
 
 
@@ -83,6 +87,7 @@ def chat_messages(text: str, origin: Origin) -> tuple[list[Json], Json]:
     lines = _one_speaker_a_line(lines, origin.hints)
     labels = labels_of(lines)
     speakers = speakers_among(labels, origin.hints, origin)
+    speakers |= introduced(lines, speakers)
     day_first = day_comes_first(label.time for label in labels if label)
     recording = is_recording(label.time for label in labels if label)
     stamped = any(
@@ -163,12 +168,17 @@ def _transcript(name: str, lines: list[str], origin: Origin) -> Transcript:
 
 def _lines(text: str, hints: Hints) -> list[str]:
     """A chat that an export put on one line is broken up before each known speaker."""
+    text = html_text(text) if text.startswith(("<p>", "<p ", "<div")) else text
     text = re.sub(r"\r\n?|<br\s*/?>|_x000D_\n?", "\n", uncoloured(text)).strip()
     if text.startswith("<|"):
         text = _TOKEN.sub(lambda token: f"\n{token[1]}: " if token[1] else "", text).strip()
     if "\n" in text:
         return text.split("\n")
     text = text.replace("\\n", "\n")
+    if "\n" not in text and len(starts := [m.start() for m in STAMPED.finditer(text)]) > 1:
+        cuts = [0, *starts, len(text)]
+        if not (label := label_of(text[: starts[0]])) or not speaking_role(label.name, hints):
+            return [text[a:b].rstrip(" |;；") for a, b in pairwise(cuts) if b]
     found = re.finditer(r"(?<![^\W_])([^\W\d_]{1,30})\s?[:：]", text) if "\n" not in text else ()
     starts = [m.start() for m in found if speaking_role(m[1], hints) in ("customer", "agent")]
     if len(starts) < 2 or text[: starts[0]].strip("# "):
@@ -192,6 +202,9 @@ def _split(lines: list[str], hints: Hints) -> list[tuple[int, list[str]]]:
         shape = re.sub(r"\d+", "", lines[0])
         headings = [i for i, line in enumerate(lines) if re.sub(r"\d+", "", line) == shape]
         headings *= sum(map(str.isalpha, shape)) > 5 and not shape.startswith("```")
+    if len(headings) < 2:  # each chat may stand under a rule with its customer's name
+        titles = ((i, _TITLED_RULE.fullmatch(line)) for i, line in enumerate(lines))
+        headings = [i for i, title in titles if title and name_key(title[1]) in speakers]
     rules = [i for i, line in enumerate(lines) if _RULE.match(line)]
     for cuts in (headings, rules) if len(headings) > 1 else (rules,):
         voices = {

@@ -5,17 +5,20 @@ from typing import Any, TypeGuard, get_args
 
 from evalkit.readers.base import Format, Json
 from evalkit.readers.cleaning import clean
-from evalkit.readers.columns import candidates, column_key, names_a_conversation
+from evalkit.readers.columns import candidates, column_key
 from evalkit.readers.exchanges import answered, asked, system_of
 from evalkit.readers.formats.answers import answer_keys, is_plain_answer, single_answer
 from evalkit.readers.formats.chats import chat_messages, is_chat
 from evalkit.readers.formats.message_lists import as_messages, items_of, with_speakers
 from evalkit.readers.formats.pieces import Piece, more_pages
+from evalkit.readers.formats.rounds import is_exchange
+from evalkit.readers.formats.wrappers import conversation_key
 from evalkit.readers.hints import Hints
+from evalkit.readers.kinds import role_by_kind
 from evalkit.readers.message_shapes import is_message
 from evalkit.readers.messages import message_turns, to_turns
 from evalkit.readers.parsing.markup import html_text, is_html
-from evalkit.readers.shapes import dig, first, listed
+from evalkit.readers.shapes import dig, first, listed, objects
 from evalkit.readers.source import Origin
 from evalkit.readers.speakers import is_role_word, named_in
 from evalkit.readers.surroundings import id_text, structured, surroundings
@@ -79,11 +82,12 @@ def read_conversation(
             return
     if origin.format == Format.MESSAGES and (more := more_pages(record)) is not None:
         pages: dict[str, list[Any]] = {}
+        key = conversation_key(objects(messages[:300]), origin.hints) or ""
         for message in messages:
-            name = next(
-                filter(names_a_conversation, message if isinstance(message, dict) else ()), ""
-            )
-            pages.setdefault(id_text(dig(message, name)) or fields["id"], []).append(message)
+            pages.setdefault(id_text(dig(message, key)) or fields["id"], []).append(message)
+        loose = objects(pages.get("")) if len(pages) > 1 else []
+        if loose and all(role_by_kind(m, m.get("role", "unknown")) == "system" for m in loose):
+            origin.account.left_out["an event outside the threads"] += len(pages.pop(""))
         for name, page in pages.items():
             yield Piece("page", name, page, fields, more if len(pages) == 1 else None)
         return
@@ -181,7 +185,7 @@ def chat_key(record: Json, hints: Hints) -> str | None:
             return key
         # Under `conversations`, questions with answers are separate cases, unless they have one id.
         one = key != "conversations" or candidates("id", names, hints)
-        if one and isinstance(value, list) and value and _is_exchange(value[0], hints):
+        if one and isinstance(value, list) and value and is_exchange(value[0], hints):
             return key
     for key in (*keys, *candidates("text", names, hints)[:1]):
         if isinstance(value := dig(record, key), str) and is_chat(
@@ -228,13 +232,6 @@ def _is_response(value: Json) -> bool:
 
 def _is_lines(chat: Any) -> TypeGuard[list[str]]:
     return isinstance(chat, list) and all(isinstance(line, str) for line in chat)
-
-
-def _is_exchange(value: Any, hints: Hints) -> bool:
-    """One round of a chat, such as `{"human": …, "assistant": …}`."""
-    if not isinstance(value, dict) or is_message(value):
-        return False
-    return all(answer_keys(tuple(value), hints)) and is_plain_answer(value, hints)
 
 
 def _gist(message: Any) -> list[tuple[str, str]]:

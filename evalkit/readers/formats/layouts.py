@@ -163,7 +163,10 @@ def _by_layout(table: Table, start: list[Row], origin: Origin) -> Iterator[Item]
     mapped = {"question", "answer", "chat"} & hints.columns.keys()
     by_turn = layout.is_turn and not mapped
     sides = (questions[0], answers[0]) if questions and answers else None
-    by_name = layout.roles and "text" not in dict(layout.found)
+    guessed = dict(layout.found)
+    # Beside a whole chat, a column of roles says something else, such as who ended it.
+    beside_chats = "role" in guessed and 2 * len(chats) > len(sample)
+    by_name = layout.roles and "text" not in guessed and not beside_chats
     if by_turn and (by_name or not (chats or sides or _chat_column(sample, hints))):
         yield from _by_turn(rows, layout, origin)
     elif chats and not {"question", "answer"} & mapped:

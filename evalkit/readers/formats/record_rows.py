@@ -6,7 +6,10 @@ from typing import Any
 
 from evalkit.readers import structure
 from evalkit.readers.base import Item, Json, Record
-from evalkit.readers.formats.answers import answer_keys
+from evalkit.readers.envelopes import words_of
+from evalkit.readers.exchanges import asked
+from evalkit.readers.formats.answers import answer_keys, is_plain_answer
+from evalkit.readers.formats.conversations import chat_key
 from evalkit.readers.formats.row_layout import (
     Layout,
     advice,
@@ -16,6 +19,7 @@ from evalkit.readers.formats.row_layout import (
     sides_of,
 )
 from evalkit.readers.formats.turn_rows import TurnRows
+from evalkit.readers.kinds import coded_role, medium
 from evalkit.readers.message_shapes import is_message
 from evalkit.readers.shapes import dig, first, objects
 from evalkit.readers.source import Origin
@@ -58,15 +62,21 @@ class RecordRows:
     def takes_exchange(self, record: Record) -> bool:
         """Keep `record` if it is a question and its answer, among others with its session's id."""
         value, hints = record.value, self.origin.hints
-        if len(self._sample) < 2 or any(map(objects, value.values())):
+        if len(self._sample) < 2:
             return False
         questions, answers = answer_keys(tuple(value), hints)
         if not (questions and answers):
             return False
         sides = (questions[0], answers[0])
+        if isinstance(value.get(sides[0]), dict) and is_plain_answer(value, hints):
+            value = value | dict(zip(sides, words_of(*map(value.get, sides)), strict=True))
         texts = (value.get(key) or "" for key in sides)
         if not all(isinstance(text, str) and not text.startswith(("[", "{")) for text in texts):
             return False
+        if any(map(objects, value.values())) and (
+            chat_key(value, hints) or any(map(asked, filter(objects, value.values())))
+        ):
+            return False  # it has its own history
         layout = self._layout(value)
         if sides not in self._joined:
             ids = [str(row[layout.id]) for row in self._sample if layout.id in row]
@@ -87,9 +97,13 @@ class RecordRows:
         origin.hints, self._layouts = origin.naming(found).hints, {}
         return True
 
-    def takes_event(self, value: Json) -> bool:
-        """A log of messages has other events between them, which state their type."""
-        kind = first(value, "type", "event")
+    def takes_event(self, record: Record) -> bool:
+        """A log of messages has files and other events between them, which state their type."""
+        value = record.value
+        shown = self._taken and medium(value)
+        if shown and self.takes(record._replace(value=value | {"text": shown})):
+            return True
+        kind = first(value, "type", "msgtype", "event")
         if not isinstance(kind, str) or not (
             self._taken or any(is_message(row) or self._layout(row).is_turn for row in self._sample)
         ):
@@ -113,7 +127,9 @@ class RecordRows:
 
 
 def _lifted(value: Json) -> Json:
-    """A log's line with the message that is its `payload` in the envelope's place."""
+    """A log's line with the message that is its `payload` lifted out, or its role decoded."""
+    if "role" not in value and (role := coded_role(value)):
+        return value | {"role": role}
     inner = value.get("payload")
     if not isinstance(inner, dict) or not is_message(inner):
         return value

@@ -24,9 +24,12 @@ from evalkit.readers.formats.message_lists import (
 )
 from evalkit.readers.formats.pieces import Piece, Pieces
 from evalkit.readers.formats.record_rows import SAMPLE, RecordRows
+from evalkit.readers.formats.rounds import holds_rounds
 from evalkit.readers.formats.zendesk import Zendesk, is_zendesk
 from evalkit.readers.message_shapes import is_message
 from evalkit.readers.parsing.json_values import is_json, json_values
+from evalkit.readers.parsing.web_tables import is_web_table
+from evalkit.readers.parsing.xml_values import is_xml, xml_value
 from evalkit.readers.shapes import dig, objects
 from evalkit.readers.source import Origin, Source
 from evalkit.readers.traces.sessions import Traces
@@ -51,9 +54,11 @@ class RecordReader:
         self._rows = RecordRows(Origin(""))
 
     def recognises(self, source: Source) -> bool:
-        return is_json(source)
+        return is_json(source) or (is_xml(source) and not is_web_table(source))
 
     def read(self, source: Source) -> Iterator[Item]:
+        if is_xml(source):
+            return self.convert([Record(source.name, xml_value(source), source)], source)
         return self.convert(json_values(source), source)
 
     def convert(self, records: Iterable[Record | InputError], origin: Origin) -> Iterator[Item]:
@@ -160,7 +165,9 @@ class RecordReader:
         elif chats := wrappers.by_their_ids(value, self._holds):
             for name, chat in chats.items():
                 yield from self._guarded(Record(f"{place}, {name}", chat, origin))
-        elif (key := message_list_key(value, hints)) and not self._holds_several(value[key]):
+        elif (key := message_list_key(value, hints)) and (
+            holds_rounds(value, key, hints) or not self._holds_several(value[key])
+        ):
             origin.account.found["chat"] = key
             yield from conversations.read_conversation(value, origin, key)
         elif not self._rows.takes(record):
@@ -180,7 +187,7 @@ class RecordReader:
             yield from conversations.read_conversation(value, origin, chat)
         elif self._rows.finds_sides():
             yield from self._general(record)
-        elif not wrappers.is_empty_page(value) and not self._rows.takes_event(value):
+        elif not wrappers.is_empty_page(value) and not self._rows.takes_event(record):
             yield _stranger(record)
 
     def _holds_several(self, items: Any) -> bool:

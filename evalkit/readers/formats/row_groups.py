@@ -44,6 +44,8 @@ class RowGroups:
         self._all_named = self._bare = True
         self._by_customer = False
         self._sides: set[str] = set()
+        self.threaded = False
+        """As in Slack: a message that names no thread is the channel's own."""
 
     def add(self, row: Row) -> None:
         if self._start is None:
@@ -86,6 +88,7 @@ class RowGroups:
         column = next((row.id[0] for row in rows if row.id[0]), None)
         ids = [id_text(row.id[1]) for row in rows]
         said = names_a_conversation(column or "")
+        self.threaded = column == "thread_ts"
         gaps = not all(ids) and (said or self._table)
         repeats = any(ids) and (gaps or len(set(ids)) < 0.8 * len(ids))
         if rows and not repeats and "id" not in self._origin.hints.columns:
@@ -122,7 +125,7 @@ class RowGroups:
         if column == PARAGRAPH:
             name = f"{self._origin.stem or 'conversation'}-{name}"
         # Merged cells, and people, write the id on a conversation's first row only.
-        self._id = name or self._id
+        self._id = name if self.threaded else name or self._id
         self._all_named &= bool(name) or self._table
         if column and self._bare:
             self._bare = column_key(column) in ("id", "uuid", "编号", *ROW_NUMBERS)

@@ -14,6 +14,7 @@ from evalkit.readers.columns import (
     names_a_conversation,
 )
 from evalkit.readers.hints import Hints, name_key
+from evalkit.readers.kinds import PLAIN, kinds_of
 from evalkit.readers.message_shapes import is_message, says_something, unwrapped
 from evalkit.readers.row_marks import FLAGS
 from evalkit.readers.shapes import dig, is_empty
@@ -44,6 +45,8 @@ class Layout(NamedTuple):
     pair: tuple[tuple[str, Role], ...] = ()
     """The roles of two labels that tell them only together."""
     recipient: str | None = None
+    typed: bool = False
+    """Whether a column `Type` is the message's, as a value such as `text` shows."""
 
     @property
     def is_turn(self) -> bool:
@@ -69,6 +72,8 @@ def layout_of(sample: Sequence[Json], hints: Hints, row: Json | None = None) -> 
         fields.setdefault("speaker", called)
     if not roles and (who := next((n for n in names if name_key(n) in _MAYBE_SPEAKERS), None)):
         fields.setdefault("speaker", who)
+    if not roles and "speaker" in fields:
+        roles = structure.profile_columns([structure.flat(row)])
     ids = candidates("id", names, hints)
     # Beside a role and a text, these name the conversation and do not hold it.
     others = (*candidates("chat", names, hints), *candidates("task", names, hints))
@@ -90,6 +95,7 @@ def layout_of(sample: Sequence[Json], hints: Hints, row: Json | None = None) -> 
         found=tuple(found.items()),
         pair=tuple(paired(filter(None, labels), hints).items()),
         recipient=structure.recipient_column(names) if "speaker" in fields else None,
+        typed=any(kind in PLAIN for each in sample for kind in kinds_of(each)),
     )
 
 
@@ -158,7 +164,8 @@ def are_exchanges(
     layout: Layout, sample: Sequence[Json], sides: tuple[str, str], hints: Hints
 ) -> bool:
     """Whether the rows are the steps of longer conversations, and no test cases of their own."""
-    own = any(candidates(field, tuple(sample[0]), hints) for field in ("expected", "context"))
+    names = tuple(name for name in sample[0] if name != "retriever_resources")  # a log's, in Dify
+    own = any(candidates(field, names, hints) for field in ("expected", "context"))
     return are_halves(sample, sides) or (names_a_conversation(layout.id or "") and not own)
 
 

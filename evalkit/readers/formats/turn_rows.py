@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from itertools import count, groupby, pairwise
+from itertools import count
 from typing import Any
 
 from evalkit.readers.base import MALFORMED, Format, Item, Json, attempt, broken
 from evalkit.readers.columns import candidates, column
+from evalkit.readers.formats.answers import calls_in
 from evalkit.readers.formats.row_groups import Row, RowGroups
 from evalkit.readers.formats.row_layout import OF_TOOLS, Layout
+from evalkit.readers.formats.row_order import in_order
 from evalkit.readers.hints import Hints, name_key
+from evalkit.readers.kinds import is_data, kinds_of, medium, role_by_kind, silent_event
 from evalkit.readers.message_shapes import MESSAGE_KEYS
 from evalkit.readers.messages import finished, message_turns
 from evalkit.readers.parsing.markup import cell_text
@@ -21,16 +24,17 @@ from evalkit.readers.parsing.times import (
     timestamp,
     when,
 )
-from evalkit.readers.row_marks import FLAGS, flagged_roles, is_note, medium, truth
-from evalkit.readers.shapes import dig, first, is_empty
+from evalkit.readers.quoted_mail import as_stripped
+from evalkit.readers.row_marks import FLAGS, flagged_roles, is_note, truth
+from evalkit.readers.shapes import dig, filled, first, is_empty
 from evalkit.readers.source import Origin
 from evalkit.readers.speakers import is_role_word, named_in, role_of
 from evalkit.readers.structure import side_of
-from evalkit.readers.surroundings import id_text, surroundings
+from evalkit.readers.surroundings import document_text, id_text, surroundings
 from evalkit.support.errors import InputError
 from evalkit.text.agent_keys import agent_keys
 from evalkit.text.plain import as_text
-from evalkit.transcript import Transcript, Turn
+from evalkit.transcript import SPOKEN, Transcript, Turn
 
 _MESSAGE_ID = re.compile(r"(?i)(message|msg|comment|event|nachrichten|消息)?[ _-]?(uu)?id")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
@@ -49,6 +53,14 @@ class TurnRows:
 
     def add(self, place: str, row: Json, layout: Layout, fault: str = "") -> None:
         message = self._message(row, layout)
+        table = self._table and not layout.typed
+        if layout.is_turn and not fault and kinds_of(row, table=table):
+            if event := silent_event(row, text := message.get("text"), table=table):
+                self._origin.account.left_out[event] += 1
+                return
+            role = role_by_kind(row, message["role"], table=table)
+            data = role in SPOKEN and is_data(row, text, table=table)
+            message["role"] = "system" if data else role
         used = {layout.id, layout.day, *layout.roles, *layout.fields.values(), *message}
         rest = {key: value for key, value in row.items() if key not in used}
         if self._day_first is None:
@@ -74,7 +86,8 @@ class TurnRows:
         """A row that has the customer's words in one column and the agent's in another."""
         self._format = Format.EXCHANGES
         said = {r: row.get(name) for r, name in zip(("customer", "agent"), sides, strict=True)}
-        rest = {name: value for name, value in row.items() if name not in sides}
+        called, calls = calls_in(row)
+        rest = {name: value for name, value in row.items() if name not in (*sides, called)}
         order, time = layout.fields.get("order"), layout.fields.get("time")
         fields = {"order": order or "order", "text": "text"}
         if time and any(map(is_empty, said.values())):
@@ -82,13 +95,18 @@ class TurnRows:
         if time and not order:  # one time for both turns orders the rows, but gives no wait
             rest["order"] = timestamp(row.get(time), self._origin.hints.day_first)
         for role, text in said.items():
-            if fault or not is_empty(text):
+            made = filled(tools_called=calls) if role == "agent" else {}
+            if fault or made or not is_empty(text):
                 turn = Layout(layout.id, ("role",), (), layout.day, fields)
-                self.add(place, rest | {"role": role, "text": text}, turn, fault)
+                self.add(place, rest | made | {"role": role, "text": text}, turn, fault)
 
     def transcripts(self) -> Iterator[Item]:
         self._origin.format = self._format
         for name, rows in self._groups:
+            events = not name and all(row.message.get("role") == "system" for row in rows)
+            if events and self._groups.threaded:
+                self._origin.account.left_out["an event outside the threads"] += len(rows)
+                continue
             if not name and self._table:
                 fix = "if it holds several, name the column of their ids with --map id=COLUMN"
                 self._origin.warn("ids", f"no ids part its rows, so it is one conversation; {fix}")
@@ -113,7 +131,9 @@ class TurnRows:
         typed = self._table or layout.fields.get("text") == "body"  # a model's HTML is its answer
         if typed and isinstance(text := message.get("text"), str):
             message["text"] = cell_text(text) or medium(row)
-        if (failed := truth(message.get("is_error"))) is not None:
+        if len(row) > 3 and isinstance(text := message.get("text"), str):
+            message["text"] = as_stripped(row, text)
+        if "is_error" in message and (failed := truth(message["is_error"])) is not None:
             message["is_error"] = failed
         labels = [as_text(dig(row, name)).strip() for name in layout.roles]
         labels += (flagged := flagged_roles(row, layout.flags))
@@ -123,8 +143,9 @@ class TurnRows:
             labels.insert(0, "note")
         if layout.is_turn or any(labels):
             hints = self._origin.hints
-            speaker = message.get("speaker")
-            labels.append(as_text(speaker).strip() if not isinstance(speaker, dict) else "")
+            if isinstance(speaker := message.get("speaker"), dict):
+                speaker = message["speaker"] = as_text(first(speaker, "name", "id")) or None
+            labels.append(as_text(speaker).strip())
             pair = dict(layout.pair)
             stated = (
                 (label, pair.get(label) or side_of(label, hints)) for label in labels if label
@@ -162,7 +183,7 @@ class TurnRows:
                 return broken(row.place, error)
             order = row.message.get("order")
             timed.append((order if isinstance(order, float) else clock(order), turns))
-        return attempt(rows[0].place, self._assemble, name, _in_order(timed), rows)
+        return attempt(rows[0].place, self._assemble, name, in_order(timed), rows)
 
     def _once(self, rows: list[Row]) -> list[Row]:
         """Exports that overlap repeat a message, which its own id shows."""
@@ -182,6 +203,11 @@ class TurnRows:
                 if not is_empty(value):
                     seen.setdefault(key, {})[as_text(value)] = value
         rest = {k: [*v.values()] if len(v) > 1 else next(iter(v.values())) for k, v in seen.items()}
+        for key in candidates("context", tuple(seen), self._origin.hints)[:1]:
+            if all(isinstance(found, list) for found in seen[key].values()):  # of each answer
+                documents = (document_text(d) for found in seen.pop(key).values() for d in found)
+                del rest[key]
+                rest["context"], seen["context"] = list(dict.fromkeys(documents)), {}
         if not self._table:  # a log keeps much about each message that says nothing of the whole
             rest = {key: value for key, value in rest.items() if _is_general(key, seen[key])}
         ids = candidates("id", tuple(rest), Hints())
@@ -247,25 +273,3 @@ def _is_structure(key: str, value: Any, layout: Layout) -> bool:
         if "speaker" in layout.fields
         else ("tool_calls", "refusal", "name")
     )
-
-
-def _in_order(rows: list[tuple[float | None, list[Turn]]]) -> list[Turn]:
-    """By the column that numbers the turns, else by time, else as they stand."""
-    rows = [(number, turns) for number, turns in rows if turns]
-    keys = [number for number, _ in rows]
-    if by_time := None in keys or _starts_again(rows):
-        keys = [turns[0].seconds if turns[0].time else None for _, turns in rows]
-    known = [key for key in keys if key is not None]
-    order = list(range(len(rows)))
-    if len(known) == len(rows) and len(set(known)) > 1:
-        if by_time and all(earlier >= later for earlier, later in pairwise(known)):
-            order.reverse()  # newest first, where equal times are reversed too
-        order.sort(key=known.__getitem__)
-    return [turn for index in order for turn in rows[index][1]]
-
-
-def _starts_again(rows: list[tuple[float | None, list[Turn]]]) -> bool:
-    """Sorting by numbers that begin anew, as in a reopened ticket, would shuffle the turns."""
-    runs = groupby(rows, lambda row: row[0])
-    marks = [(number, role) for number, run in runs for role in {turns[0].role for _, turns in run}]
-    return len(set(marks)) < len(marks)

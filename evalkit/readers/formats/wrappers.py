@@ -22,7 +22,7 @@ _DEPTH = 5
 
 def wrapping_keys(value: Json, holds: Holds, depth: int = _DEPTH) -> list[str]:
     """The keys under which conversations stand, however deep."""
-    keys = [key for key, inner in value.items() if _wraps(inner, holds, depth)]
+    keys = [key for key in value if _wraps(opened(value, key), holds, depth)]
     return [key for key in keys if key in _ANSWERS][:1] or keys
 
 
@@ -103,10 +103,16 @@ def of_several_chats(items: list[Any], hints: Hints) -> bool:
     """Whether `items` are messages that name their conversations, and not all the same one."""
     if not items or not isinstance(items[0], dict) or len(items[0]) < 3:
         return False
-    key = hints.columns.get("id") or next(filter(names_a_conversation, map(str, items[0])), None)
-    key = key or _customers_key(objects(items[:300]), hints)
+    key = conversation_key(objects(items[:300]), hints)
     names = {str(name) for item in objects(items) if key and (name := first(item, key))}
     return len(names) > 1 and is_message_list(items, hints)
+
+
+def conversation_key(rows: list[Json], hints: Hints) -> str | None:
+    """The key by which messages name their conversation. An event among them may lack it."""
+    names = dict.fromkeys(str(name) for row in rows[:10] for name in row)
+    key = hints.columns.get("id") or next(filter(names_a_conversation, names), None)
+    return key or (_customers_key(rows, hints) if rows else None)
 
 
 def _customers_key(rows: list[Json], hints: Hints) -> str | None:
