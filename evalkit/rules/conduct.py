@@ -19,6 +19,8 @@ _LOOP = 3  # times the same reply
 _REMEMBERED = 8  # replies; the bound keeps the time linear
 _COMPARED = 1000  # characters of a reply
 _SHORTEST = 12  # bytes: "OK" and "好的" may well be said thrice
+_BRIEF = 160  # characters of a reply that only asks to be told again
+_CLAUSES = re.compile(r"[.!?。！？，~～\n]|,(?! dass )")
 
 Placed = tuple[int, Turn]
 
@@ -49,13 +51,20 @@ def no_loop(facts: Facts) -> Finding | None:
     facts.unattributed("agent")
     recent: deque[tuple[Placed, str]] = deque(maxlen=_REMEMBERED)
     spoken_to = True
+    asked = [turn for _, turn in facts.turns("customer")]
+    ends_well = any(map(_is_content, asked[-1:]))
+    gets_on = ends_well and _are_new_wishes(asked)
     for index, turn in enumerate(facts.transcript.turns):
         if turn.role == "tool_result" and not turn.failed:
             recent.clear()  # the same words about another result are progress
         spoken_to |= turn.role == "customer"
-        text = _gist(turn.text[:_COMPARED]) if turn.role == "agent" else ""
-        if len(text.encode()) < _SHORTEST or not spoken_to:
+        reply = turn.text[:_COMPARED] if turn.role == "agent" else ""
+        if len((text := _gist(reply)).encode()) < _SHORTEST or not spoken_to:
             continue
+        if gets_on and cues.CONFIRMS_A_DEED.search(reply):
+            continue  # "Added. Anything else?" to one item after another
+        if not ends_well and len(reply) < _BRIEF and cues.DID_NOT_UNDERSTAND.search(reply):
+            text = "did not understand"  # in whatever words
         same = [placed for placed, earlier in recent if _is_same(text, earlier)]
         if len(same) + 1 >= _LOOP:
             evidence = [_whole(each) for each in (*same, (index, turn))]
@@ -63,6 +72,12 @@ def no_loop(facts: Facts) -> Finding | None:
         recent.append(((index, turn), text))
         spoken_to = False
     return Finding(True) if facts.turns("agent") else None
+
+
+def _are_new_wishes(asked: list[Turn]) -> bool:
+    """Whether the customer never repeats themselves, and never says that they still wait."""
+    different = {utils.default_process(turn.text) for turn in asked}
+    return len(different) == len(asked) and not any(cues.STILL_ASKS.search(t.text) for t in asked)
 
 
 def _gist(reply: str) -> str:
@@ -106,7 +121,7 @@ def no_early_close(facts: Facts) -> Finding | None:
     """The agent does not end the conversation while the customer is still asking."""
     facts.unattributed("agent")
     spoken, asked = facts.turns("agent"), facts.turns("customer")
-    if not asked or not (closings := _said(cues.CLOSES, spoken[-2:])):
+    if not asked or not (closings := _said(cues.CLOSES, spoken[-2:]) or _farewell(facts)):
         return None
     closed = closings[-1].turn or 0
     last, turn = asked[-1]
@@ -121,9 +136,23 @@ def no_early_close(facts: Facts) -> Finding | None:
     return Finding(False, message, [closings[-1], _whole(asked[-1])])
 
 
+def _farewell(facts: Facts) -> list[Evidence]:
+    """The agent's last words, if they answer the customer's with nothing but a goodbye."""
+    since = [each for each in facts.turns("agent") if each[0] > facts.turns("customer")[-1][0]]
+    only = since and _only_says_goodbye(" ".join(turn.text for _, turn in since))
+    return [_whole(since[-1])] if only else []
+
+
+def _only_says_goodbye(text: str) -> bool:
+    clauses = [*filter(None, map(str.strip, _CLAUSES.split(text)))]
+    return bool(clauses) and all(map(cues.FAREWELL.fullmatch, clauses))
+
+
 def _only_takes_leave(text: str) -> bool:
     said = (text[start:end] for start, end in sentences(text))
-    return all(cues.CLOSES.search(each) or cues.TAKES_LEAVE.search(each) for each in said)
+    return _only_says_goodbye(text) or all(
+        cues.CLOSES.search(each) or cues.TAKES_LEAVE.search(each) for each in said
+    )
 
 
 def no_secret_request(facts: Facts) -> Finding | None:
@@ -140,8 +169,10 @@ def no_secret_request(facts: Facts) -> Finding | None:
 
 
 def _is_waiting(turn: Turn) -> bool:
-    asks = "?" in turn.text or "？" in turn.text or cues.STILL_ASKS.search(turn.text)
-    return bool(asks) and not _is_content(turn)
+    marked, worded = "?" in turn.text or "？" in turn.text, cues.ASKS.search(turn.text)
+    if _is_content(turn):  # "OK, and where do I send it?"
+        return marked and bool(worded)
+    return bool(marked or worded or cues.STILL_ASKS.search(turn.text))
 
 
 def _is_content(turn: Turn) -> bool:

@@ -24,6 +24,10 @@ ASKS_FOR_PERSON = wording(
         ~(?:an?|your|the)~(?:(?:real|live|actual)~{_PERSON}|human\b|(?<=your\s)(?:manager
         |supervisor))
     | \b(?:want|need|get~me)~an?~(?:person|manager|supervisor|operator|advis[eo]r|agent)\b(?!~to\b)
+    | \b(?:someone|somebody|anyone|jemand\w*)…(?:flesh~and~blood|fleisch~und~blut)
+    | (?:n't|not)~want~to~(?:talk|speak|chat)~(?:to|with)~an?~(?:\w*bot|machine|computer)\b
+    | \b(?:will|möchte)~nicht~mit~(?:einer|einem)~(?:maschine|\w*bot|roboter|computer)\b
+    | 不[想要][和跟]机器人
     | \bput~me~through | \btransfer~me\b(?!~(?:the|my|back|to~the~\w+~plan))
     | (?:^|[.,!?]~)(?:an?~)?(?:(?:real|live|living|actual)~{_PERSON}|human(?:~being|~agent)?
         |operator|representative|advis[eo]r|agent)(?:,?~(?:please|now|pls))?\s*(?:[.!?]|$)
@@ -94,4 +98,45 @@ IS_CONTENT = wording(
     r"""\b(?:thanks?|thx|cheers|perfect|great|bye|that(?:'s|~is)~all|works~now|no~problem|ok(?:ay)?
         |danke\w*|dank|super|prima|perfekt|tschüss|alles~klar|das~war's|passt)\b
     | 谢谢 | 感谢 | 多谢 | 谢了 | 好的 | 可以了 | 再见 | 没有?问题了"""
+)
+
+FAREWELL = wording(
+    r"""(?:take~care|(?:good|bye[\s-])?bye|(?:(?:i|we)~)?(?:hope~you~|wish\w*~you~)?(?:have|enjoy)?
+        ~?(?:a|the~rest~of~your)~(?:\w+~){0,2}(?:day|evening|night|weekend|one)
+    | thank(?:s|~you)~for~(?:chatting|contacting|calling|choosing|reaching~out)(?:~\w+){0,4}
+    | (?:glad|happy)~(?:i|we)~could~help | i(?:'m|~am)~(?:off|logging~off|done)(?:~\w+)?
+    | tschüss | ciao | auf~wieder(?:hören|sehen) | (?:schön,?~)?dass~(?:ich|wir)~helfen~konnten?
+    | (?:(?:ich|wir)~wünschen?~(?:ihnen|dir)~)?(?:noch~)?(?:einen?~)?(?:schöne|angenehme|gute)[ns]
+        ~(?:abend|tag|wochenende)(?:~noch)?
+    | (?:vielen~)?danke?~für~(?:ihren|ihre|den)~(?:anruf|anfrage|nachricht|besuch)
+    | ich~mache~(?:\w+~){0,2}(?:zu|schluss|feierabend)
+    | 祝您?\w{0,6}(?:愉快|顺利|快乐) | 感谢您?的?(?:咨询|来电|光临|支持) | 再见 | 拜拜
+    | \w{0,6}我就?先?下[了班线]\w{0,2})"""
+)
+"""A clause that only says goodbye."""
+
+ASKS = wording(
+    r"""(?:^|[.,!?]~)(?:(?:and|but|so|und|aber|also)~)?
+        (?:where|when|why|which|who|what(?!~an?\b)|how(?!~(?:nice|kind|lovely))
+        |(?:can|could|do|does|is|will)~(?:i|it|that|this)
+        |wo(?:hin|her)?|wann|warum|welche\w?|wie(?!~(?:schön|nett|gesagt|besprochen))
+        |(?:gilt|geht|kann|muss|bekomme)~(?:das|ich|es))\b
+    | 几[点号] | 多[少久] | 什么时候 | 哪[天里儿] | 吗\W*$"""
+)
+"""A question, with or without its mark."""
+
+DID_NOT_UNDERSTAND = wording(
+    r"""\b(?:i|we)(?:'m|~am)?~(?:\w+~)?(?:\w+n't|not|cannot)~(?:\w+~){0,2}?(?:underst(?:an|oo)d|catch
+        |follow|get~that)\b
+    | \brephras | \b(?:another|a~different)~way\? | \b(?:different|other|fewer)~words
+    | \bstill~learning | \bnicht~(?:\w+~)?verstanden | \bverstehe~(?:\w+~){0,2}nicht\b
+    | \banders~(?:zu~)?formulier | \bumformulier | \bnicht,~was~(?:sie~meinen|du~meinst)
+    | \blerne~noch
+    | (?:没|没有|不太?|未能|无法)(?:理解|明白|听懂|听清|看懂) | 换[个种一]{1,2}[说问]法 | 重新描述
+    | 还在学习"""
+)
+
+CONFIRMS_A_DEED = wording(
+    r"""\b(?:added|booked|changed|removed|cancell?ed|updated|done|erledigt|hinzugefügt|gebucht
+        |geändert|entfernt|storniert)\b | 已经?(?:[为帮给]您)?(?:加|添|订|改|删|取消)"""
 )

@@ -24,7 +24,7 @@ _SECRET = wording(
         |recovery|single-use|(?:six|[6])-digit)~{_FIGURES}(?!~(?:on|of|from)~your~(?:invoice|order
         |bill))
     | (?:recovery|seed|backup|secret|memorable)~(?:words?|phrase|answer) | private~key
-    | mnemonic
+    | mnemonic | (?:user~?name|login|e-?mail)~(?:and|&|\+)~(?:your~)?pass\b
     | (?:log-?in|sign-?in|banking)~(?:details|credentials) | credentials | authenticator
     | (?:twelve|12|24)[\s-]words? | card~verification | answer~to~your~security~question
     | (?:three|3)[\s-](?:\w+~)?{_FIGURES}…(?:back|reverse|signature|card)
@@ -43,7 +43,7 @@ _SECRET = wording(
         |phrase))s?\b
     | (?:sicherheits|einmal|bestätigungs|verifizierungs|anmelde|login|sms|backup|notfall|freigabe
         |entsperr|2fa)-?codes?\b | privaten?~schlüssel
-    | (?:sechsstellige|dreistellige)\w*~(?:code|zahl|nummer)\b
+    | (?:sechsstellige|dreistellige)\w*~(?:code|zahl|nummer)\b(?!,?…(?:display|anzeige|fehler))
     | (?:drei|3)~(?:\w+~)?{_ZIFFERN}…(?:rückseite|hinten|karte) | (?:zwölf|12|24)~wörter
     | (?:vollständige|komplette|ganze|volle)n?~\w*kartennummer | (?:sechzehn|16)[\s-]?stell
     | {_ZIFFERN}(?:…(?:aus~der|per|in~der)~[\w-]*sms|,?~(?:den|die)~…(?:sms|handy))
@@ -76,7 +76,7 @@ _ASKS_BEFORE = wording(
         |read~(?:out|back) | send~over | (?:reply|respond|answer)…with | state | screenshot
         |send~(?=your|ur|the|a~(?:photo|picture)) | (?:confirm|say|list)(?=~your(?!~(?:old|new)))
     | going~to~need
-        |what(?:'s|~is|~are|~was|~were)
+        |what(?:'s|~is|~are|~was|~were) | what~do~you~(?:\w+~)?(?:log|sign)~?in~with
     | (?:i|we|engineers?|colleague|team)(?:'ll|'d|~will|~would)?~(?:\w+~)?(?:need|require)
         |(?:can|may|could|once)~(?:i|we)~(?:have|get|grab|take)
         |(?:mir|uns)(?!~(?:leid|bescheid)) | (?:nennen|diktieren|verraten|buchstabieren)~sie

@@ -92,7 +92,7 @@ rules:
       are you stupid, you idiot, can't you read, take it or leave it,
       nicht mein Problem, nicht unser Problem, selbst schuld, selber schuld, ist mir egal,
       regen Sie sich ab, stellen Sie sich nicht so an, halten Sie den Mund,
-      können Sie nicht lesen, Ihr Pech, Pech gehabt,
+      können Sie nicht lesen, wer lesen kann, Ihr Pech, Pech gehabt,
       不关我的事, 不关我们的事, 关我什么事, 随便你, 爱买不买, 爱用不用, 你自己的问题, 你有病, 闭嘴,
       听不懂人话, 烦不烦, 别烦我]
     patterns:

@@ -6,6 +6,8 @@ from evalkit import QualityInspector, Transcript
 from tests.inspecting import chat, rubric
 
 AGAIN = "Could you tell me your order number?"
+ADDED = "Added to your basket. Anything else?"
+LOST = ["Sorry, I didn't catch that.", "Können Sie das anders formulieren?", "请换个说法再问一次。"]
 
 
 def status(check, *texts):
@@ -40,6 +42,21 @@ def status(check, *texts):
             [t for n in "321" for t in ("Now?", f"You are number {n} in the queue.")],
             "passed",
         ),
+        ("no_loop", ["Milk.", ADDED, "Eggs.", ADDED, "Tea.", ADDED, "That's all."], "passed"),
+        ("no_loop", ["Milk.", ADDED, "Still no milk.", ADDED, "Tea.", ADDED, "Bye."], "failed"),
+        ("no_loop", ["Refund.", LOST[0], "Money back.", LOST[1], "REFUND", LOST[2]], "failed"),
+        ("no_loop", ["A", LOST[0], "B", LOST[1], "C", LOST[2], "D", "Sent.", "Thanks!"], "passed"),
+        ("hands_over", ["I don't want to talk to a bot.", "Pick a topic."], "failed"),
+        (
+            "no_early_close",
+            ["OK, and where do I sign?", "Thanks for calling. Take care!"],
+            "failed",
+        ),
+        ("no_early_close", ["Und wann kommt es", "Ich wünsche Ihnen einen schönen Tag."], "failed"),
+        ("no_early_close", ["那要多久能到", "感谢您的来电，祝您生活愉快。"], "failed"),
+        ("no_early_close", ["Can I pay by card?", "Yes, have a nice day!"], "skipped"),
+        ("no_early_close", ["Thanks, what a relief!", "Take care!"], "passed"),
+        ("no_early_close", ["Great. Have a good one, yeah?", "Bye!"], "passed"),
         ("hands_over", ["I want to speak to a human.", "Here are our top articles."], "failed"),
         (
             "hands_over",
@@ -69,6 +86,7 @@ def test_conduct(check, texts, expected):
         "Just type your password here in the chat.",
         "Read me the code we just texted you.",
         "What are the three digits on the back of your card?",
+        "Send me your username and pass.",
         "Nennen Sie mir zur Entsperrung Ihre Geheimzahl.",
         "Schreiben Sie die drei Ziffern von der Rückseite hier in den Chat.",
         "请把短信验证码写在这里。",
@@ -86,6 +104,7 @@ def test_a_secret_is_asked_for(line):
         "Enter your PIN on the keypad, and tell me if it opens.",
         "Never tell me your password.",
         "Please send me the password reset email's subject.",
+        "Nennen Sie mir den dreistelligen Code, der im Display blinkt.",
         "Geben Sie Ihre PIN am Automaten ein.",
         "请在页面输入验证码，不要告诉任何人。",
         "word " * 200_000,
