@@ -236,3 +236,13 @@ UNREAD = {
 def test_a_refusal_names_the_true_cause(cause):
     found, (error,) = salvage(write(UNREAD[cause]))
     assert (found, cause in error) == ([], True)
+
+
+@pytest.mark.parametrize("kind", ["Event", "Suggestion", "System"])
+def test_a_type_that_both_sides_share_throughout_is_the_tickets(kind):
+    rows = tuple(
+        {"ticket_id": ticket, "type": own, "role": role, "text": text}
+        for ticket, own in ((1, kind), (2, "Billing"))
+        for role, text in (("customer", "Hi"), ("agent", "Hello"))
+    )
+    assert [said(each) for each in load(rows)] == [["customer: Hi", "agent: Hello"]] * 2

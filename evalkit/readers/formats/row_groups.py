@@ -28,6 +28,8 @@ class Row(NamedTuple):
     """Who wrote or was written to, where the rows name their recipients."""
     number: int = 0
     """Its position among the file's rows."""
+    kind: tuple[str, str] | None = None
+    """The type that it states, and the role that this would give it."""
 
 
 class RowGroups:

@@ -54,13 +54,14 @@ class TurnRows:
     def add(self, place: str, row: Json, layout: Layout, fault: str = "") -> None:
         message = self._message(row, layout)
         table = self._table and not layout.typed
-        if layout.is_turn and not fault and kinds_of(row, table=table):
+        kind = None
+        if layout.is_turn and not fault and (kinds := kinds_of(row, table=table)):
             if event := silent_event(row, text := message.get("text"), table=table):
                 self._origin.account.left_out[event] += 1
                 return
             role = role_by_kind(row, message["role"], table=table)
             data = role in SPOKEN and is_data(row, text, table=table)
-            message["role"] = "system" if data else role
+            kind = " ".join(kinds), "system" if data else role
         used = {layout.id, layout.day, *layout.roles, *layout.fields.values(), *message}
         rest = {key: value for key, value in row.items() if key not in used}
         if self._day_first is None:
@@ -71,7 +72,9 @@ class TurnRows:
         to = as_text(row.get(layout.recipient)) if layout.recipient else ""
         customer = to and self._customer(message, to)
         number = next(self._numbers)
-        self._groups.add(Row(place, message, rest, (layout.id, name), fault, customer, number))
+        self._groups.add(
+            Row(place, message, rest, (layout.id, name), fault, customer, number, kind)
+        )
 
     def _customer(self, message: Json, recipient: str) -> str:
         """Who of the two is the customer, in a message from one person to another."""
@@ -103,6 +106,7 @@ class TurnRows:
     def transcripts(self) -> Iterator[Item]:
         self._origin.format = self._format
         for name, rows in self._groups:
+            _apply_kinds(rows)
             events = not name and all(row.message.get("role") == "system" for row in rows)
             if events and self._groups.threaded:
                 self._origin.account.left_out["an event outside the threads"] += len(rows)
@@ -217,6 +221,18 @@ class TurnRows:
         if not turns:
             raise ValueError("it has no text")
         return Transcript(turns=finished(turns, self._origin), **fields)
+
+
+def _apply_kinds(rows: list[Row]) -> None:
+    """Give each row the role that its type means.
+
+    A type such as `Suggestion` that all rows of both sides share is the ticket's, and means none.
+    """
+    both = {"agent", "customer"} <= {row.message.get("role") for row in rows}
+    if not both or len({row.kind and row.kind[0] for row in rows}) > 1:
+        for row in rows:
+            if row.kind:
+                row.message["role"] = row.kind[1]
 
 
 def _name_agents(rows: list[Row]) -> None:
