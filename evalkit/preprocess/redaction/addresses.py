@@ -1,6 +1,7 @@
 """Postal addresses: a street with its number, and the flat, postcode and town that go with it."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 import regex
 
@@ -22,6 +23,9 @@ _UNIT = r"""(?i:(?:apt|apartment|suite|ste|unit|flat|floor|whg|wohnung|(?:p\.?~?
     \.?~?\#?\d{1,5}[a-z]?\b)"""
 _BOX = r"(?i:(?:p\.?~?o\.?~box|postfach)~\d{1,6}(?:~\d\d){0,2}|(?:psc|unit)~\d{1,5},?~box~\d{1,5})"
 _POSTCODE = r"(?:\d{4,5}(?:-\d{4})?\b|[A-Z]{1,2}\d[A-Z\d]?~\d[A-Z]{2}\b|[A-Z]\d[A-Z]~?\d[A-Z]\d\b)"
+_HOUSE = r"(?:Cottages?|House|Farm|Lodge|Manor|Barn|Villas?|Mansions)"
+_STATE = r"""(?:a[klrz]|c[aot]|d[ce]|fl|ga|i[al]|k[sy]|la|m[adinost]|n[cdehjmvy]|pa|ri|s[cd]|t[nx]
+    |ut|v[at]|w[aivy])"""
 _BREAK = r"(?:,?~?\r?\n[ >,?*|]{0,6}|,~?|~{1,2})"
 
 
@@ -51,6 +55,7 @@ _HEAD = _pattern(
       | (?:(?:Am|An~der|Im|In~der|Auf~de[mr]|Zu[mr]|Unter~den)~(?:{_CAPITAL}~)?)?
         (?P<bare>{_CAPITAL})~{_NUMBER}(?=(?:,~?|\s{{0,2}}\n|~in~)\d{{4,5}}~\p{{Lu}})
       )
+    | (?P<house>(?:{_CAPITAL}~){{1,3}}){_HOUSE},?~(?:{_CAPITAL}~){{1,3}}{_STREET}
     | {_BOX} | (?i:(?:us(?:ns|[sv]|cgc)~\p{{L}}{{2,20}}\s)?[adf]po~a[aep]~\d{{5}})
     | (?:the~)?corner~of~(?:(?:{_NAMED}\.?|{_NUMBER})~){{1,5}}and~{_NAMED}
     )"""
@@ -61,6 +66,13 @@ _PART = _pattern(
       |(?:{_LINK}~){{0,2}}(?P<word>{_CAPITAL})(?!:)
       |{_NUMBER}(?=[,.\n]|$|~\p{{Lu}})|\#\d{{1,5}})"""
 )
+# Without capitals, a town is known by the postcode after it.
+_TOWN = _pattern(
+    rf"""(?:{_BREAK}(?P<word>\p{{Ll}}[\p{{Ll}}'-]{{1,25}})){{0,3}}?{_BREAK}
+    (?i:[a-z]{{1,2}}\d[a-z\d]?~?\d[abd-hjlnp-uw-z]{{2}}|{_STATE}~\d{{5}}(?:-\d{{4}})?)\b"""
+)
+_FLOOR = _pattern(rf"{_BREAK}(?i:\d{{1,2}}\.~?(?:og|stock|etage)|\d{{1,2}}(?:st|nd|rd|th)~floor)\b")
+_UNIT_BEFORE = _pattern(rf"(?r)\b(?:{_UNIT},?|(?i:flat|apt\.?|apartment|unit|suite))~")
 _ANNOUNCED = _pattern(
     r"""(?i)(?<!\p{Latin})(?:(?<!(?:mail|ip|web|mac)[ -]?)
         (?:address(?:es)?|\p{L}{0,12}adresse|anschrift)
@@ -79,6 +91,7 @@ _CHINESE = _pattern(
     rf"""(?:{_HAN}{{2,7}}?(?:省|自治区|市|区|县|镇|乡|街道)~?){{0,5}}
     (?P<head>{_HAN}{{1,8}}?(?:路|街|大道|巷|弄|胡同|村)(?:[一二三四五六七八九\d]段)?~?
         [\d一二三四五六七八九十百零-]{{1,6}}~?[号弄巷](?!线)
+      | {_HAN}{{1,8}}?[村屯][\d一二三四五六七八九十]{{1,3}}[组队社](?:\d{{1,4}}号)?
       | {_HAN}{{2,8}}?(?:小区|花园|公寓|大厦|广场|苑|家园|新村|中心|园)
         [A-Z\d一二三四五六七八九十]{{1,4}}
         (?:号楼|栋|幢|座|单元|期|楼|层))
@@ -95,7 +108,7 @@ _REPLY = _pattern(
     rf"""[^\n.!?█]{{2,40}}(?=,?\s{{1,2}}(?:\d{{5}}~\p{{Lu}}|[A-Z]{{1,2}}\d[A-Z\d]?~\d[A-Z]{{2}}\b))
     | {_POSTCODE}(?=\W*$) | {_HAN}{{4,30}}\d[\p{{Han}}\dA-Z-]{{0,20}}"""
 )
-_CHINESE_END = regex.compile(r"[号弄巷栋幢座楼层期元]")
+_CHINESE_END = regex.compile(r"[号弄巷栋幢座楼层期元组队社]")
 _NO_STREET = regex.compile(
     r"(?i)(?:sitz|park|stell|speicher|arbeits|steck|fenster|gang|super|media|rück|hin|versand|um)"
     r"(?:platz|markt|weg)|\w*garantie"
@@ -106,7 +119,7 @@ def find_addresses(text: str, is_answer: bool = False) -> Iterator[tuple[Hit, st
     """Each address with its street. If `is_answer`, an address was just asked for."""
     heads = (
         [span for match in _HEAD.finditer(text) if (span := _street(match))]
-        if _has_digit(text)
+        if _may_hold_a_street(text)
         else []
     )
     for position in [0] * is_answer + [cue.end() for cue in _ANNOUNCED.finditer(text)]:
@@ -121,7 +134,11 @@ def find_addresses(text: str, is_answer: bool = False) -> Iterator[tuple[Hit, st
     for start, end in sorted(heads, key=lambda span: (span[0], -span[1])):
         if end > reach:
             street, reach = text[start:end].strip(" ,\n>"), _with_the_rest(text, end)
-            yield Hit(start, reach, "address", address_key(street)), street
+            unit = _UNIT_BEFORE.match(text, max(0, start - 25), start)
+            yield (
+                Hit(unit.start() if unit else start, reach, "address", address_key(street)),
+                street,
+            )
 
 
 def _chinese_addresses(text: str) -> Iterator[tuple[Hit, str]]:
@@ -142,8 +159,8 @@ def address_key(street: str) -> str:
     return "".join(numbers[:1]) + "".join(word for word in words if word.isalpha())[:5]
 
 
-def _has_digit(text: str) -> bool:
-    return regex.search(r"\d", text) is not None
+def _may_hold_a_street(text: str) -> bool:
+    return regex.search(rf"\d|{_HOUSE}", text) is not None
 
 
 def _street(match: regex.Match[str]) -> tuple[int, int] | None:
@@ -153,6 +170,9 @@ def _street(match: regex.Match[str]) -> tuple[int, int] | None:
         return None
     if match["bare"] and is_common(match["bare"]):
         return None
+    if match["house"]:
+        words = match["house"].split()
+        start += sum(len(word) + 1 for word in takewhile(is_common, words))
     if match["german"]:
         first, _, rest = match["german"].partition(" ")
         if _NO_STREET.fullmatch(rest or first):
@@ -165,8 +185,11 @@ def _street(match: regex.Match[str]) -> tuple[int, int] | None:
 def _with_the_rest(text: str, end: int) -> int:
     """Where the address ends whose street ends at `end`."""
     for _ in range(16):
-        part = _PART.match(text, end)
-        word = part and part["word"]
+        town = _TOWN.match(text, end)
+        if town and not any(is_common(w) for w in town.captures("word") if w not in ("in", "on")):
+            end = town.end()
+        part = _FLOOR.match(text, end) or _PART.match(text, end)
+        word = part and part.groupdict().get("word")
         if not part or (word and not word.isupper() and is_common(word)) or word == "I":
             break
         if word and word.startswith("I'"):

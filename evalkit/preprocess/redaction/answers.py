@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from evalkit.preprocess.redaction.common_words import is_common
+from evalkit.preprocess.redaction.common_words import is_filler
 from evalkit.preprocess.redaction.masks import BLANK
 from evalkit.text.cues import wording
 from evalkit.text.personal import DATE, is_another_number
@@ -11,7 +11,7 @@ from evalkit.text.secrets import names_a_secret, secret_requests
 
 _ASKS = wording(
     r"""\? | \b(?:please|need|enter|type|provide|confirm|tell|give|send|share|bitte|brauche|benötige
-        |nennen|geben)\b | 请 | 麻烦 | 多少 | 什么 | 提供"""
+        |nennen|geben)\b | 呢 | 哪 | 告诉我 | 发我 | 请 | 麻烦 | 多少 | 什么 | 提供"""
 )
 _TOPICS = {
     "phone": wording(
@@ -23,13 +23,30 @@ _TOPICS = {
     ),
     "name": wording(
         r"""\b(?:your|whose|full|first|last|the)~(?:sur)?name\b(?!~of~the)
-        | \bwho~am~i~(?:speak|talk|chat)
+        | \bwho~am~i~(?:speak|talk|chat) | \b(?:sur|fore|vor|nach|familien)namen?\b
+        | (?:^|[.,!?]~|\b(?:and|und|what|which)~)name\b(?!~(?:of|de[rs]|is|ist)\b)
+        | \bwho(?:'s|~is)…(?:under|addressed~to)\? | \bauf~wen~(?:läuft|lautet|ist)
+        | (?:收件|收货|联系|乘车|乘机|入住)人是?(?:谁|哪位)
         | \b(?:ihre?n?|deine?n?|welchen|vollständigen?)~(?:vor-~und~)?(?:vor|nach)?namen?\b
         | wie~hei(?:ß|ss)(?:en~sie|t~du) | mit~wem~spreche | 姓名 | 名字 | 贵姓 | 称呼"""
     ),
     "address": wording(
         r"(?<!mail.)(?:address|adresse)|anschrift|where~do~you~live|post(?:al~|leit)?(?:code|zahl)"
         r"|zip|plz|(?<!邮箱)[地住]址"
+    ),
+    "destination": wording(
+        r"""\bwhere\b…\b(?:send|sent|ship|deliver|post|collect|pick|go\b|located)
+        | \bwohin\b | \bwo~(?:wohnen|wohnst|soll) | [寄送发][到往去至]?哪 | 住在?哪"""
+    ),
+    "email": wording(
+        r"""\b(?:your|which|what|an|ihre|deine|welche)~(?:\w+~)?(?:e-?)?mail | mail[\s-]?add?ress
+        | (?:^|[.,!?]~|\b[au]nd~)e-?mail(?=[?,]|~(?:[au]nd|please|bitte)\b) | 邮箱 | 邮件地址"""
+    ),
+    "code": wording(
+        r"""\b(?:the|those|die)~(?:six|6|sechs)[\s-](?:digits|numbers|ziffern|zahlen)\b
+            (?!~(?:of|on|from|in|der|ihrer|auf|aus)\b)
+        | (?:发|收到)[^，。号后前]{0,6}[四六46][位个]数(?![^，。]{0,12}[单编卡]号)
+        | \b(?:zahl|ziffern|nummer),~die~…(?:gesendet|geschickt)~haben?"""
     ),
     "secret": wording(
         r"""\b(?:the|that|this|den|der)~(?:[\w-]+~)?code\b | maiden~name | security~question
@@ -49,7 +66,7 @@ _ABOUT_A_SECRET = wording(
     | digits~on~the~back | (?:密|验证|安全|校验|动态|取件)码 | 口令 | 背面.{0,2}位"""
 )
 _CLAUSE_END = re.compile(
-    r"\.\s|[。\n]|(?<![!-~])[,;!?]|[,;!?](?![!-~])|\b(?:ending|endet|endung)\b|尾号"
+    r"\.\s|[。，\n]|(?<![!-~])[,;!?]|[,;!?](?![!-~])|\b(?:ending|endet|endung)\b|尾号"
 )
 _ASIDE = re.compile(r", [^\s,]{3,40},")
 _NEAR = 45
@@ -60,7 +77,7 @@ _DIGIT = (
     r"(?:zero|oh|double|triple|hundred|one|two|three|four|five|six|seven|eight|nine"
     r"|null|eins|zw(?:ei|o)|drei|vier|fünf|sechs|sieben|acht|neun)"
 )
-_SPELLED = re.compile(
+SPELLED = re.compile(
     rf"\b{_DIGIT}(?:[ ,-]{{1,2}}{_DIGIT}\b){{2,15}}"
     r"|(?:[零〇一幺二三四五六七八九]{3,16} ?){1,4}(?<! )",
     re.IGNORECASE,
@@ -75,27 +92,18 @@ _TOLD = wording(
         |'s|~?[:=]|就?是|为|改成))?~{0,3}"""
 )
 _IT_IS = wording(r"(?:\b(?:it'?s|it~is|that'?s|that~is|(?:es|das|er|sie)~(?:ist|lautet))|是|:)~?")
-_REMARKS = """
-sec second minute hold hang checking look looking sending sent received forgot forgotten wrong
-incorrect invalid correct expired locked blocked required missing empty weak short long lost fine
-safe secure working broken reset changed new old case rather share give don't won't can't it's
-that's i'm i'll didn't doesn't isn't know remember way idea go nah sekunde augenblick falsch
-richtig korrekt abgelaufen ungültig gesperrt vergessen weg neu alt sicher erforderlich leer
-geändert weiß ungern lautet true false
-"""
-_FILLER = frozenset(_REMARKS.split())
-_UNIT = wording(
+UNIT = wording(
     r"~?(?:[%€$]|(?:min|sec|sek|hour|day|time|digit|char|euro|dollar|mal|tage)|[元块次位分天])"
 )
+_PAID = wording(r"(?:\b(?:paid|charged|spent|costs?|zahlte|kostete?)~|[充付花扣][值费款]?[了的])$")
 _CODED = re.compile(r"\d|[a-z][A-Z]|\w[!@#$%^&*_+=]+\w|\w[@#$%^&*+=]$")
 _CODED_SIGN = re.compile(r"[\d!@#$%^&*_+=]|[a-z][A-Z]")
 """What every code holds. Looking for it is quicker than looking at each word."""
 _NO_CODE = re.compile(r"[$€£#]\d[\d.,]*|\d+[.,:/]\d\d|\d+(?:st|nd|rd|th|-\w*[a-z])|2FA|i[A-Z]\w+")
-_PHONE = re.compile(r"(?<![\w.,/-])\(?\+?\d(?:[ ./()-]{0,3}\d){6,14}(?![A-Za-z\d])", re.ASCII)
 
 
 def asked_for(text: str) -> set[str]:
-    """What an agent's turn asks for, of `phone`, `name`, `address` and `secret`."""
+    """What an agent's turn asks for, such as `phone`, `name`, `address` or `secret`."""
     asked = {"secret"} if any(secret_requests(text)) else set()
     if _ASKS.search(text):
         plain = _NO_SECRET.sub("", text)
@@ -146,10 +154,10 @@ def answered_secrets(text: str, requested: bool) -> Iterator[str]:
     tokens = list(_tokens(text))
     coded = [token for at, token in tokens if _looks_coded(text, at, token)]
     yield from coded
-    yield from _SPELLED.findall(text)
+    yield from SPELLED.findall(text)
     if coded or BLANK in text or not requested:
         return
-    words = [token for _, token in tokens if not _is_filler(token)]
+    words = [token for _, token in tokens if not is_filler(token)]
     phrase = text.rpartition(":")[2].strip(" .")
     if len(words) in range(10, 25) and re.fullmatch(r"[a-z]{3,8}(?:,? [a-z]{3,8}){11,23}", phrase):
         yield phrase  # a wallet's recovery phrase
@@ -166,7 +174,7 @@ def told_secrets(text: str, is_ordinary: Callable[[str], bool]) -> Iterator[str]
     """What follows "my password is" or "PIN"."""
     for cue in _TOLD.finditer(text):
         at, token = next(_tokens(text, cue.end(), cue.end() + 130), (-1, ""))
-        if spelled := _SPELLED.match(text, cue.end()):
+        if spelled := SPELLED.match(text, cue.end()):
             yield spelled[0]
         elif at not in (cue.end(), cue.end() + 1):
             continue
@@ -179,20 +187,6 @@ def told_secrets(text: str, is_ordinary: Callable[[str], bool]) -> Iterator[str]
             for word in _word_at(text, cue.end()):
                 if not word.endswith(("ed", "ing")) and (is_own or not is_ordinary(word)):
                     yield word
-
-
-def phone_numbers(text: str) -> Iterator[re.Match[str]]:
-    """The digits in `text` that can be a phone number."""
-    for match in _PHONE.finditer(text):
-        if not DATE.match(match[0]) and not is_another_number(text, match.start()):
-            yield match
-
-
-def spelled_phones(text: str) -> Iterator[str]:
-    """Numbers as a recording has them, digit by digit, that are long enough for a phone."""
-    for number in _SPELLED.findall(text):
-        if len(re.findall(r"[a-zü]+|\w", number.lower())) >= 7:
-            yield number
 
 
 def _tokens(text: str, start: int = 0, end: int | None = None) -> Iterator[tuple[int, str]]:
@@ -209,12 +203,8 @@ def _looks_coded(text: str, start: int, token: str) -> bool:
         return False
     if DATE.fullmatch(bare) or _NO_CODE.fullmatch(bare) or is_another_number(text, start):
         return False
-    return not (bare.isdigit() and _UNIT.match(text, start + len(token)))
-
-
-def _is_filler(token: str) -> bool:
-    word = token.lower().rstrip("!")
-    return len(word) < 3 or is_common(word) or word in _FILLER
+    is_price = UNIT.match(text, start + len(token)) or _PAID.search(text, max(0, start - 20), start)
+    return not (bare.isdigit() and is_price)
 
 
 def _word_at(text: str, start: int) -> Iterator[str]:
@@ -222,5 +212,5 @@ def _word_at(text: str, start: int) -> Iterator[str]:
     match = re.compile(
         r"""["'„“]?([^\W\d_]{3,40})["'“”]?(?= ?(?:[,.;!，。\n]|$| and | und ))"""
     ).match(text, start)
-    if match and not _is_filler(match[1]) and match[1] < "\u3400":
+    if match and not is_filler(match[1]) and match[1] < "\u3400":
         yield match[1]

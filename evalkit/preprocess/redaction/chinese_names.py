@@ -15,7 +15,9 @@ _SURNAMES = (
     "党宫费卜冷晏席卫米柏宗瞿桂佟臧闵苟邬卞姬仇栾隋刁沙荣巫寇桑郎甄丛仲虞敖巩佘池苑迟邝匡鞠荆冀胥鄢邢"
     "葛齐伍牛樊洛"
 )
-_SURNAME = rf"(?:欧阳|司马|上官|诸葛|东方|皇甫|慕容|司徒|令狐|夏侯|尉迟|公孙|[{_SURNAMES}])"
+_DOUBLE = "欧阳|司马|诸葛|皇甫|慕容|司徒|令狐|夏侯|尉迟|公孙"
+"""Surnames that begin no everyday phrase, as 上官 does in 上官网."""
+_SURNAME = rf"(?:{_DOUBLE}|上官|东方|[{_SURNAMES}])"
 # Characters that follow a name in a sentence, and are hardly ever a part of one.
 _AFTER_A_NAME = (
     "的了是在和与及或说给把被让吗呢吧啊呀哦您你我他她们这那就都也还请想要已没不有到去等个号"
@@ -44,11 +46,15 @@ _SPEAKER = re.compile(
 _FULL = re.compile(rf"{_SURNAME}{_GIVEN}{{1,2}}")
 _TITLED = re.compile(rf"(?=({_SURNAME}{_GIVEN}{{0,2}}?)(?:{TITLES}))")
 _FIELDS = "姓名|名字|[收寄]件人|收货人|联系人|持卡人|户名|乘客|名叫|应该是"
+_ROLES = (
+    "(?:乘[车机坐]|入住|就诊|投保|被保险?|受益|申请|收款|付款|取件|预[订约]|开户|签收)人"
+    "|旅客|患者|[户机车业]主"
+)
 _RELATIONS = "邻居|孩子|儿子|女儿|老公|老婆|朋友|室友"
 _CUES: list[tuple[Who, re.Pattern[str]]] = [
     ("speaker", re.compile(r"我(?:的名字)?[叫是]|叫我|本人|(?P<surname>我姓|免贵姓?|^姓)")),
     ("staff", re.compile(r"(?:客服|客户经理|专员|同事|工号\d{1,8})(?:代表)?,?")),
-    ("other", re.compile(rf"(?:{_FIELDS}|{_RELATIONS})[是为叫: ]{{0,2}}")),
+    ("other", re.compile(rf"(?:{_FIELDS}|{_ROLES}|{_RELATIONS})[是为叫: ]{{0,2}}")),
     ("listener", re.compile(rf"(?:^|(?<=[，。! ]))(?=[{HAN}]{{2,4}}[，,]?[您你]好)|尊敬的|亲爱的")),
 ]
 _NICKNAME = re.compile(rf"[小老阿]{_GIVEN}")
@@ -56,6 +62,11 @@ _FREQUENT = _SURNAMES[:120]
 _ONLY_SURNAMES = (
     "李王张刘陈杨赵吴徐孙朱郭郑梁宋邓冯曹彭肖董潘袁蔡蒋魏吕卢姚沈崔谭汪廖韦贾邹孟邱侯尹薛闫郝龚邵"
 )
+_FAMILIAR = re.compile(
+    rf"(?P<own>我[是叫][^，。,!?]{{1,30}}的)(?P<name>[老小][{_FREQUENT}])(?![{HAN}])"
+    rf"|(?<![一两几这那\d])(?P<other>[老小][{_ONLY_SURNAMES}])"
+)
+_OPENER = re.compile(r"(?:(?:好的?|嗯+|[你您]好|叫|是)[，, ]?)*")
 # Words of customer service that jieba's dictionary holds for names.
 _MISTAKEN = """
 谢谢 宝贝 宝宝 多谢 感谢 麻烦 明白 高峰 申通 包邮 祝您 安卓 华为 马上 小米 顾客 顾问 陈述
@@ -103,7 +114,10 @@ class _Words:
         for end in range(match.end(), start + 1, -1) if match else ():
             if end in self.edges and not _is_everyday(self.text[start:end]):
                 first = self.at.get(start, ("", ""))[0]
-                return None if len(first) > 1 and _is_everyday(first) else end
+                is_word = (
+                    len(first) > 1 and _is_everyday(first) and not re.fullmatch(_DOUBLE, first)
+                )
+                return None if is_word else end
         return None
 
 
@@ -125,7 +139,8 @@ def chinese_names(text: str, is_answer: bool = False) -> Iterator[Mention]:
     if not re.search(f"[{HAN}]", text):
         return
     words = _Words(text)
-    name = _FULL.match(text) if is_answer else None
+    opener = _OPENER.match(text)
+    name = _FULL.match(text, opener.end()) if is_answer and opener else None
     if name and name.end() in words.edges and not _is_everyday(name[0]):
         yield Mention(*name.span(), "speaker", sure=True)
     for who, cue in _CUES:
@@ -148,10 +163,20 @@ def chinese_names(text: str, is_answer: bool = False) -> Iterator[Mention]:
         first = words.at.get(match.start(), ("", ""))[0]
         if first and not (1 < len(first) <= len(match[1]) and _is_everyday(first)):
             yield Mention(*match.span(1), "other", sure=True)
+    yield from _familiar(words)
     found = [*_tagged(words), *_foreign(words), *_speakers(words)]
     yield from found
     spellings = (_SPELLING.match(text, name.end) for name in found)
     yield from (Mention(*name.span(1), "other") for name in spellings if name)
+
+
+def _familiar(words: _Words) -> Iterator[Mention]:
+    """A surname after 老 or 小, as neighbours and colleagues say it: 我是三楼的老周."""
+    for match in _FAMILIAR.finditer(words.text):
+        if match["own"]:
+            yield Mention(*match.span("name"), "speaker")
+        elif {*match.span()} <= words.edges and not words.name_at(match.start() + 1):
+            yield Mention(*match.span(), "other")
 
 
 def _speakers(words: _Words) -> Iterator[Mention]:

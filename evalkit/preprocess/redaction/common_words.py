@@ -36,8 +36,19 @@ wurde während zu zum zur zusammen zwar über montag dienstag mittwoch donnersta
 sonntag januar februar märz oktober dezember adresse angebot anfrage anliegen antwort artikel
 auftrag betrag betreff daten euro fehler frage geld gerät gutschein gutschrift hilfe karte
 kennwort konto kosten kundenservice mail nachricht paket passwort preis problem retoure tarif
-telefon termin ticket uhr versand vertrag ware woche
+telefon termin ticket uhr versand vertrag ware woche grüezi gruezi grüessech griaß grüß tach
+tschau ciao merci huhu hallöchen mahlzeit
 """
+_REMARKS = """
+sec second minute hold hang checking look looking sending sent received forgot forgotten wrong
+incorrect invalid correct expired locked blocked required missing empty weak short long lost fine
+safe secure working broken reset changed new old case rather share give don't won't can't it's
+that's i'm i'll didn't doesn't isn't know remember way idea go nah sekunde augenblick falsch
+richtig korrekt abgelaufen ungültig gesperrt vergessen weg neu alt sicher erforderlich leer
+geändert weiß ungern lautet true false
+"""
+_FILLER = frozenset(_REMARKS.split())
+_CARRIERS = "hermes evri yodel dhl dpd gls ups usps fedex purolator chronopost klarna paypal"
 _IN_BOTH = "in an so was also am her hi ok okay name team service support chat system man"
 _LEAD = dict.fromkeys(_ENGLISH.split(), -1) | dict.fromkeys(_GERMAN.split(), 1)
 _LEAD |= dict.fromkeys(_IN_BOTH.split(), 0)
@@ -51,6 +62,17 @@ def is_common(word: str) -> bool:
     """Whether `word` is on the list, or ends as only German nouns do."""
     word = word.lower()
     return word in _COMMON or (len(word) < 40 and _GERMAN_NOUN.fullmatch(word) is not None)
+
+
+def is_filler(token: str) -> bool:
+    """Whether `token` is a part of a remark such as "one sec", and so no answer."""
+    word = token.lower().rstrip("!")
+    return len(word) < 3 or is_common(word) or word in _FILLER
+
+
+def is_carrier(name: str) -> bool:
+    """Whether this firm carries parcels or money. People speak of it as they do of a person."""
+    return name.lower() in _CARRIERS.split()
 
 
 def german_lead(text: str) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from evalkit.preprocess.redaction.findings import Findings
-from evalkit.preprocess.redaction.masks import Hit, Masks
+from evalkit.preprocess.redaction.masks import Hit, Masks, family
 from evalkit.preprocess.redaction.record import is_json, leaves
 from evalkit.rubric.model import Rubric
 from evalkit.text.personal import find_personal
@@ -66,7 +66,7 @@ def _by_form(text: str, keep: Collection[str]) -> list[Hit]:
 
 
 def _pseudonym(hit: Hit) -> str:
-    return pseudonym(hit.kind, hit.key)
+    return pseudonym(family(hit.kind), hit.key)
 
 
 def _masked(transcript: Transcript, find: _Find, masks: Masks, keyed: bool) -> Transcript:

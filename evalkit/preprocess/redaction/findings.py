@@ -7,10 +7,14 @@ import json
 import re
 from collections.abc import Collection, Iterator
 
-from evalkit.preprocess.redaction import answers
+from evalkit.preprocess.redaction import answers, credentials, phones
 from evalkit.preprocess.redaction.addresses import address_key, find_addresses
+from evalkit.preprocess.redaction.answered_addresses import answered_addresses
+from evalkit.preprocess.redaction.answered_names import answered_names
 from evalkit.preprocess.redaction.chinese_names import chinese_names, simplified
+from evalkit.preprocess.redaction.common_words import is_carrier
 from evalkit.preprocess.redaction.cued_names import answered_name, cued_names, is_of_the_staff
+from evalkit.preprocess.redaction.emails import spelled_emails
 from evalkit.preprocess.redaction.masks import BLANK, Hit, blanked
 from evalkit.preprocess.redaction.ner import name_model
 from evalkit.preprocess.redaction.people import HAN, Mention, People
@@ -58,14 +62,18 @@ class Findings:
             if text := self._read_field(leaf):
                 prose.append((text, "", set()))
         prose[:0] = self._read_turns(transcript)
-        texts = [self._without_addresses(text, "address" in asked) for text, _, asked in prose]
+        texts = [
+            self._without_addresses(self._without_emails(text, "email" in asked), asked)
+            for text, _, asked in prose
+        ]
         named: list[tuple[str, str, Mention]] = []
         for text, (_, role, asked), tagged in zip(
             texts, prose, tagged_names(texts, self._model), strict=True
         ):
             self._add_secrets(answers.told_secrets(text, self._model.is_ordinary))
             mentions = [*cued_names(text, self._model), *chinese_names(text, "name" in asked)]
-            mentions += answered_name(text, self._model) if "name" in asked else ()
+            if "name" in asked:
+                mentions += [*answered_names(text, self._model), *answered_name(text, self._model)]
             for each in [*mentions, *tagged]:
                 is_staff = role == "agent" and is_of_the_staff(text, each.end)
                 mention = each._replace(who="staff") if is_staff else each
@@ -77,7 +85,7 @@ class Findings:
         plain, offsets = unescaped(text)
         plain = _searchable(plain)
         found = [*self._value_hits(plain), *self._people.hits(plain)]
-        for number in answers.phone_numbers(plain) if self.phones else ():
+        for number in phones.phone_numbers(plain) if self.phones else ():
             if (key := phone_key(number[0])) in self.phones:
                 found.append(Hit(*number.span(), "phone", key))
         hits, reach = [], 0
@@ -91,6 +99,7 @@ class Findings:
         """Learn what the key says of a value. Gives the value back if it is to be read as prose."""
         text = _searchable(unescaped(str(leaf.value))[0]).strip()
         kind, name = meaning(leaf.key, leaf.parent), text.replace(BLANK, "").strip(" <>()")
+        text = self._without_emails(text, is_answer="mail" in leaf.key.lower())
         if kind == "label" or _NOT_GIVEN.fullmatch(text):
             return ""
         if kind == "agent" and len(name) < 60:
@@ -132,6 +141,8 @@ class Findings:
     def _read_reply(self, text: str, asked: set[str]) -> bool:
         """Learn a customer's secrets and phones, and say whether there were any."""
         found = self._add_secrets(answers.codes_after_a_cue(text))
+        found |= self._add_secrets(credentials.card_secrets(text))
+        found |= self._add_secrets(credentials.logins(text, self._model.is_ordinary))
         if asked & {"secret", "code"}:
             found |= self._add_secrets(answers.answered_secrets(text, "secret" in asked))
         elif "mentioned" in asked and "phone" not in asked:
@@ -139,14 +150,30 @@ class Findings:
         if "phone" in asked:
             found |= self._add_phones(text)
         if "phone" in asked or answers.is_about_a_phone(text):
-            for number in answers.spelled_phones(text):
+            for number in phones.spelled_phones(text):
                 self._values.setdefault(number, ("phone", number))
+        for number, key in phones.local_phones(text, "phone" in asked):
+            if key not in self._keep and number not in self._spelled:
+                self._values.setdefault(number, ("phone", key))
+                self.phones.add(key)
         return found
 
-    def _without_addresses(self, text: str, is_answer: bool) -> str:
+    def _without_emails(self, text: str, is_answer: bool) -> str:
+        """Learn the emails that `text` spells, and blank them."""
+        letters = list(text)
+        for start, end, kind, key in spelled_emails(text, is_answer, self._model.is_ordinary):
+            if key not in self._keep and text[start:end] not in self._spelled:
+                self._values.setdefault(text[start:end], (kind, key))
+                letters[start:end] = BLANK * (end - start)
+        return "".join(letters)
+
+    def _without_addresses(self, text: str, asked: set[str]) -> str:
         """Learn the addresses in `text`, and blank them: a street is named after someone."""
         letters = list(text)
-        for hit, street in find_addresses(text, is_answer):
+        found = list(find_addresses(text, "address" in asked))
+        if asked & {"address", "destination"}:
+            found += answered_addresses(text, found, self._model.is_ordinary)
+        for hit, street in found:
             self._add_address(text[hit.start : hit.end], street)
             letters[hit.start : hit.end] = BLANK * (hit.end - hit.start)
         return "".join(letters)
@@ -171,7 +198,7 @@ class Findings:
         return bool(found)
 
     def _add_phones(self, text: str) -> bool:
-        keys = {phone_key(number[0]) for number in answers.phone_numbers(text)}
+        keys = {phone_key(number[0]) for number in phones.phone_numbers(text)}
         self.phones.update(key for key in keys if key not in self._keep)
         return bool(keys)
 
@@ -179,6 +206,8 @@ class Findings:
         """Agents first, then whole names before their parts, so that a part finds its owner."""
         others: dict[tuple[str, bool], None] = {}
         for name, role, mention in named:
+            if is_carrier(name) and not mention.sure:
+                continue
             if (role, mention.who) in _AGENTS:
                 self._people.add_agent(name)
             elif mention.sure or not re.search(

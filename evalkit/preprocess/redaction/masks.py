@@ -13,17 +13,21 @@ from evalkit.transcript import Transcript, Turn
 BLANK = "█"
 """Stands for each character of a mask while a text is searched."""
 
+SPELLED_EMAIL = "spelled_email"
+"""An email in words. It has the email's letter but its own label, as no rule takes it for one."""
+
 _LABELS = {
     "card": "CARD",
     "iban": "IBAN",
     "email": "EMAIL",
+    SPELLED_EMAIL: "MAIL",
     "phone": "PHONE",
     "chinese_id": "ID",
     "name": "NAME",
     "address": "ADDRESS",
     "secret": "SECRET",
 }
-_KINDS = {label[0]: kind for kind, label in _LABELS.items() if label[0] in "EPNAS"} | {
+_KINDS = {label[0]: kind for kind, label in _LABELS.items() if label[0] in "EMPNAS"} | {
     label: kind for kind, label in _LABELS.items()
 }
 _BY_FORM: tuple[Kind, ...] = ("card", "iban", "email", "phone", "chinese_id")
@@ -57,14 +61,15 @@ class Masks:
         self._endings: dict[tuple[str, str], str] = {}
         for text in texts:
             for mask in _masks(text):
-                self._taken[mask.kind].add(mask.key)
+                self._taken[family(mask.kind)].add(mask.key)
 
     def mask(self, kind: str, key: str, length: int) -> str:
         """`[NAME-A****]`, or where that is too long `[N-A]`, `[A]` or `Ⓐ`."""
+        label, kind = _LABELS[kind], family(kind)
         if (kind, key) not in self._letters:
             free = map(_letters, self._numbers[kind])
             self._letters[kind, key] = next(each for each in free if each not in self._taken[kind])
-        label, letters = _LABELS[kind], self._letters[kind, key]
+        letters = self._letters[kind, key]
         starts, end = [f"[{label}-{letters}", f"[{label[0]}-{letters}"], "]"
         if len(starts[1]) + len(ending := self._endings.get((kind, key), "")) < length:
             end = f"{ending}]"
@@ -93,6 +98,11 @@ class Masks:
         return lambda text: [
             Hit(*m.span(), *old[m[0]]) for m in _MASK.finditer(text) if m[0] in old
         ]
+
+
+def family(kind: str) -> str:
+    """The kind whose letters and pseudonyms `kind` shares."""
+    return "email" if kind == SPELLED_EMAIL else kind
 
 
 def _letters(number: int) -> str:

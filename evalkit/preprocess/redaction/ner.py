@@ -61,6 +61,13 @@ class NameModel:
         """Whether the model has met `word` with a capital only."""
         return word.title() in self._vocabulary and not self.is_ordinary(word)
 
+    def takes_for_name(self, words: str) -> bool:
+        """Whether `words`, with capitals and by themselves, read as a person's name."""
+        tagged = self.words([words.title()])[0]
+        return bool(tagged) and all(
+            word.chance >= 0.5 for word in tagged if word.end - word.start > 1
+        )
+
     def words(self, sentences: Sequence[str]) -> list[list[Tagged]]:
         """The words of each sentence. One that can hold no name has none."""
         with self._lock:
