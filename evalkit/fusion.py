@@ -67,7 +67,7 @@ class ScoreFusion:
         if transcript.lacks_agent and verdict in ("pass", "unscored") and not self._only_sorts:
             verdict, score, gaps = "unscored", None, [_NO_AGENT]
         elif verdict == "unscored":
-            gaps = _gaps(capped)
+            gaps = self._gaps(capped)
         unmet = self._unmet(rules, capped)
         settled = any(d.name in unmet and not d.doubts for d in capped)
         reasons = gaps + [
@@ -132,7 +132,7 @@ class ScoreFusion:
         A person has looked at it, so it needs one only while it still has no verdict.
         """
         verdict, score = self._verdict(rules, dimensions)
-        gaps = _gaps(dimensions) if verdict == "unscored" else []
+        gaps = self._gaps(dimensions) if verdict == "unscored" else []
         outcome = self._outcome(verdict, score, rules, dimensions, gaps, reasons=gaps)
         return report.model_copy(update=outcome | {"final": None})
 
@@ -252,6 +252,8 @@ class ScoreFusion:
         score = self._score(rules, dimensions)
         if self._unmet(rules, dimensions):
             return "fail", score
+        if score >= self._pass_mark and self._all_declined(counted):
+            return "unscored", None
         undecided = [self._dimensions[d.name] for d in counted if d.status == "undecided"]
         has_mean = any(d.weight and d.score is not None for d in dimensions)
         if any(d.decisive or not has_mean for d in undecided):
@@ -262,6 +264,20 @@ class ScoreFusion:
             hopeless = self._score(rules, best) < self._pass_mark
             return ("fail", score) if hopeless else ("unscored", None)
         return ("pass" if score >= self._pass_mark else "fail"), score
+
+    def _all_declined(self, dimensions: Sequence[DimensionResult]) -> bool:
+        """Whether the judge says that nothing applies, not even what must pass.
+
+        Rules that found no breach then earn no pass.
+        """
+        declined = all(d.status == "not_applicable" for d in dimensions)
+        return declined and any(self._dimensions[d.name].must_pass for d in dimensions)
+
+    def _gaps(self, dimensions: Sequence[DimensionResult]) -> list[str]:
+        counted = [d for d in dimensions if not self._dimensions[d.name].is_condition]
+        undecided = [d for d in dimensions if d.status == "undecided"]
+        gaps = counted if self._all_declined(counted) else undecided
+        return [f"{d.name}: {_UNDECIDED}" for d in gaps]
 
     def _score(self, rules: Sequence[RuleResult], dimensions: Sequence[DimensionResult]) -> float:
         return round(max(0, self._base(dimensions) - sum(rule.penalty for rule in rules)), 2)
@@ -302,10 +318,6 @@ class ScoreFusion:
             if d.score is not None
         ]
         return sum(weight * points for weight, points in scored), sum(w for w, _ in scored)
-
-
-def _gaps(dimensions: Sequence[DimensionResult]) -> list[str]:
-    return [f"{d.name}: {_UNDECIDED}" for d in dimensions if d.status == "undecided"]
 
 
 def _holds(when: When, decided: Mapping[str, DimensionResult]) -> bool | None:

@@ -8,8 +8,8 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from evalkit.evaluation.agent import EvaluationAgent
-from evalkit.evaluation.deadline import in_time
+from evalkit.evaluation.agent import Answers, EvaluationAgent
+from evalkit.evaluation.deadline import work_until
 from evalkit.evaluation.setup import Setup
 from evalkit.fusion import ScoreFusion
 from evalkit.judges.choose import JudgeChoice
@@ -88,10 +88,11 @@ class QualityInspector:
         admitted = await asyncio.to_thread(self.admit, given) if self.options.redact else given
         if self._deadline:
             return await self._inspect(admitted, partial(self._by, began + self._deadline))
+        answers: Answers = {}
         try:
-            return await self._inspect(admitted, partial(self._judge, self.agent))
+            return await self._inspect(admitted, partial(self._judge, self.agent.keeping(answers)))
         except BudgetSpent as spent:
-            return await self._inspect(admitted, self._failing(str(spent)))
+            return await self._inspect(admitted, self._failing(str(spent), answers))
 
     async def ainspect_in_batch(self, transcript: Transcript) -> Report:
         """The report on a transcript that `admit` gave.
@@ -99,11 +100,13 @@ class QualityInspector:
         Once the model takes no more calls, the dimensions are errors and `halt` has the cause.
         The rules are still checked, so a run accounts for its whole input.
         """
+        answers: Answers = {}
         try:
-            return await self._inspect(transcript, partial(self._judge, self.agent))
+            agent = self.agent.keeping(answers)
+            return await self._inspect(transcript, partial(self._judge, agent))
         except Unavailable as halt:
             self.halt = halt
-        return await self._inspect(transcript, self._failing(str(self.halt)))
+        return await self._inspect(transcript, self._failing(str(self.halt), answers))
 
     @property
     def window(self) -> int:
@@ -136,22 +139,25 @@ class QualityInspector:
         rules.sort(key=lambda rule: self.engine.names.index(rule.name))
         return self.fusion.fuse(transcript, outline, rules, judged)
 
-    def _failing(self, cause: str) -> Judging:
-        return partial(self._judge, self.agent.failing(self.setup.judge, cause))
+    def _failing(self, cause: str, answers: Answers) -> Judging:
+        """Reports `answers`, and an error for each other dimension."""
+        return partial(self._judge, self.agent.failing(self.setup.judge, cause).keeping(answers))
 
     async def _by(
         self, end: float, transcript: Transcript, outline: Outline, rules: Sequence[RuleResult]
     ) -> Report:
-        """The judge's report if it comes before `end`, else the stand-in's, else the rules'."""
+        """The report on the judge's answers that come before `end`, and else the stand-in's."""
         case, stand_in = (transcript, outline, rules), self.agent.standing_in()
-        first = partial(self._judge, self.agent, *case)
-        second = partial(self._judge, stand_in, *case) if stand_in else None
-        report, cause = None, f"no answer within the deadline of {self._deadline:g} s"
+        own: Answers = {}
+        spare: Answers = {}
+        first = partial(self._judge, self.agent.keeping(own), *case)
+        second = partial(self._judge, stand_in.keeping(spare), *case) if stand_in else None
+        cause = f"no answer within the deadline of {self._deadline:g} s"
         try:
-            report = await in_time(first, second, end)
+            await work_until(first, second, end)
         except Unavailable as halt:
             cause = str(halt)
-        return report or await self._failing(cause)(*case)
+        return await self._failing(cause, spare | own)(*case)
 
     def _warm_up(self) -> None:
         """Load models and libraries now, which takes longer than a deadline allows."""

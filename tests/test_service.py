@@ -5,6 +5,7 @@ import asyncio
 import pytest
 from openai.types.chat import ChatCompletionMessage
 
+import evalkit
 from evalkit import EvalkitError, InputError, Judgement, QualityInspector, Quote, Rubric, Turn
 from tests.fake_llm import HANG, FakeLLM, dead_url, script, verdict
 
@@ -96,3 +97,48 @@ def test_a_model_that_answers_in_time_is_the_judge():
 def test_a_deadline_is_a_positive_number():
     with pytest.raises(EvalkitError, match="deadline"):
         QualityInspector(RUBRIC, "none", deadline=0)
+
+
+class Kind:
+    name = "kind"
+
+    async def judge(self, case):
+        return {each.name: Judgement(1, 0.9, [Quote(1, "on Friday")]) for each in case.dimensions}
+
+
+def two_calls(question="Is it about a parcel?"):
+    yes_no = {"scale": "yes-no", "question": "Is it so?"}
+    dimensions = [
+        yes_no | {"name": "true", "critical": True},
+        yes_no | {"name": "parcel", "question": question, "weight": 0},
+        yes_no | {"name": "dated", "when": {"judged": "parcel"}},
+    ]
+    return Rubric(name="two", dimensions=dimensions)
+
+
+def untrue(call):
+    return verdict(call, {"true": 0})
+
+
+@pytest.mark.parametrize(("fallback", "last"), [(None, "error"), (Kind(), "scored")])
+def test_an_answer_that_came_before_the_deadline_stands(fallback, last):
+    with FakeLLM(script(untrue, HANG)) as server:
+        how = {"api_base": server.url, "deadline": 3, "fallback": fallback}
+        report = QualityInspector(two_calls(), server.model, **how).inspect(MESSAGES)
+    assert (report.verdict, report.critical) == ("fail", ["true"])
+    assert [each.fallback for each in report.dimensions] == [False, False, bool(fallback)]
+    assert report.dimensions[2].status == last
+
+
+@pytest.mark.parametrize(("fallback", "edited"), [(None, "error"), (Kind(), "scored")])
+def test_a_stored_answer_stands_when_an_edited_question_is_past_the_budget(
+    fallback, edited, tmp_path
+):
+    with FakeLLM(untrue) as server:
+        how = {"judge": server.model, "api_base": server.url, "price": "1,1", "out": tmp_path}
+        evalkit.score([{"id": "1", "messages": MESSAGES}], rubric=two_calls(), **how)
+        how |= {"rubric": two_calls("Is it about a delivery?"), "budget": 0, "fallback": fallback}
+        (report,) = evalkit.score([{"id": "1", "messages": MESSAGES}], **how).reports()
+        assert len(server.calls) == 2
+    assert (report.verdict, report.critical) == ("fail", ["true"])
+    assert (report.dimensions[0].fallback, report.dimensions[1].status) == (False, edited)

@@ -176,3 +176,14 @@ def test_a_sure_failure_needs_no_review_of_the_other_dimensions(fix, reviewed):
 
     report = QualityInspector(rubric(FIX, "tone"), Hesitant(fix=fix, tone=4)).inspect(chat())
     assert report.needs_review is reviewed
+
+
+def test_a_judge_to_whom_nothing_applies_gives_no_pass():
+    class Declining:
+        name = "declining"
+
+        async def judge(self, case):
+            return {each.name: Judgement(None, 0.9) for each in case.dimensions}
+
+    report = QualityInspector("support", Declining()).inspect(chat("Where is it?", "Here."))
+    assert (report.verdict, report.score, report.needs_review) == ("unscored", None, True)

@@ -15,7 +15,10 @@ Judge = Annotated[
 
 def explain(context: typer.Context, folder: flags.RunFolder, judge: Judge = None) -> None:
     """Group failures by what went wrong, and all transcripts by what the customer wanted."""
-    from evalkit.cli.terminal import describe_groups
+    from evalkit.cli.terminal import describe_groups, describe_usage
     from evalkit.runs import explaining
 
-    say(describe_groups(explaining.explain(folder, judge, **flags.given(context))))
+    run = explaining.explain(folder, judge, **flags.given(context))
+    say(describe_groups(run))
+    if judge:
+        say(f"Model, for this run so far: {describe_usage(run.summary.usage_total)}")

@@ -94,6 +94,8 @@ def _add_pairwise(
     model = options.judge or next(iter(models), None)
     if model is None or model in ("local", "none"):
         raise SetupError("--pairwise needs a language model: add --judge PROVIDER/MODEL")
+    if not options.judge:
+        baseline.setup.check_server(options.api_base, baseline.run.folder)
     with attached(replies := Replies(), folder, options.cache):
         note_replies(sides, folder, options)
         client = Client(options, cache=replies, budget=Allowance.of(options))

@@ -8,6 +8,7 @@ from evalkit.drafting.author import Author
 from evalkit.drafting.clauses import Clause, Clauses, rule_keys
 from evalkit.drafting.draft import Draft, Entry, Note
 from evalkit.judges.prompt import Prompts
+from evalkit.llm.messages import InvalidReply
 from evalkit.rubric.checks import PENALTIES
 from evalkit.support.errors import JudgeError
 from evalkit.text.folding import Span
@@ -41,9 +42,12 @@ def draft_policy(text: str, name: str, file: str, author: Author) -> Draft:
     policy.draft.about = (
         f"Drafted from {name} by {author.model}. Each clause was found in the policy word for "
         "word. The questions, conditions and severities are the model's: read them before you "
-        "rely on them. A critical or major breach fails a transcript, and a minor one costs points."
+        "rely on them. A critical or major breach fails a transcript, and a minor one costs its "
+        "share of the points that applied."
     )
-    for part, reply in zip(parts, author.ask(instructions, tasks, Clauses), strict=True):
+    for part, reply in zip(
+        parts, author.ask(instructions, tasks, Clauses, _says_something), strict=True
+    ):
         for clause in reply.clauses:
             policy.add(clause, part)
         for omission in reply.left_out:
@@ -54,6 +58,12 @@ def draft_policy(text: str, name: str, file: str, author: Author) -> Draft:
         notes = "".join(f"\n  {note}" for note in policy.draft.left_out[:10])
         raise JudgeError(f"{name}: {author.model} found no clause that can be checked{notes}")
     return policy.draft
+
+
+def _says_something(number: int, reply: Clauses) -> None:
+    """An empty reply is asked again, and never stored."""
+    if not reply.clauses and not reply.left_out:
+        raise InvalidReply('put each sentence of the policy under "clauses" or "left_out"')
 
 
 def _parts(text: str) -> Iterator[Span]:

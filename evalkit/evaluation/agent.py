@@ -23,7 +23,7 @@ from evalkit.rubric.loading import load_rubric
 from evalkit.rubric.model import Dimension, Rubric
 from evalkit.rules.conditions import holds
 from evalkit.support.digest import digest
-from evalkit.support.errors import CheckError, JudgeError, SetupError, Unavailable
+from evalkit.support.errors import CheckError, JudgeError, PartlyStored, SetupError, Unavailable
 from evalkit.transcript import Transcript
 from evalkit.words import Words
 
@@ -32,6 +32,9 @@ if TYPE_CHECKING:
 
 _NOTABLE_DISAGREEMENT = 0.2
 _MOST_A_CALL = 64  # dimensions; the answers to more would outgrow many models' replies
+
+Answers = dict[str, DimensionResult]
+"""What has been judged of one transcript, by dimension."""
 
 
 class EvaluationAgent:
@@ -68,6 +71,7 @@ class EvaluationAgent:
         self._conditions = {d.name: self.rubric.condition(d) for d in self.rubric.dimensions}
         self.judges: list[JudgeInfo] = []
         self._panels: dict[str, Assessor] = {}
+        self._answers: Answers | None = None
         for part, chosen in judges.items():
             if chosen:  # each judge may refuse the rubric here, before anything is spent
                 self._panels[part], infos = self._seated(part, chosen, judges["judge"][0])
@@ -140,6 +144,12 @@ class EvaluationAgent:
             d.name: digest([of(info, d.name) for info in judges], *shared, d.shaping())
             for d in self.rubric.dimensions
         }
+
+    def keeping(self, answers: Answers) -> Self:
+        """This agent for one transcript. It asks only what `answers` lacks, and adds it there."""
+        other = copy(self)
+        other._answers = answers
+        return other
 
     def failing(self, name: str, cause: str) -> Self:
         """This agent with a judge that cannot be asked: each dimension becomes an error."""
@@ -218,6 +228,22 @@ class EvaluationAgent:
         return Case(transcript, [dimension], turns, documents=documents, failed_rules=failed)
 
     async def _decide(self, case: Case, outline: Outline) -> list[DimensionResult]:
+        """An answer that has arrived, or is stored, stands even if the others cannot be had."""
+        answers = {} if self._answers is None else self._answers
+
+        async def ask(dimensions: list[Dimension]) -> None:
+            part = case if len(dimensions) == len(case.dimensions) else case.only(dimensions)
+            try:
+                answers.update({each.name: each for each in await self._consult(part, outline)})
+            except PartlyStored as stored:
+                await ask([each for each in dimensions if each.name in stored.names])
+                await ask([each for each in dimensions if each.name not in stored.names])
+
+        if missing := [each for each in case.dimensions if each.name not in answers]:
+            await ask(missing)
+        return [answers[each.name] for each in case.dimensions]
+
+    async def _consult(self, case: Case, outline: Outline) -> list[DimensionResult]:
         if "judge" not in self._panels:
             return list((await self._ask_stand_in(case, outline)).values())
         results = await self._ask(self._panels["judge"], case, outline, self.calibration)

@@ -1,20 +1,18 @@
-"""Have an answer by a given time, from the judge or else from its stand-in."""
+"""Let the judge, and beside it its stand-in, work until a given time."""
 
 import asyncio
 from collections.abc import Callable, Coroutine
 from time import monotonic
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
-
-Work = Callable[[], Coroutine[Any, Any, T]]
+Work = Callable[[], Coroutine[Any, Any, object]]
 
 _SPARE = 0.1
 """The share of the time that is kept for making the report."""
 
 
-async def in_time(first: Work[T], second: Work[T] | None, end: float) -> T | None:
-    """What `first` gives before `end`, a `monotonic` time, else what `second` does, else None.
+async def work_until(first: Work, second: Work | None, end: float) -> None:
+    """Run `first` until it is done, or until `end`, a `monotonic` time.
 
     `second` starts when half the time is over. Whatever has not finished is cancelled.
     """
@@ -26,7 +24,8 @@ async def in_time(first: Work[T], second: Work[T] | None, end: float) -> T | Non
         if second and not tasks[0].done():
             tasks.append(asyncio.create_task(second()))
         await asyncio.wait(tasks[:1], timeout=max(end - monotonic(), 0))
-        return next((task.result() for task in tasks if task.done()), None)
+        for task in [task for task in tasks if task.done()][:1]:
+            task.result()  # raises what it raised
     finally:
         for task in tasks:
             task.cancel()

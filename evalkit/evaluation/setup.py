@@ -1,9 +1,13 @@
 """What a transcript was scored under. A run stores this, and its reports name it."""
 
+from pathlib import Path
+
 from pydantic import BaseModel, Field
 
 from evalkit.judges.base import JudgeInfo
+from evalkit.llm.address import Address
 from evalkit.rubric.model import Rubric
+from evalkit.support.errors import SetupError
 from evalkit.words import Language
 
 
@@ -30,6 +34,15 @@ class Setup(BaseModel):
         first = " + ".join(info.name for info in self.judges if info.part == "judge")
         second = [info.name for info in self.judges if info.part in ("escalation", "base")]
         return " → ".join([first or "none", *second])
+
+    def check_server(self, api_base: str | None, run: Path) -> None:
+        """Refuse to take over a model of the user's own server under its provider's address."""
+        for info in self.judges:
+            if info.own_server and not Address(info.name, api_base).custom:
+                raise SetupError(
+                    f"{run} was judged by {info.name} at a server of your own. Give its "
+                    "--api-base again, or name a judge with --judge"
+                )
 
     @property
     def calls_model(self) -> bool:

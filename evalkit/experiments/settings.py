@@ -1,5 +1,6 @@
 """An experiment file together with the command's flags: all that is fixed before it runs."""
 
+import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -18,6 +19,8 @@ from evalkit.runs.scoring import carry_out
 from evalkit.store.budget import Allowance
 from evalkit.support.errors import SetupError
 from evalkit.transcript import Transcript
+
+log = logging.getLogger("evalkit")
 
 
 class Settings:
@@ -78,13 +81,20 @@ class Settings:
     ) -> Run:
         """`missing` names the conversations that failed, so that the run itself tells of them."""
         plan = self.plan(variant, transcripts, cache)
-        return carry_out(replace(plan, intake=replace(plan.intake, missing=missing)))
+        run = carry_out(replace(plan, intake=replace(plan.intake, missing=missing)))
+        if cause := run.summary.stopped:
+            log.warning(
+                "%s was not judged in full: %s. The same command resumes", variant.name, cause
+            )
+        return run
 
     def _judges(self, variant: Variant) -> list[str]:
         if self.flags.judge and not variant.judge:
             return list(self.flags.judge)
         if self.sources and "judge" not in self.experiment.model_fields_set:
-            return self._judges_of(self.sources[0])
+            run = self.sources[0]
+            run.setup.check_server(self.options(variant).api_base, run.folder)
+            return self._judges_of(run)
         return [
             str(beside(self.file, name)) if name.lower().endswith(".json") else name
             for name in variant.judge or self.experiment.judge

@@ -117,7 +117,9 @@ class Otlp:
         partly = self.server.post("/v1/logs", {"resourceLogs": [logs]}).get("partialSuccess") or {}
         if rejected := int(partly.get("rejectedLogRecords") or 0):
             cause = f"{rejected} of {len(records)} were rejected: {partly.get('errorMessage', '')}"
-            raise Refused(cause, for_good=rejected < len(records))
+            if for_good := rejected < len(records):
+                cause += ". The receiver does not say which, so only --again sends them again"
+            raise Refused(cause, for_good=for_good)
 
     def _describe(self, place: Place, score: Score) -> list[dict[str, Any]]:
         return _attributes(

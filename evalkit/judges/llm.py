@@ -27,7 +27,7 @@ from evalkit.options import Options
 from evalkit.report import Evidence
 from evalkit.rubric.model import Dimension, Rubric
 from evalkit.support.digest import digest
-from evalkit.support.errors import SetupError, TooLong
+from evalkit.support.errors import PartlyStored, SetupError, TooLong, Unavailable
 from evalkit.transcript import Transcript, Turn
 
 _SELF_CHECK, _SELF_CHECK_CHOICE = "self-check.md", "self-check-choice.md"
@@ -90,9 +90,14 @@ class LlmJudge:
         if judged or scores_as_text(rest) or any(key_of(d.name) != d.name for d in rest):
             request = self._requests.of(case.only(rest))
         self._check_room(request)
-        return judged | await self._client.ask(
-            self.name, request, lambda reply: self._read(reply, case, rest)
-        )
+        try:
+            return judged | await self._client.ask(
+                self.name, request, lambda reply: self._read(reply, case, rest)
+            )
+        except Unavailable:
+            if judged:
+                raise PartlyStored(frozenset(judged)) from None
+            raise
 
     def _read(
         self, reply: Reply, case: Case, dimensions: Sequence[Dimension]

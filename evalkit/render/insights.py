@@ -47,8 +47,10 @@ def change_text(change: Change, causes: Mapping[str, str], words: Words) -> str:
 
     last = change.until or change.since + timedelta(6)
     days = {"since": words.day(change.since), "until": words.day(last)}
+    # A spell is set against the weeks before and after it, so it did not rise or fall from them.
+    how = "spell" if change.until else "rose" if change.rose else "fell"
     text = words(
-        f"history.{change.kind}_{'rose' if change.rose else 'fell'}",
+        f"history.{change.kind}_{how}",
         name=causes[change.name] if change.kind == "cause" else change.name,
         usual=figure(change.usual),
         changed=figure(change.changed),
@@ -56,5 +58,10 @@ def change_text(change: Change, causes: Mapping[str, str], words: Words) -> str:
     )
     if change.others and all(rate.total for rate in change.others):
         usual, changed = (words.percent(rate.value) for rate in change.others)
-        return words("history.others", text=text, usual=usual, changed=changed)
+        return words(
+            f"history.others{'_spell' * bool(change.until)}",
+            text=text,
+            usual=usual,
+            changed=changed,
+        )
     return text

@@ -49,5 +49,13 @@ class Unreachable(Unavailable):
     """The model's endpoint does not answer."""
 
 
+class PartlyStored(EvalkitError):
+    """The model is unavailable, but stored replies answer these dimensions if asked alone."""
+
+    def __init__(self, names: frozenset[str]) -> None:
+        super().__init__(names)
+        self.names = names
+
+
 class Deferred(EvalkitError):
     """A reply will come with a batch. The transcript is judged again once that has ended."""

@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 import evalkit
-from tests.comparison.sides import cli, run
-from tests.fake_llm import FakeLLM, completion, tokens
+from tests.comparison.sides import RUBRIC, cli, run
+from tests.fake_llm import FakeLLM, completion, tokens, verdict
+from tests.inspecting import chat
 
 
 def prefers_sorry(call):
@@ -84,3 +85,12 @@ def test_the_judge_reasons_in_the_pages_language():
         pairwise(server, "--language", "de")
     assert ["reasoning in German" in call.text for call in server.calls] == [True, True]
     assert "Sieger im Paarvergleich: Basis." in Path("out/comparison.html").read_text()
+
+
+def test_a_model_on_an_own_server_is_not_asked_at_its_provider():
+    with FakeLLM(verdict) as server:
+        for name in "ab":
+            how = {"rubric": RUBRIC, "judge": server.model, "api_base": server.url, "out": name}
+            evalkit.score([chat("Help?", f"Answer {name}.", id="1")], **how)
+    result = cli("compare", "a", "b", "--pairwise")
+    assert (result.exit_code, "Give its --api-base again" in result.stderr) == (2, True)

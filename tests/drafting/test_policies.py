@@ -141,6 +141,15 @@ def test_no_rubric_is_written_where_no_clause_holds():
     assert not Path("new/rubric.yaml").exists()
 
 
+def test_an_empty_draft_is_not_kept():
+    with FakeLLM(lambda call: replies[0]) as server:
+        replies, how = [{"clauses": []}], {"judge": server.model, "api_base": server.url}
+        with pytest.raises(evalkit.EvalkitError, match="left_out"):
+            evalkit.init("new", from_="rules.md", **how)
+        replies[0] = REPLY
+        assert evalkit.init("new", from_="rules.md", **how).rubric.dimensions
+
+
 def test_a_policy_needs_a_model():
     result = CliRunner().invoke(app, ["init", "--from", "rules.md"])
 

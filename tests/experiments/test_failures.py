@@ -250,3 +250,25 @@ def test_forget_leaves_an_experiment_alone_that_never_had_the_case_and_tells_of_
     Path("reports/shop").rename("moved")
     run.forget("refund")
     assert "is gone; if it was moved, run `forget` on it too" in caplog.text
+
+
+def test_a_judge_on_an_own_server_is_not_taken_over_without_its_address():
+    rubric = evalkit.Rubric(name="own", dimensions=[{"name": "care", "question": "Kind?"}])
+    with FakeLLM(lambda request: verdict(request, 1)) as server:
+        scored({"c": TALKS["fine0"]}, rubric=rubric, judge=server.model, api_base=server.url)
+        variants = [{"name": name, "model": f"{server.model}@{server.url}"} for name in "ab"]
+        file = {"cases": [{"failures": "run"}], "variants": variants}
+        Path("retest.yaml").write_text(json.dumps(file))
+        result = cli("experiment", "retest.yaml")
+    assert (result.exit_code, "Give its --api-base again" in result.stderr) == (2, True)
+
+
+def test_a_budget_that_ends_while_judging_is_named():
+    rubric = evalkit.Rubric(name="own", dimensions=[{"name": "care", "question": "Kind?"}])
+    with FakeLLM(lambda request: verdict(request, 1) if request.schema else "New.") as server:
+        scored({"c": TALKS["fine0"]}, rubric=rubric, judge=server.model, api_base=server.url)
+        retest(server, "--judge", "none")  # The conversations are then stored, and cost nothing.
+        for name in "ab":
+            shutil.rmtree(f"reports/shop/{name}")
+        result = retest(server, "--budget=0", "--price=1,1")
+    assert "a was not judged in full: the budget" in result.stderr

@@ -11,11 +11,15 @@ import pytest
 import evalkit
 from evalkit import Transcript
 from evalkit.cli.report import _selection
+from evalkit.render.insights import change_text
 from evalkit.render.selection import Selection
 from evalkit.report import Overrule
 from evalkit.runs.exports import export
 from evalkit.stats.changes import shifts
+from evalkit.stats.intervals import rate
+from evalkit.summary.history import Change
 from evalkit.support.errors import SetupError
+from evalkit.words import Words
 from tests.inspecting import rubric
 
 RULE = {"name": "no-nope", "check": "forbids", "phrases": ["nope"], "severity": "critical"}
@@ -66,6 +70,15 @@ def test_many_groups_give_few_false_alarms():
 def test_a_bad_spell_has_an_end_and_empty_weeks_do_no_harm():
     hits, trials = np.array([0, 45, 44, 10, 0, 46, 45]), np.array([0, 50, 50, 50, 0, 50, 50])
     assert [(each.start, each.end) for each in shifts({"a": (hits, trials)})] == [(3, 4)]
+
+
+def test_a_spell_is_not_said_to_have_risen_from_the_weeks_after_it():
+    days = date(2026, 3, 2), date(2026, 3, 15)
+    spell = Change("all", "", *days, rate(60, 100), rate(45, 50), [], 0.01)
+    assert change_text(spell, {}, Words("en")) == (
+        "The pass rate was 90% (45 of 50) between 2 Mar 2026 and 15 Mar 2026, "
+        "and 60% (60 of 100) in the other weeks."
+    )
 
 
 @pytest.mark.parametrize(
