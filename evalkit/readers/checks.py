@@ -171,6 +171,16 @@ def _unknown_speakers(turns: list[Turn], origin: Origin) -> str:
     )
 
 
+def _hides_the_agent(transcript: Transcript) -> bool:
+    """Whether several speak, and none of them is known to be the agent."""
+    voices = {(turn.role, turn.speaker) for turn in transcript.turns if turn.role in SPOKEN}
+    return len(voices) > 1 and all(role != "agent" for role, _ in voices)
+
+
+def _place(transcript: Transcript, origin: Origin) -> str:
+    return f"{origin.name}, transcript {transcript.id}"
+
+
 def _looked_at(read: Read, file: _File) -> Read:
     """One transcript of a file that is sound as a whole."""
     transcript, origin, format = read
@@ -178,7 +188,10 @@ def _looked_at(read: Read, file: _File) -> Read:
         return read
     _mend(transcript, file.answerer)
     if any(turn.role == "unknown" for turn in transcript.turns):
-        origin.warn("speakers", _unknown_speakers(transcript.turns, origin))
+        cause = _unknown_speakers(transcript.turns, origin)
+        if format not in Format.TRUSTED and _hides_the_agent(transcript):
+            return doubted(transcript, _place(transcript, origin), cause), origin, format
+        origin.warn("speakers", cause)
     if format in Format.TRUSTED:
         return read
     file.seen += 1
@@ -186,7 +199,7 @@ def _looked_at(read: Read, file: _File) -> Read:
     if file.seen <= _SAMPLED:
         found += unread_text(transcript)
     for sign in found:
-        place = f"{origin.name}, transcript {transcript.id}"
+        place = _place(transcript, origin)
         if sign.grave:
             return doubted(transcript, place, f"{sign.cause}; {AS_IT_IS}"), origin, format
         origin.warn(sign.kind, f"{place}: {sign.cause}")

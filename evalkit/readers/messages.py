@@ -148,7 +148,7 @@ def _usual_turn(message: Any) -> Json | None:
     label = message.get("role") or message.get("from")
     text = message.get("text") or message.get("content") or message.get("value")
     if isinstance(label, str) and label in _USUAL and isinstance(text, str):
-        is_speech = "<tool_call>" not in text and not text.startswith("[{")
+        is_speech = "call>" not in text and not text.startswith("[{")
         return {"role": _USUAL[label], "text": text} if is_speech else None
     return None
 
@@ -215,7 +215,7 @@ def _fields(message: Json, origin: Origin) -> Iterator[Json]:
             content = as_text(content)  # a structured answer
         if isinstance(content, str) and content.startswith("[{") and _is_parts(decoded(content)):
             content = decoded(content)
-        if role == "agent" and isinstance(content, str) and "<tool_call>" in content:
+        if role == "agent" and isinstance(content, str) and "call>" in content:
             content = parts.tagged_calls(content)
         content = as_stripped(message, content) if isinstance(content, str) else content
         files = objects(message.get("attachments"))

@@ -38,6 +38,8 @@ _ARGUMENTS = re.compile(
     r"(?i)(?:tool_?|function_?)?(?:arg(?:ument)?s|param(?:eter)?s|input)(?!_?tok)\w*"
 )
 _OUTCOME = re.compile(r"(?i)(?:tool_?)?(?:content|output|response|results?)(?:_?value)?")
+_CALL_TAG = re.compile("<(?:tool|function)_?call>")
+_CALL_END = re.compile(r"</(?:tool|function)_?call>|<\|endoftext\|>")
 _MEDIA = {"image": "image", "audio": "audio", "video": "video", "file": "file", "document": "file"}
 
 
@@ -143,13 +145,18 @@ def _ui_calls(part: Json) -> Iterator[Json]:
 
 def tagged_calls(text: str) -> list[Any]:
     """The parts of a reply in which an open model wrote its calls between tags."""
-    before, *pieces = text.split("<tool_call>")
+    before, *pieces = _CALL_TAG.split(text)
+    if not pieces:
+        return [text]
     found: list[Any] = [before.strip()]
     for piece in pieces:
-        written, _, after = piece.partition("</tool_call>")
-        if not first(made := decoded(written), "name"):
+        written, *after = _CALL_END.split(piece, maxsplit=1)
+        made = decoded(written.strip())
+        if isinstance(made, str):  # its arguments may stand in single quotes
+            made = decoded(re.sub(r"(?s)^([^']*)'(\{.*\})'(?=\s*\}$)", r"\1\2", made))
+        if not first(made, "name"):
             return [text]
-        found += [made | {"type": "tool_call"}, after.strip()]
+        found += [made | {"type": "tool_call"}, "".join(after).strip()]
     return found
 
 

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 
 from evalkit.readers.formats.chat_lines import Label, label_of
 from evalkit.readers.hints import Hints, name_key
 from evalkit.readers.source import Origin
-from evalkit.readers.speakers import is_field, is_role_word, role_of
+from evalkit.readers.speakers import is_field, is_role_word, looks_like_name, role_of
 from evalkit.readers.structure import prose
 from evalkit.transcript import Role
 
@@ -159,6 +160,22 @@ def introduced(lines: list[str], speakers: dict[str, Role | None]) -> dict[str, 
         if title.isalpha() and speakers.get(name_key(name), "") is None and _is_side(title):
             roles[name_key(name)] = role_of(title, Hints())
     return roles
+
+
+def is_cast(block: list[Label | None], later: Iterable[Label | None]) -> bool:
+    """Whether `block` is a header such as `Visitor: Ana Ruiz`, which says who speaks `later`."""
+    cast = [label for label in block if label and not is_field(label.name)]
+    sides = [label for label in cast if _is_side(label.name)]
+    if not sides or any(label.time for label in cast) or len({s.name for s in sides}) < len(sides):
+        return False
+    if not all(looks_like_name(label.text) and not is_role_word(label.text) for label in sides):
+        return False
+    names = {name for label in sides for name in (label.text, label.text.split()[0])}
+    if any(label.name in names for label in cast):
+        return False
+    turns = [label for label in later if label]
+    timed = len(sides) > 1 and bool(turns) and bool(turns[0].time)
+    return timed or any(label.name in names for label in turns[:4])
 
 
 def _answering(labels: list[Label], speakers: dict[str, Role | None]) -> set[str]:

@@ -8,6 +8,7 @@ from evalkit.readers.base import Format, Item, Json, attempt
 from evalkit.readers.formats.chat_lines import STAMPED, Label, event_of, label_of
 from evalkit.readers.formats.chat_speakers import (
     introduced,
+    is_cast,
     is_speaker,
     labels_of,
     speakers_among,
@@ -38,6 +39,7 @@ _TOKEN = re.compile(
     r"<\|(?:\w*start\w*\|>)?(user|assistant|system)(?:<\|\w+)?(?:\|>)?\s*|<\|\w+\|>"
 )
 """Those of a model's chat template."""
+_LAST_TOKEN = re.compile(r"<\|(?:endoftext|end_of_text|im_end|eot_id|end)\|>$")
 _NO_CHATS = (".yaml", ".yml", ".toml", ".ini", ".py", ".js", ".css", ".html")
 _QUOTES = {'"': '"', "“": "”", "„": "“", "「": "」"}
 
@@ -120,11 +122,17 @@ def chat_messages(text: str, origin: Origin) -> tuple[list[Json], Json]:
         {
             "role": speakers.get(name_key(label.name), "system") or "unknown",
             "speaker": None if is_role_word(label.name) else label.name,
-            "text": _unquoted("\n".join(body).strip()),
+            **_words("\n".join(body).strip()),
             **when(label.time, origin, day_first, recording=recording),
         }
         for label, body in said
     ], metadata
+
+
+def _words(text: str) -> Json:
+    """Without the token that ends a model's turn. As `content`, they are searched for calls."""
+    text = _LAST_TOKEN.sub("", text).rstrip() if text.endswith("|>") else text
+    return {"content" if "call>" in text else "text": _unquoted(text)}
 
 
 def _one_speaker_a_line(lines: list[str], hints: Hints) -> list[str]:
@@ -154,9 +162,13 @@ def _heading(lines: list[str]) -> tuple[Json, list[str]]:
                 break
             fields[label.name] = label.text
         elif fields:
-            others = any(map(is_field, fields))
-            if others and (not line.strip() or _RULE.match(line)) and any(lines[index:]):
-                return fields, lines[: index - len(fields)] + lines[index:]
+            apart = not line.strip() or _RULE.match(line)
+            start = index - len(fields)
+            if (apart and any(map(is_field, fields)) and any(lines[index:])) or (
+                (apart or label)
+                and is_cast(labels_of(lines[start:index]), map(label_of, lines[index : index + 40]))
+            ):
+                return fields, lines[:start] + lines[index:]
             break
     return {}, lines
 
@@ -213,6 +225,9 @@ def _split(lines: list[str], hints: Hints) -> list[tuple[int, list[str]]]:
             }
             for start, end in pairwise([*dict.fromkeys([0, *cuts]), len(lines)])
         }
+        for start, end in pairwise(list(voices)):  # a rule may part a chat from its own header
+            if start in voices and is_cast(labels[start:end], labels[end : end + 40]):
+                voices[start] = voices.pop(end)
         starts = [start for start, names in voices.items() if names]
         if len(starts) > 1 and (cuts is headings or all(len(voices[s]) > 1 for s in starts)):
             bounds = [starts[0] if cuts is headings else 0, *starts[1:], len(lines)]

@@ -89,7 +89,7 @@ def read_conversation(
         if loose and all(role_by_kind(m, m.get("role", "unknown")) == "system" for m in loose):
             origin.account.left_out["an event outside the threads"] += len(pages.pop(""))
         for name, page in pages.items():
-            yield Piece("page", name, page, fields, more if len(pages) == 1 else None)
+            yield Piece("page", name, page, fields, more, shared=len(pages) > 1)
         return
     yield Transcript(turns=to_turns(messages, origin, own=origin.format == Format.OWN), **fields)
 

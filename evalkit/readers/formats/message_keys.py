@@ -20,6 +20,7 @@ from evalkit.text.plain import as_text
 
 _ELSEWHERE = {"reasoning_content", "observation", "body_html", "stripped_text", "stripped_html"}
 """Texts that reach a turn in another way, or in another form."""
+_TOKENS = ("models_usage.completion_tokens", "usage.completion_tokens", "usage.output_tokens")
 Keys = dict[str, str]
 """The key, or dotted path, of each field that a message's own names do not give."""
 
@@ -115,6 +116,16 @@ def renamed(row: Json, keys: Keys, spoken: str, origin: Origin) -> Json | None:
     if is_html(body) and as_text(found.get("content", body)).strip() == body:
         found["content"] = html_text(body)
     return row | {field: value for field, value in found.items() if value is not None}
+
+
+def with_models(messages: list[Json], hints: Hints) -> list[Json]:
+    """A speaker with only a name, for whom a model's tokens were counted, is an agent."""
+    unknown = [m for m in messages if m.get("role", "unknown") == "unknown"]
+    models = {sender(m, hints) for m in unknown if first(m, *_TOKENS)}
+    models = {model for model in models if model and model[0] == "unknown" and model[1]}
+    if not models or "agent" in hints.roles.values():
+        return messages
+    return [m | {"role": "agent"} if sender(m, hints) in models else m for m in messages]
 
 
 def with_notices(messages: list[Json], hints: Hints) -> list[Json]:

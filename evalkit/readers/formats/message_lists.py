@@ -15,6 +15,7 @@ from evalkit.readers.formats.message_keys import (
     renamed,
     sender,
     text_key,
+    with_models,
     with_notices,
 )
 from evalkit.readers.formats.rounds import are_rounds, holds_rounds, messages_of
@@ -45,6 +46,7 @@ def message_list_key(record: Json, hints: Hints) -> str | None:
         for key, value in record.items()
         if isinstance(value, list | dict)
         and key not in CALL_KEYS
+        and not (key == "parts" and "role" in unwrapped(record))  # those of one message
         and (
             is_message_list(items := items_of(value, record), hints)
             or holds_rounds(record, key, hints)
@@ -136,7 +138,7 @@ def as_messages(items: list[Any], record: Json, origin: Origin) -> list[Any]:
     messages = [m for row in in_seconds(rows) if (m := renamed(row, keys, spoken, origin))]
     if len(messages) > 3 and not any(sender(m, origin.hints) or "role" in m for m in messages):
         return [m | {"speaker": "AB"[index % 2]} for index, m in enumerate(messages)]
-    return with_notices(messages, origin.hints)
+    return with_notices(with_models(messages, origin.hints), origin.hints)
 
 
 def _with_replies(row: Json) -> list[Json]:

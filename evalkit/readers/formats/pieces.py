@@ -29,6 +29,8 @@ class Piece(NamedTuple):
     """Those of a `Transcript` but its turns."""
     more: bool | None = None
     """Whether another page follows; None if this one does not say."""
+    shared: bool = False
+    """Whether other conversations stand on its page."""
 
 
 def more_pages(value: Json) -> bool | None:
@@ -43,12 +45,33 @@ def more_pages(value: Json) -> bool | None:
     return False not in marks and any(marks) if marks else None
 
 
+class Paging:
+    """Which conversations may go on in a page that is not there."""
+
+    def __init__(self) -> None:
+        self._shared: dict[str, bool] = {}
+        self._whole: set[str] = set()
+
+    def add(self, name: str, more: bool | None, *, shared: bool) -> None:
+        if more:
+            self._shared[name] = shared or self._shared.get(name, False)
+        else:
+            self._whole.add(name)
+
+    def is_cut(self, name: str) -> bool:
+        """Where conversations share their pages, the last page need not hold them all."""
+        if name not in self._shared or name in self._whole:
+            return False
+        return not (self._shared[name] and self._whole)
+
+
 class Pieces:
     """The pieces wait on disk, since they may stand anywhere in the input."""
 
     def __init__(self) -> None:
         self._origins: dict[str, Origin] = {}
         self._chains: dict[str, int] = {}
+        self._paging = Paging()
 
     @cached_property
     def _groups(self) -> Groups:
@@ -59,17 +82,22 @@ class Pieces:
         key = f"{piece.kind == 'page'} {piece.id}"
         if not piece.id:
             key = f"{origin.name} {self._chains.setdefault(origin.name, 0)}"
-            self._chains[origin.name] += not piece.more
+            self._chains[origin.name] += piece.shared or not piece.more
+        if piece.kind == "page":
+            self._paging.add(key, piece.more, shared=piece.shared)
         stored = piece._replace(messages=plain(piece.messages), fields=plain(piece.fields))
         self._groups.add(key, (stored, record.place, origin.name, record.origin.format))
 
     def transcripts(self) -> Iterator[tuple[Item, Origin]]:
-        for _, found in self._groups if self._origins else ():
+        for key, found in self._groups if self._origins else ():
             _, place, file, format = found[0]
             origin = self._origins[file]
             origin.format = format
             for pieces in _conversations([piece for piece, *_ in found]):
-                yield attempt(place, _joined, pieces, place, origin), origin
+                item = attempt(place, _joined, pieces, origin)
+                if isinstance(item, Transcript) and self._paging.is_cut(key):
+                    item = doubted(item, place, MISSING_PAGES)
+                yield item, origin
 
 
 def _conversations(pieces: list[Piece]) -> list[list[Piece]]:
@@ -80,7 +108,7 @@ def _conversations(pieces: list[Piece]) -> list[list[Piece]]:
     return [[piece for piece in pair if piece] for pair in zip_longest(*sides)]
 
 
-def _joined(pieces: list[Piece], place: str, origin: Origin) -> Transcript:
+def _joined(pieces: list[Piece], origin: Origin) -> Transcript:
     messages = [message for piece in pieces for message in piece.messages]
     fields: Json = {"metadata": {}}
     for piece in reversed(pieces):
@@ -92,10 +120,7 @@ def _joined(pieces: list[Piece], place: str, origin: Origin) -> Transcript:
         messages = _in_order(_once(messages), "first_id" in fields["metadata"], origin)
     if not (turns := to_turns(messages, origin)):
         raise ValueError("it has no messages")
-    transcript = Transcript(turns=turns, **fields | {"id": pieces[0].id or origin.stem})
-    if all(piece.more for piece in pieces):
-        return doubted(transcript, place, MISSING_PAGES)
-    return transcript
+    return Transcript(turns=turns, **fields | {"id": pieces[0].id or origin.stem})
 
 
 def _once(messages: list[Any]) -> list[Any]:

@@ -13,6 +13,7 @@ from evalkit.readers.base import (
     Unrecognised,
     attempt,
     broken,
+    doubted,
 )
 from evalkit.readers.columns import named
 from evalkit.readers.formats import contact_lens, conversations, intercom, speech, tau, wrappers
@@ -22,7 +23,7 @@ from evalkit.readers.formats.message_lists import (
     is_message_list,
     message_list_key,
 )
-from evalkit.readers.formats.pieces import Piece, Pieces
+from evalkit.readers.formats.pieces import MISSING_PAGES, Paging, Piece, Pieces, more_pages
 from evalkit.readers.formats.record_rows import SAMPLE, RecordRows
 from evalkit.readers.formats.rounds import holds_rounds
 from evalkit.readers.formats.zendesk import Zendesk, is_zendesk
@@ -32,6 +33,7 @@ from evalkit.readers.parsing.web_tables import is_web_table
 from evalkit.readers.parsing.xml_values import is_xml, xml_value
 from evalkit.readers.shapes import dig, objects
 from evalkit.readers.source import Origin, Source
+from evalkit.readers.surroundings import id_text
 from evalkit.readers.traces.sessions import Traces
 from evalkit.readers.traces.spans import spans_in
 from evalkit.support.errors import InputError
@@ -51,7 +53,9 @@ class RecordReader:
 
     def __init__(self) -> None:
         self._traces, self._zendesk, self._pieces = Traces(), Zendesk(), Pieces()
-        self._rows = RecordRows(Origin(""))
+        self._rows, self._paging = RecordRows(Origin("")), Paging()
+        self._lists: dict[bool, Record] = {}
+        """A page of records after which more follow, and one after which none do."""
 
     def recognises(self, source: Source) -> bool:
         return is_json(source) or (is_xml(source) and not is_web_table(source))
@@ -63,7 +67,7 @@ class RecordReader:
 
     def convert(self, records: Iterable[Record | InputError], origin: Origin) -> Iterator[Item]:
         """Raises one `Unrecognised`, not one a record, if nothing in it is a conversation."""
-        self._rows = RecordRows(origin)
+        self._rows, self._paging = RecordRows(origin), Paging()
         strangers: list[Unrecognised] = []
         known = False
         for record in self._sampled(iter(records)):
@@ -81,7 +85,12 @@ class RecordReader:
             if known and strangers:
                 yield from _drained(strangers)
         if known:
-            yield from self._rows.transcripts()
+            for item in self._rows.transcripts():
+                if isinstance(item, Transcript) and self._paging.is_cut(item.id):
+                    self._lists.pop(True, None)
+                    yield doubted(item, origin.name, MISSING_PAGES)
+                else:
+                    yield item
         elif not strangers:
             raise Unrecognised(origin.name, "holds no records")
         else:
@@ -92,6 +101,8 @@ class RecordReader:
     def rest(self) -> Iterator[tuple[Item, Origin]]:
         for gatherer in (self._pieces, self._traces, self._zendesk):
             yield from gatherer.transcripts()
+        if (page := self._lists.get(True)) and False not in self._lists:
+            page.origin.warn("pages", "it says that more pages follow, which were not read")
 
     def _sampled(self, records: Iterator[Record | InputError]) -> Iterator[Record | InputError]:
         """Records that may be single turns are understood from the first ones together."""
@@ -181,14 +192,26 @@ class RecordReader:
         elif keys := wrappers.wrapping_keys(value, self._holds):
             for key in keys:
                 inner = wrappers.opened(value, key)
+                self._note_page(record, objects(inner))
                 yield from self._guarded(Record(f"{place}, {key}", inner, origin))
         elif chat := chat_text_key(value, origin.hints):
             origin.account.found["chat"] = chat
             yield from conversations.read_conversation(value, origin, chat)
         elif self._rows.finds_sides():
             yield from self._general(record)
-        elif not wrappers.is_empty_page(value) and not self._rows.takes_event(record):
+        elif wrappers.is_empty_page(value):
+            self._note_page(record, [])
+        elif not self._rows.takes_event(record):
             yield _stranger(record)
+
+    def _note_page(self, page: Record, rows: list[Json]) -> None:
+        if (more := more_pages(page.value)) is None:
+            return
+        self._lists[more] = page._replace(value=None)
+        key = wrappers.conversation_key(rows[:300], page.origin.hints) or ""
+        names = {id_text(dig(row, key)) for row in rows} or {""}
+        for name in names:
+            self._paging.add(name, more, shared=len(names) > 1)
 
     def _holds_several(self, items: Any) -> bool:
         """Conversations and spans have authors and texts too, but are no messages."""

@@ -1,6 +1,7 @@
 """In a table with a row a turn: which column holds what."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from evalkit.readers import structure
@@ -166,7 +167,23 @@ def are_exchanges(
     """Whether the rows are the steps of longer conversations, and no test cases of their own."""
     names = tuple(name for name in sample[0] if name != "retriever_resources")  # a log's, in Dify
     own = any(candidates(field, names, hints) for field in ("expected", "context"))
-    return are_halves(sample, sides) or (names_a_conversation(layout.id or "") and not own)
+    joined = layout.id and (names_a_conversation(layout.id) or _spans_rows(layout.id, sample))
+    return are_halves(sample, sides) or bool(joined and not own)
+
+
+def _spans_rows(name: str, sample: Sequence[Json]) -> bool:
+    """Whether numbers stand on their first row only, as in merged cells, or a chat's repeat."""
+    ids = [as_text(row.get(name)) for row in sample]
+    numbers = [*filter(None, ids)]
+    if not ids[0] or not all(any(map(str.isdigit, number)) for number in numbers):
+        return False
+    if candidates("task", (name,), Hints()) or column("trial", tuple(sample[0]), Hints()):
+        return False
+    of_chats = names_a_conversation(f"{name} id") and column_key(name) not in ("case", "fall")
+    if of_chats:
+        return any(below in ("", above) for above, below in pairwise(ids))
+    continued = sum(bool(above) and not below for above, below in pairwise(ids))
+    return continued > 1 and 2 * continued >= len(numbers)
 
 
 def advice(sample: Sequence[Json], hints: Hints) -> list[dict[str, str]]:
