@@ -51,5 +51,5 @@ def unknown_format(source: Source) -> Unrecognised:
     elif _LOG.search(source.head):
         fix = f"it is a program's log, with no speaker right after the level; {_AS_TABLE}"
     else:
-        fix = "for a table name its columns with --map, and for a chat its speakers with --agent"
+        fix = f"for a table name its columns with --map, or save it as {_AS_CHAT}"
     return Unrecognised(source.name, f"is in no known format; {fix}")

@@ -19,6 +19,7 @@ Read = tuple[Item, Origin, str]
 _HELD = 500
 _SAMPLED = 10
 _LONGEST_GREETING = 200
+_EVENTS = ("action", "event", "aktion", "ereignis")
 
 
 class _File:
@@ -171,10 +172,15 @@ def _unknown_speakers(turns: list[Turn], origin: Origin) -> str:
     )
 
 
-def _hides_the_agent(transcript: Transcript) -> bool:
-    """Whether several speak, and none of them is known to be the agent."""
-    voices = {(turn.role, turn.speaker) for turn in transcript.turns if turn.role in SPOKEN}
-    return len(voices) > 1 and all(role != "agent" for role, _ in voices)
+def _grave_unknown(turns: list[Turn], origin: Origin) -> str:
+    """Why these cannot be scored: an event stands as speech, or any speaker may be the agent."""
+    voices = dict.fromkeys((turn.role, turn.speaker) for turn in turns if turn.role in SPOKEN)
+    for role, name in voices:
+        if role == "unknown" and name and name.lower() in _EVENTS:
+            fix = f"say --map system={name}, or --map note={name} if the customer did not see it"
+            return f"{name!r} seems to tell what was done, and not to speak; {fix}"
+    hidden = len(voices) > 1 and all(role != "agent" for role, _ in voices)
+    return _unknown_speakers(turns, origin) if hidden else ""
 
 
 def _place(transcript: Transcript, origin: Origin) -> str:
@@ -188,10 +194,9 @@ def _looked_at(read: Read, file: _File) -> Read:
         return read
     _mend(transcript, file.answerer)
     if any(turn.role == "unknown" for turn in transcript.turns):
-        cause = _unknown_speakers(transcript.turns, origin)
-        if format not in Format.TRUSTED and _hides_the_agent(transcript):
+        if format not in Format.TRUSTED and (cause := _grave_unknown(transcript.turns, origin)):
             return doubted(transcript, _place(transcript, origin), cause), origin, format
-        origin.warn("speakers", cause)
+        origin.warn("speakers", _unknown_speakers(transcript.turns, origin))
     if format in Format.TRUSTED:
         return read
     file.seen += 1

@@ -11,7 +11,7 @@ _SYSTEM = (
     *("system_instruction.parts", "system_instruction", "config.system_instruction"),
 )
 _HISTORY = ("messages", "contents", "input", "user_input", "prompt")
-_ENVELOPES = ("request", "body", "params", "kwargs", "inputs", "request_body")
+_ENVELOPES = ("request", "body", "params", "kwargs", "inputs", "request_body", "inputBodyJson")
 _REPLIES = (
     *("choices.0.message", "candidates.0.content", "generations.0.0.message"),
     *("generations.0.message", "output.message", "output", "messages", "message", "content"),
@@ -53,6 +53,9 @@ def answered(response: Any) -> list[Any]:
         return [response]
     if isinstance(response, list):
         return response if any(map(is_message, response)) else []
+    if "outputContentType" in response:  # Bedrock's log, where a stream is a list of its chunks
+        body = response.get("outputBodyJson")
+        return answered(body) if isinstance(body, dict) else []
     for path in _REPLIES:
         inner = first(response, path)
         if path.startswith("candidates") and isinstance(inner, dict):

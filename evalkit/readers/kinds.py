@@ -61,6 +61,8 @@ def role_by_kind(row: Json, sender: Role, *, table: bool = False) -> Role:
         role = _BY_KIND.get(kind)
         if kind in ("followup", "knowledge") and row.keys() >= {"role", "content_type"}:
             role = "note"  # Coze's suggested questions and documents; elsewhere these are replies
+        if kind == "private" and "actor_type" in row and sender == "agent":
+            return "note"  # Freshchat's; in a messenger it is a chat between two
         has_parts = isinstance(row.get("content"), list) or first(row, "tool_calls", "toolCalls")
         if role and not has_parts and (role != "note" or sender == "agent"):
             return role

@@ -3,6 +3,7 @@
 from typing import Any
 
 from evalkit.readers.base import Json
+from evalkit.readers.blocks import blocks_key
 from evalkit.readers.columns import column
 from evalkit.readers.hints import Hints
 from evalkit.readers.kinds import coded_role
@@ -63,15 +64,21 @@ def unwrapped(message: Json) -> Json:
         return {"type": kind.removesuffix("Chunk").removesuffix("Message"), **message["kwargs"]}
     if "role" not in message and (role := coded_role(message)):
         return message | {"role": role}
+    if "models_usage" in message and "source" in message:  # AutoGen
+        return {"speaker": message["source"]} | message
     if message.keys() == {"parts"}:  # Gemini's default
         return message | {"role": "user"}
     if "parts" in message and message.get("kind") in ("request", "response"):  # Pydantic AI
         return message | {"role": "user" if message["kind"] == "request" else "assistant"}
-    if "role" not in message and SAYS_SOMETHING.isdisjoint(message):  # keys named as columns are
+    if SAYS_SOMETHING.isdisjoint(message):  # keys named as columns are
         names = tuple(map(str, message))
         fields = {f: column(f, names, _NO_HINTS) for f in ("role", "speaker", "text", "time")}
-        if fields["text"]:
+        if fields["text"] and "role" not in message:
             return message | {field: message[key] for field, key in fields.items() if key}
+        if fields["role"] and (blocks := blocks_key([message])):
+            role = message[fields["role"]]
+            role = first(role, "Label", "label") or role
+            return message | {"role": role, "content": decoded(message[blocks])}
     for key, inner in message.items():
         if not isinstance(inner, dict):
             continue

@@ -11,6 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from evalkit.readers import parts
 from evalkit.readers.base import Json, broken
+from evalkit.readers.blocks import is_document
 from evalkit.readers.cleaning import clean
 from evalkit.readers.kinds import is_data, medium, silent_event
 from evalkit.readers.message_shapes import (
@@ -177,7 +178,8 @@ def _fields(message: Json, origin: Origin) -> Iterator[Json]:
     if is_item(message):
         yield from (part for part in parts.parts([message]) if isinstance(part, dict))
         return
-    content = first(message, *_CONTENT_KEYS)
+    body = message.get("body")
+    content = body if body and is_document(body) else first(message, *_CONTENT_KEYS)
     blank = "" in (message.get("text"), message.get("content")) and content is None
     if event := silent_event(message, "" if blank else content):
         origin.account.left_out[event] += 1
@@ -203,6 +205,9 @@ def _fields(message: Json, origin: Origin) -> Iterator[Json]:
     content = shown or content
     if role in SPOKEN and is_data(message, content):
         role = "system"
+    if role == "tool_result" and isinstance(content, list) and dig(content, "1.CallId"):
+        # Semantic Kernel has the result as text too.
+        content = [block for block in content if dig(block, "$type") != "TextContent"]
     if role == "tool_call":
         yield from _calls(message, content)
     elif role == "tool_result" and not _holds_results(content):

@@ -6,8 +6,9 @@ from itertools import groupby
 from typing import Any
 
 from evalkit.readers.base import Json
+from evalkit.readers.blocks import is_document, respelled, rich_text
 from evalkit.readers.hints import name_key
-from evalkit.readers.shapes import dig, first, listed
+from evalkit.readers.shapes import dig, first, listed, objects
 from evalkit.text.failures import reports_failure
 from evalkit.text.plain import as_text, decoded
 
@@ -18,6 +19,7 @@ _RESULT = (
     "toolresult",
     "toolcallresponse",
     "functionresponse",
+    "functionresult",
     "calloutput",
     "searchoutput",
     "toolreturn",
@@ -49,15 +51,20 @@ def parts(content: Any) -> Iterator[str | Json]:
         if not isinstance(part, dict):
             yield as_text(part)
             continue
+        part = part if "type" in part else respelled(part)
         kind = name_key(str(part.get("type") or part.get("part_kind") or ""))
         if not kind and (key := next((k for k in _KEYED if part.get(k)), None)):
             kind, part = name_key(key), part[key]
-        if kind in _THOUGHT or part.get("thought") is True:
+        if kind in _THOUGHT or part.get("thought") is True or part.keys() == {"reasoning"}:
             thought = first(part, "thinking", "text", "summary", "content", "reasoningText.text")
-            if text := flattened(thought or part.get("reasoning")):
+            if text := flattened(thought or first(part, "reasoning.content", "reasoning")):
                 yield {"role": "note", "text": text}
         elif kind in _TEXT or (not kind and part.get("text") is not None):
-            yield as_text(first(part, "text.value", "text", "content", "refusal"))
+            yield as_text(first(part, "text.value", "text.content", "text", "content", "refusal"))
+        elif is_document(part):
+            yield rich_text(part)
+        elif kind in ("", "tool") and dig(part, "tools.0.toolName"):  # FastGPT
+            yield from calls([{"output": t.get("response")} | t for t in objects(part["tools"])])
         elif not kind and (text := _wrapped_text(part)):
             yield text
         elif kind == "mcpapprovalrequest":  # the call itself follows, if it was approved
@@ -196,7 +203,7 @@ def result(part: Json, content: Any) -> Json:
     return {
         "role": "tool_result",
         "text": text,
-        "tool": first(part, "tool", "name", "toolName", "tool_name"),
+        "tool": first(part, "tool", "name", "toolName", "tool_name", "function_name"),
         "call_id": first(part, *_CALL_IDS, "id"),
         "is_error": _failed(part, text),
     }

@@ -15,7 +15,8 @@ _NO = ("false", "0", "no", "n", "nein", "falsch", "否")
 _PRIVATE = """private is_private privat internal is_internal intern internal_note private_note
     is_note interne_notiz is_sidechain 内部 是否内部 内部备注"""
 _PUBLIC = """public is_public öffentlich visible_to_customer is_visible_for_customer
-    customer_visible für_kunden_sichtbar kundensichtbar sichtbar 公开 是否公开 客户可见"""
+    jsd_public customer_visible für_kunden_sichtbar kundensichtbar sichtbar
+    公开 是否公开 客户可见"""
 _BY = ("is", "from", "isfrom", "by", "sentby")
 _AGENT = [by + who for by in _BY for who in ("agent", "bot", "staff", "operator", "assistant")]
 _CUSTOMER = [by + who for by in _BY for who in ("customer", "client")] + ["isuser"]

@@ -1,6 +1,9 @@
 """Who sent a message in JSON: the role that its keys state, and the name."""
 
+import re
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from evalkit.readers.base import Json
@@ -8,7 +11,7 @@ from evalkit.readers.columns import candidates
 from evalkit.readers.hints import Hints, name_key
 from evalkit.readers.kinds import role_by_kind
 from evalkit.readers.row_marks import FLAGS, flagged_roles, is_note
-from evalkit.readers.shapes import first, is_empty
+from evalkit.readers.shapes import first, is_empty, listed, objects
 from evalkit.readers.speakers import is_role_word, role_of
 from evalkit.text.plain import as_text
 from evalkit.transcript import Role
@@ -54,10 +57,10 @@ def _stated(message: Json, flagged: list[str], hints: Hints) -> tuple[Role, str 
         for key in telling
         if (label := _label(message[key], "role", "type", "name")) is not None
     ]
-    names = (_label(message[key], "name", "id") for key in naming)
+    names = (_label(message[key], "name", "id", "displayName") for key in naming)
     name = next((str(n).strip() for n in names if n is not None and not is_role_word(str(n))), None)
     named = role_of(name, hints) if name and hints.roles else None
-    for label in (*labels, *flagged):
+    for label in chain(labels, flagged, _in_profile(message, naming)):
         role = role_of(label.removesuffix("MessageChunk"), hints)
         if role and role != "unknown":
             return role, name or (None if is_role_word(label) or "type" in message else label)
@@ -72,6 +75,18 @@ def _stated(message: Json, flagged: list[str], hints: Hints) -> tuple[Role, str 
             "tool_result, system, note or unknown, or name it with --agent or --map customer=NAME"
         )
     return named or "unknown", name or (None if is_role_word(str(role)) else as_text(role) or None)
+
+
+def _in_profile(message: Json, naming: list[str]) -> Iterator[str]:
+    """The role that the sender's profile states: as a bot, in a team, or by the account's type."""
+    for profile in objects([message[key] for key in naming]):
+        groups = (first(group, "name") or group for group in listed(profile.get("roles")))
+        teams = (re.sub(r"(?i)[ _-]?team$", "", as_text(group)) for group in groups)
+        staff = any(is_role_word(team) and role_of(team, _NO_HINTS) == "agent" for team in teams)
+        if staff or first(profile, "isBot", "is_bot") is True:
+            yield "agent"
+        elif profile.get("accountType") == "customer":
+            yield "customer"
 
 
 @lru_cache(maxsize=256)

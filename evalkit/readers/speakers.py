@@ -48,9 +48,8 @@ _BY_PAIR = {frozenset(pair.split("/")): pair.split("/")[0] for pair in _PAIRS.sp
 _ASSIGNEES = """assignee assigned-to bearbeiter bearbeiterin bearbeitet-von zugewiesen-an
     处理人 受理人"""
 _BY_FIELD: dict[str, Role] = _BY_TITLE | dict.fromkeys(map(name_key, _ASSIGNEES.split()), "agent")
+_BY_FIELD["reporter"] = "customer"
 _PEOPLE = re.compile("(?i)user|particip|part(?:y|ies)|member|speaker|people|teilnehmer")
-_HAPPENINGS = ("action", "event", "aktion", "ereignis")
-"""Beside both sides, such a speaker tells what was done."""
 _GIVEN_NAMES = ("Ai", "Ki")
 """In this spelling they are people. So are Claude, Bing and Bard, which no list here may hold."""
 _SURNAME = re.compile(
@@ -203,8 +202,6 @@ def settle_roles(turns: list[Turn], origin: Origin) -> None:
     for turn in unknown:
         name = turn.speaker
         turn.role = pair.get(name, rest) if name else origin.hints.roles.get("*", "unknown")
-        if name and name.lower() in _HAPPENINGS and present >= {"agent", "customer"}:
-            turn.role = "system"
 
 
 def _name_the_shop(turns: list[Turn]) -> None:

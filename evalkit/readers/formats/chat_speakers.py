@@ -165,8 +165,10 @@ def introduced(lines: list[str], speakers: dict[str, Role | None]) -> dict[str, 
 def is_cast(block: list[Label | None], later: Iterable[Label | None]) -> bool:
     """Whether `block` is a header such as `Visitor: Ana Ruiz`, which says who speaks `later`."""
     cast = [label for label in block if label and not is_field(label.name)]
+    if any(label.time or label.text.endswith(("?", "!")) for label in cast):
+        return False
     sides = [label for label in cast if _is_side(label.name)]
-    if not sides or any(label.time for label in cast) or len({s.name for s in sides}) < len(sides):
+    if not sides or len({s.name for s in sides}) < len(sides):
         return False
     if not all(looks_like_name(label.text) and not is_role_word(label.text) for label in sides):
         return False

@@ -226,8 +226,8 @@ def _split(lines: list[str], hints: Hints) -> list[tuple[int, list[str]]]:
             for start, end in pairwise([*dict.fromkeys([0, *cuts]), len(lines)])
         }
         for start, end in pairwise(list(voices)):  # a rule may part a chat from its own header
-            if start in voices and is_cast(labels[start:end], labels[end : end + 40]):
-                voices[start] = voices.pop(end)
+            if start in voices and is_cast(labels[start:end], labels[end : end + 10]):
+                voices[start] |= voices.pop(end)
         starts = [start for start, names in voices.items() if names]
         if len(starts) > 1 and (cuts is headings or all(len(voices[s]) > 1 for s in starts)):
             bounds = [starts[0] if cuts is headings else 0, *starts[1:], len(lines)]

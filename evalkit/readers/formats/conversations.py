@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, TypeGuard, get_args
 
 from evalkit.readers.base import Format, Json
+from evalkit.readers.blocks import is_document, rich_text
 from evalkit.readers.cleaning import clean
 from evalkit.readers.columns import candidates, column_key
 from evalkit.readers.exchanges import answered, asked, system_of
@@ -80,6 +81,10 @@ def read_conversation(
             name = id_text(record["custom_id"])
             yield Piece("request" if is_request else "reply", name, messages, fields)
             return
+    if record.get("schemaType") == "ModelInvocationLog" and origin.format == Format.MESSAGES:
+        opening = next((m for m in messages if dig(m, "role") == "user"), None)
+        yield Piece("step", as_text(opening)[:1000], messages, fields)
+        return
     if origin.format == Format.MESSAGES and (more := more_pages(record)) is not None:
         pages: dict[str, list[Any]] = {}
         key = conversation_key(objects(messages[:300]), origin.hints) or ""
@@ -108,6 +113,8 @@ def _taken_apart(record: Json, origin: Origin, key: str | None) -> tuple[list[An
     single = not key or column_key(key).endswith("history")
     chat = structured(dig(record, key)) if key else None
     if isinstance(chat, dict):
+        if "comments" in chat and len(listed(chat["comments"])) < (chat.get("total") or 0):
+            raise ValueError(f"some of its {chat['total']} comments are missing; export them all")
         chat = items_of(chat, record)
     if _is_lines(chat) and is_chat("\n".join(chat), hints, expected=True):
         chat = "\n".join(chat)
@@ -156,7 +163,8 @@ def _taken_apart(record: Json, origin: Origin, key: str | None) -> tuple[list[An
 def _opening(record: Json, replies: list[Any]) -> tuple[list[Json], tuple[str, ...]]:
     """A ticket or a post keeps its first message beside the replies. Also gives its keys."""
     keys = ("description_text", "description", "body", "text", "content", "message")
-    if record.keys().isdisjoint(keys) or not isinstance(text := first(record, *keys), str):
+    text = None if record.keys().isdisjoint(keys) else first(record, *keys)
+    if not isinstance(text := rich_text(text) if is_document(text) else text, str):
         return [], ()
     text = html_text(text) if is_html(text) else text
     if any(as_text(first(reply, *keys))[:80] == text[:80] for reply in replies[:1]):
@@ -170,6 +178,10 @@ def _opening(record: Json, replies: list[Any]) -> tuple[list[Json], tuple[str, .
         return ([own | {"content": text}], keys) if "description" not in record else ([], ())
     if "subject" in record and any("requester" in key for key in record):
         return [{"role": "customer", "content": text, "time": record.get("created_at")}], keys
+    if "summary" in record and (name := first(record, "reporter.displayName")):
+        return [
+            {"role": "customer", "name": name, "content": text, "time": record.get("created")}
+        ], keys
     return [], ()
 
 
@@ -251,6 +263,8 @@ def _continued(
             if messages and _gist(messages[-1]) in map(_gist, reply):
                 return reply if len(reply) > 1 else messages, {key}
             return messages + reply, {key}
+    if first(record, "output.outputContentType"):
+        raise ValueError("its reply failed, was streamed or is stored elsewhere, and is not read")
     if _is_response(record):
         return messages + answered(record), set()
     if not candidates("answer", tuple(record), hints):

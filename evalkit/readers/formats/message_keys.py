@@ -2,6 +2,7 @@
 
 from evalkit.readers import structure
 from evalkit.readers.base import Json
+from evalkit.readers.blocks import blocks_key
 from evalkit.readers.columns import candidates, column
 from evalkit.readers.hints import Hints
 from evalkit.readers.kinds import kinds_of, medium, silent_event
@@ -17,6 +18,7 @@ from evalkit.readers.shapes import dig, filled, first, is_empty
 from evalkit.readers.source import Origin
 from evalkit.readers.speakers import is_role_word, role_of
 from evalkit.text.plain import as_text
+from evalkit.transcript import Role
 
 _ELSEWHERE = {"reasoning_content", "observation", "body_html", "stripped_text", "stripped_html"}
 """Texts that reach a turn in another way, or in another form."""
@@ -43,7 +45,8 @@ def keys_of(rows: list[Json], hints: Hints, *, guess: bool = False) -> Keys:
     elif not any(says_something(unwrapped(row)) for row in rows):
         names = tuple(plain[0])
         naming = (*candidates("speaker", names, hints), *candidates("role", names, hints))
-        text = column("text", names, hints) or structure.text_column(plain, naming)
+        text = column("text", names, hints) or blocks_key(rows)
+        text = text or structure.text_column(plain, naming)
         if not text or len(rows) < 2:
             return {}
         keys["content"] = text
@@ -118,14 +121,21 @@ def renamed(row: Json, keys: Keys, spoken: str, origin: Origin) -> Json | None:
     return row | {field: value for field, value in found.items() if value is not None}
 
 
-def with_models(messages: list[Json], hints: Hints) -> list[Json]:
-    """A speaker with only a name, for whom a model's tokens were counted, is an agent."""
-    unknown = [m for m in messages if m.get("role", "unknown") == "unknown"]
-    models = {sender(m, hints) for m in unknown if first(m, *_TOKENS)}
-    models = {model for model in models if model and model[0] == "unknown" and model[1]}
-    if not models or "agent" in hints.roles.values():
+def with_roles(messages: list[Json], people: dict[str, Role], hints: Hints) -> list[Json]:
+    """Speakers with only a name may be among a record's `people`, or have a model's tokens."""
+    if not people and not any("usage" in m or "models_usage" in m for m in messages):
         return messages
-    return [m | {"role": "agent"} if sender(m, hints) in models else m for m in messages]
+    unknown = [m for m in messages if m.get("role", "unknown") == "unknown"]
+    counted = [] if "agent" in hints.roles.values() else [m for m in unknown if first(m, *_TOKENS)]
+    roles: dict[object, Role] = {("unknown", name): role for name, role in people.items()}
+    roles |= {
+        who: "agent"
+        for m in counted
+        if (who := sender(m, hints)) and who[0] == "unknown" and who[1]
+    }
+    if not roles or not unknown:
+        return messages
+    return [m | filled(role=roles.get(sender(m, hints))) for m in messages]
 
 
 def with_notices(messages: list[Json], hints: Hints) -> list[Json]:

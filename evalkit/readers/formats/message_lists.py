@@ -15,8 +15,8 @@ from evalkit.readers.formats.message_keys import (
     renamed,
     sender,
     text_key,
-    with_models,
     with_notices,
+    with_roles,
 )
 from evalkit.readers.formats.rounds import are_rounds, holds_rounds, messages_of
 from evalkit.readers.hints import Hints
@@ -96,7 +96,7 @@ def items_of(value: Any, record: Json) -> list[Any]:
     """A list's items. An object may hold the messages by their ids, as a tree of edits."""
     if not isinstance(value, dict):
         return listed(value)
-    if isinstance(inner := first(value, "messages", "turns"), list):
+    if isinstance(inner := first(value, "messages", "turns", "comments"), list):
         return inner
     if len(value) > 1 and all(isinstance(cells, list) for cells in value.values()):
         rows = [dict(zip(value, row, strict=False)) for row in zip(*value.values(), strict=False)]
@@ -124,7 +124,7 @@ def as_messages(items: list[Any], record: Json, origin: Origin) -> list[Any]:
     if len(rows) < len(items):
         return [message for item in items for message in _pair(item)]
     rows = _oldest_first([each for row in rows for each in _with_replies(row)], origin.hints)
-    shape = tuple(rows[0])
+    shape, given = tuple(rows[0]), origin.hints
     if people := named_in(record, origin.hints):
         origin = origin.knowing(people)
     if (keys := origin.keys_by_shape.get(shape)) is None:
@@ -138,7 +138,7 @@ def as_messages(items: list[Any], record: Json, origin: Origin) -> list[Any]:
     messages = [m for row in in_seconds(rows) if (m := renamed(row, keys, spoken, origin))]
     if len(messages) > 3 and not any(sender(m, origin.hints) or "role" in m for m in messages):
         return [m | {"speaker": "AB"[index % 2]} for index, m in enumerate(messages)]
-    return with_notices(with_models(messages, origin.hints), origin.hints)
+    return with_notices(with_roles(messages, people, given), origin.hints)
 
 
 def _with_replies(row: Json) -> list[Json]:

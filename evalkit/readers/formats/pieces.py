@@ -1,9 +1,9 @@
-"""Conversations that come in pieces: the pages of an API's answer, or a batch's two files."""
+"""Conversations that come in pieces: an API's pages, a batch's two files, logged requests."""
 
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 from typing import Any, Literal, NamedTuple
 
 from evalkit.readers.base import Item, Json, Record, attempt, doubted
@@ -21,7 +21,7 @@ MISSING_PAGES = f"it says that more pages follow, which are missing; export thos
 
 
 class Piece(NamedTuple):
-    kind: Literal["page", "request", "reply"]
+    kind: Literal["page", "request", "reply", "step"]
     id: str
     """The conversation's. Pages without one go together while each says that more follow."""
     messages: list[Any]
@@ -79,7 +79,7 @@ class Pieces:
 
     def add(self, piece: Piece, record: Record) -> None:
         origin = self._origins.setdefault(record.origin.name, record.origin)
-        key = f"{piece.kind == 'page'} {piece.id}"
+        key = f"{piece.kind.replace('reply', 'request')} {piece.id}"
         if not piece.id:
             key = f"{origin.name} {self._chains.setdefault(origin.name, 0)}"
             self._chains[origin.name] += piece.shared or not piece.more
@@ -93,11 +93,33 @@ class Pieces:
             _, place, file, format = found[0]
             origin = self._origins[file]
             origin.format = format
+            if found[0][0].kind == "step":
+                steps = [attempt(place, _step, piece, origin) for piece, place, *_ in found]
+                yield from ((item, origin) for item in _furthest(steps))
+                continue
             for pieces in _conversations([piece for piece, *_ in found]):
                 item = attempt(place, _joined, pieces, origin)
                 if isinstance(item, Transcript) and self._paging.is_cut(key):
                     item = doubted(item, place, MISSING_PAGES)
                 yield item, origin
+
+
+def _step(piece: Piece, origin: Origin) -> Transcript:
+    return Transcript(turns=to_turns(piece.messages, origin), **piece.fields)
+
+
+def _furthest(steps: list[Item]) -> list[Item]:
+    """Logged requests that open alike, without those that a later one has as its history."""
+    kept = dict(enumerate(steps))
+    ends: dict[int, list[int]] = {}
+    read = [(at, step) for at, step in kept.items() if isinstance(step, Transcript)]
+    for at, step in sorted(read, key=lambda pair: len(pair[1].turns)):
+        said = ((turn.role, turn.text) for turn in step.turns if turn.role != "note")
+        *earlier, whole = accumulate(said, lambda before, turn: hash((before, turn)), initial=0)
+        if history := next(filter(None, map(ends.get, reversed(earlier))), None):
+            del kept[history.pop()]
+        ends.setdefault(whole, []).append(at)
+    return list(kept.values())
 
 
 def _conversations(pieces: list[Piece]) -> list[list[Piece]]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from evalkit.readers import structure
 from evalkit.readers.base import Item, Json, Record
+from evalkit.readers.blocks import blocks_key
 from evalkit.readers.envelopes import words_of
 from evalkit.readers.exchanges import asked
 from evalkit.readers.formats.answers import answer_keys, is_plain_answer
@@ -20,7 +21,7 @@ from evalkit.readers.formats.row_layout import (
 )
 from evalkit.readers.formats.turn_rows import TurnRows
 from evalkit.readers.kinds import coded_role, medium
-from evalkit.readers.message_shapes import is_message
+from evalkit.readers.message_shapes import SAYS_SOMETHING, is_message, unwrapped
 from evalkit.readers.shapes import dig, first, objects
 from evalkit.readers.source import Origin
 from evalkit.text.plain import plain
@@ -130,6 +131,8 @@ def _lifted(value: Json) -> Json:
     """A log's line with the message that is its `payload` lifted out, or its role decoded."""
     if "role" not in value and (role := coded_role(value)):
         return value | {"role": role}
+    if SAYS_SOMETHING.isdisjoint(value) and (key := blocks_key([value])) and is_message(value):
+        return {name: item for name, item in unwrapped(value).items() if name not in (key, "Role")}
     inner = value.get("payload")
     if not isinstance(inner, dict) or not is_message(inner):
         return value

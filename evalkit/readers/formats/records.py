@@ -209,7 +209,7 @@ class RecordReader:
             return
         self._lists[more] = page._replace(value=None)
         key = wrappers.conversation_key(rows[:300], page.origin.hints) or ""
-        names = {id_text(dig(row, key)) for row in rows} or {""}
+        names = {id_text(dig(row, key)) or page.origin.stem for row in rows} or {""}
         for name in names:
             self._paging.add(name, more, shared=len(names) > 1)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from evalkit.readers import structure
 from evalkit.readers.base import Json
+from evalkit.readers.blocks import blocks_key
 from evalkit.readers.columns import (
     GROUPS,
     ROW_NUMBERS,
@@ -46,6 +47,8 @@ class Layout(NamedTuple):
     pair: tuple[tuple[str, Role], ...] = ()
     """The roles of two labels that tell them only together."""
     recipient: str | None = None
+    blocks: bool = False
+    """Whether the text is a list of blocks."""
     typed: bool = False
     """Whether a column `Type` is the message's, as a value such as `text` shows."""
 
@@ -96,6 +99,7 @@ def layout_of(sample: Sequence[Json], hints: Hints, row: Json | None = None) -> 
         found=tuple(found.items()),
         pair=tuple(paired(filter(None, labels), hints).items()),
         recipient=structure.recipient_column(names) if "speaker" in fields else None,
+        blocks="text" in found and found["text"] == blocks_key([row, *sample[:10]]),
         typed=any(kind in PLAIN for each in sample for kind in kinds_of(each)),
     )
 
@@ -127,6 +131,7 @@ def _by_values(
         found["text"] = structure.text_column(rows, {*taken, *found.values()})
         if said and structure.prose_by_column(rows).get(said[0]):
             found["text"] = said[0]
+        found["text"] = blocks_key([row, *sample[:10]]) or found["text"]
     if not {"time", "offset"} & fields.keys() and (text or found.get("text")):
         found["time"] = structure.time_column(rows, taken)
     return {field: name for field, name in found.items() if name}

@@ -33,7 +33,7 @@ from evalkit.readers.structure import side_of
 from evalkit.readers.surroundings import document_text, id_text, surroundings
 from evalkit.support.errors import InputError
 from evalkit.text.agent_keys import agent_keys
-from evalkit.text.plain import as_text
+from evalkit.text.plain import as_text, decoded
 from evalkit.transcript import SPOKEN, Transcript, Turn
 
 _MESSAGE_ID = re.compile(r"(?i)(message|msg|comment|event|nachrichten|消息)?[ _-]?(uu)?id")
@@ -132,6 +132,8 @@ class TurnRows:
             message["time"] = message.get("time") or start
         if layout.day and clock(message.get("time")) is not None:
             message["time"] = f"{as_text(row.get(layout.day))[:10]} {message['time']}".strip()
+        if layout.blocks:
+            message["text"] = decoded(message["text"])
         typed = self._table or layout.fields.get("text") == "body"  # a model's HTML is its answer
         if typed and isinstance(text := message.get("text"), str):
             message["text"] = cell_text(text) or medium(row)
