@@ -19,7 +19,6 @@ Read = tuple[Item, Origin, str]
 _HELD = 500
 _SAMPLED = 10
 _LONGEST_GREETING = 200
-_EVENTS = ("action", "event", "aktion", "ereignis")
 
 
 class _File:
@@ -172,15 +171,10 @@ def _unknown_speakers(turns: list[Turn], origin: Origin) -> str:
     )
 
 
-def _grave_unknown(turns: list[Turn], origin: Origin) -> str:
-    """Why these cannot be scored: an event stands as speech, or any speaker may be the agent."""
-    voices = dict.fromkeys((turn.role, turn.speaker) for turn in turns if turn.role in SPOKEN)
-    for role, name in voices:
-        if role == "unknown" and name and name.lower() in _EVENTS:
-            fix = f"say --map system={name}, or --map note={name} if the customer did not see it"
-            return f"{name!r} seems to tell what was done, and not to speak; {fix}"
-    hidden = len(voices) > 1 and all(role != "agent" for role, _ in voices)
-    return _unknown_speakers(turns, origin) if hidden else ""
+def _may_hide_the_agent(turns: list[Turn]) -> bool:
+    """Whether several speak, and none of them is known as the agent."""
+    voices = {(turn.role, turn.speaker) for turn in turns if turn.role in SPOKEN}
+    return len(voices) > 1 and all(role != "agent" for role, _ in voices)
 
 
 def _place(transcript: Transcript, origin: Origin) -> str:
@@ -194,9 +188,10 @@ def _looked_at(read: Read, file: _File) -> Read:
         return read
     _mend(transcript, file.answerer)
     if any(turn.role == "unknown" for turn in transcript.turns):
-        if format not in Format.TRUSTED and (cause := _grave_unknown(transcript.turns, origin)):
+        cause = _unknown_speakers(transcript.turns, origin)
+        if format not in Format.TRUSTED and _may_hide_the_agent(transcript.turns):
             return doubted(transcript, _place(transcript, origin), cause), origin, format
-        origin.warn("speakers", _unknown_speakers(transcript.turns, origin))
+        origin.warn("speakers", cause)
     if format in Format.TRUSTED:
         return read
     file.seen += 1

@@ -94,9 +94,9 @@ def test_a_talk_without_a_known_agent_is_not_scored():
     assert read(rows, agent="Ben") == [HELLO, HELLO]
 
 
-def test_an_action_is_not_scored_as_speech():
+def test_an_action_is_neither_sides_speech():
     turns = [["customer", "Hi"], ["action", "Account opened."], ["agent", "Hello"]]
-    assert "--map system=action" in refusal({"dialogue": turns})[1]
+    assert read({"dialogue": turns}) == [[HELLO[0], "unknown: Account opened.", HELLO[1]]]
     for role in ("system", "note"):
         found = read({"dialogue": turns}, map={role: "action"})
         assert found == [[HELLO[0], f"{role}: Account opened.", HELLO[1]]]
