@@ -85,6 +85,9 @@ def text_column(rows: Rows, taken: Collection[str | None] = ()) -> str | None:
     """The column with the most speech. Of a text and its translation, it is the first."""
     sizes = prose_by_column(rows, taken)
     sizes = {name: size for name, size in sizes.items() if _is_speech(name, rows)}
+    # Mail comes as text and as HTML, in either order.
+    plain = {name: size for name, size in sizes.items() if "html" not in name.lower()}
+    sizes = plain if 5 * max(plain.values(), default=0) > max(sizes.values(), default=0) else sizes
     most = max(sizes.values(), default=0)
     return next((name for name, size in sizes.items() if size and size >= 0.7 * most), None)
 

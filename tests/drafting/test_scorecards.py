@@ -449,6 +449,23 @@ Call type (not scored): New / Change / Cancel |        | New
     assert started.rubric.dimensions[1].question == "Call type"
 
 
+def test_a_section_that_is_typed_in_two_ways_is_one():
+    started = start("Section|Question|Points\nOpening|Greeted?|2\nOPENING|Named?|3")
+
+    assert outline(started) == [("Opening", 2, YES_NO), ("Opening", 3, YES_NO)]
+
+
+def test_a_row_that_groups_the_columns_is_not_the_header():
+    started = start("""
+Details |                    |       | Values
+Thema   | Worauf achten wir? | Skala | Höchstwert
+Start   | Begrüßt?           |       | 2
+Start   | Zugehört?          |       | 3
+""")
+
+    assert outline(started) == [("Start", 2, YES_NO), ("Start", 3, YES_NO)]
+
+
 def test_what_was_assumed_or_left_out_is_said_with_its_row():
     started = start("""
 Question      | Points | Answers         | Critical | Owner

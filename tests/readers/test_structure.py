@@ -257,3 +257,12 @@ def test_cells_beyond_an_empty_twin_column_do_not_replace_the_text():
     rows = "1,customer,Hi,\n1,agent,Hello,\n2,customer,Well,,so\n"
     read, (error,) = salvage(write("id,role,text,body\n" + rows))
     assert ([each.id for each in read], "the row has 5 cells" in error) == (["1"], True)
+
+
+def test_of_a_mail_as_html_and_as_text_the_text_is_read():
+    rows = tuple(
+        {"ticket_id": 1, "body_html": f"<div>{text}</div>", "body_text": text}
+        | {"from_agent": bool(number % 2)}
+        for number, text in enumerate(TEXTS)
+    )
+    assert [said(each) for each in load(rows)] == [TALK]

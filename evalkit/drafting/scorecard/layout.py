@@ -142,7 +142,7 @@ def _may_be_sum(row: Row) -> bool:
 
 
 def _table(header: Row, rows: list[Row]) -> Table | None:
-    if rows and _continues_header(rows[0]):
+    if rows and (_continues_header(rows[0]) or _is_truer_header(rows[0], header)):
         lower = zip(header.cells, rows.pop(0).cells, strict=True)
         header = header._replace(cells=[_joined(upper, below) for upper, below in lower])
     table = Table(header, rows)
@@ -190,6 +190,13 @@ def _continues_header(row: Row) -> bool:
     numbers = sum(bool(amount(cell)) for cell in named)
     short = all(len(cell.encode()) <= 30 for cell in named)
     return len(row.filled) == len(named) > 1 and short and numbers in (0, len(named))
+
+
+def _is_truer_header(row: Row, above: Row) -> bool:
+    """Whether the row above only groups the columns that this one names."""
+    own, theirs = ({*map(role_of, each.filled)} - {None} for each in (row, above))
+    bare = not any(map(amount, row.filled)) and len(row.filled) > len(above.filled)
+    return bare and len(own) > max(len(theirs), 2) and is_header(row, first=True)
 
 
 def _joined(upper: str, lower: str) -> str:

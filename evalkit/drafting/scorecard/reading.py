@@ -16,6 +16,7 @@ from evalkit.drafting.scorecard.sheets import NO_TABLE, Sheet, choose, read_shee
 from evalkit.drafting.scorecard.vocabulary import PASS_MARK, folded
 from evalkit.readers.source import Source
 from evalkit.rubric.model import Dimension, Rubric
+from evalkit.rubric.scales import spelling
 from evalkit.support.errors import InputError
 from evalkit.text.languages import language_of
 from evalkit.text.plain import plain_text, shortened
@@ -100,6 +101,9 @@ def _add_questions(
             items.append(None)
             _leave_out(draft, question.row, question.row.at(question.table.question), cause)
     read = list(filter(None, items))
+    spelled: dict[str, str] = {}
+    for section in filter(None, (item.section for item in read)):
+        section.name = spelled.setdefault(spelling(section.name), section.name)
     draft.assumed += points.weigh(read, place)
     say = Words(_LANGUAGES.get(language_of(" ".join(item.text for item in read)), "en"))
     for at, item in [(at, item) for at, item in enumerate(items) if item]:
