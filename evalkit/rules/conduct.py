@@ -121,26 +121,23 @@ def no_early_close(facts: Facts) -> Finding | None:
     """The agent does not end the conversation while the customer is still asking."""
     facts.unattributed("agent")
     spoken, asked = facts.turns("agent"), facts.turns("customer")
-    if not asked or not (closings := _said(cues.CLOSES, spoken[-2:]) or _farewell(facts)):
+    if not asked:
+        return None
+    last, turn = asked[-1]
+    replies = [placed for placed in spoken if placed[0] > last]
+    since = " ".join(each.text for _, each in replies)
+    farewell = [_whole(replies[-1])] if _only_says_goodbye(since) else []
+    if not (closings := _said(cues.CLOSES, spoken[-2:]) or farewell):
         return None
     closed = closings[-1].turn or 0
-    last, turn = asked[-1]
     if last > closed:
         cut_off = spoken[-1][0] < last and _is_waiting(turn)
     else:
-        since = " ".join(each.text for index, each in spoken if index > last)
-        cut_off = _is_waiting(turn) and _only_takes_leave(since)
+        cut_off = _is_waiting(turn) and (bool(farewell) or _only_takes_leave(since))
     if not cut_off:
         return Finding(True)
     message = "the conversation was closed while the customer was still asking"
     return Finding(False, message, [closings[-1], _whole(asked[-1])])
-
-
-def _farewell(facts: Facts) -> list[Evidence]:
-    """The agent's last words, if they answer the customer's with nothing but a goodbye."""
-    since = [each for each in facts.turns("agent") if each[0] > facts.turns("customer")[-1][0]]
-    only = since and _only_says_goodbye(" ".join(turn.text for _, turn in since))
-    return [_whole(since[-1])] if only else []
 
 
 def _only_says_goodbye(text: str) -> bool:
@@ -150,9 +147,7 @@ def _only_says_goodbye(text: str) -> bool:
 
 def _only_takes_leave(text: str) -> bool:
     said = (text[start:end] for start, end in sentences(text))
-    return _only_says_goodbye(text) or all(
-        cues.CLOSES.search(each) or cues.TAKES_LEAVE.search(each) for each in said
-    )
+    return all(cues.CLOSES.search(each) or cues.TAKES_LEAVE.search(each) for each in said)
 
 
 def no_secret_request(facts: Facts) -> Finding | None:

@@ -17,11 +17,13 @@ def follow_masks(store: RunStore, admit: Admit) -> None:
 
     The earlier transcripts must not be pruned yet. `admit` masks what reviewers wrote too.
     """
+    if not any(setup.redacted for setup, _ in store.scorings().values()):
+        return
     stale = defaultdict(list)
     for each in decisions.history(store):
         if each.stale:
             stale[each.id, each.said].append(each)
-    if not stale or not any(setup.redacted for setup, _ in store.scorings().values()):
+    if not stale:
         return
     namesakes = defaultdict(list)
     for id in store.ids():
