@@ -189,10 +189,10 @@ def _with_origin(labels: list[Label], asked: Mapping[str, set[str]], declared: b
     for label in labels:
         if label.origin == "unknown":
             covered[label.dimension].add(label.id)
+    whole = {name for name, ids in asked.items() if covered[name] >= ids}
     return [
         label.model_copy(update={"origin": "random"})
-        if label.origin == "unknown"
-        and (declared or covered[label.dimension] >= asked.get(label.dimension, set()))
+        if label.origin == "unknown" and (declared or label.dimension in whole)
         else label
         for label in labels
     ]

@@ -337,3 +337,12 @@ def test_labels_on_all_that_a_condition_lets_through_leave_nothing_out(tmp_path)
     labels = [{"id": f"t{n}", "tone": 1 + n % 4} for n in range(12)]
     report = evalkit.calibrate(shop.scored(tmp_path, given, rubric=asked), labels)
     assert "tone" in [each.dimension for each in report.corrected]
+
+
+def test_labels_on_a_question_that_was_never_asked_are_not_random(tmp_path):
+    given = [shop.talk(f"t{n}", score=1 + n % 5) for n in range(12)]
+    asked = inspecting.rubric("tone", {"name": "refund", "when": {"test": "metadata.refund"}})
+    labels = [{"id": f"t{n}", "tone": 1 + n % 4, "refund": 2 if n < 3 else ""} for n in range(12)]
+    evalkit.calibrate(run := shop.scored(tmp_path, given, rubric=asked), labels, save_labels=True)
+    origins = {(label.dimension, label.origin) for label in run.labels()}
+    assert origins == {("tone", "random"), ("refund", "unknown")}
