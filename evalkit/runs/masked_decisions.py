@@ -12,25 +12,26 @@ from evalkit.text.pseudonyms import pseudonymise
 from evalkit.transcript import Transcript, Turn
 
 
-def follow_masks(store: RunStore, admit: Admit) -> None:
+def follow_masks(store: RunStore, admit: Admit, newly_redacted: bool) -> None:
     """Move decisions to the shown transcript that differs from theirs only by its masks.
 
-    The earlier transcripts must not be pruned yet. `admit` masks what reviewers wrote too.
+    The earlier transcripts must not be pruned yet. `admit` masks what reviewers wrote too: if
+    the run is `newly_redacted`, also on the transcripts that needed no mask.
     """
     if not any(setup.redacted for setup, _ in store.scorings().values()):
         return
-    stale = defaultdict(list)
+    due = defaultdict(list)
     for each in decisions.history(store):
-        if each.stale:
-            stale[each.id, each.said].append(each)
-    if not stale:
+        if each.stale or newly_redacted:
+            due[each.id, each.said].append(each)
+    if not due:
         return
     namesakes = defaultdict(list)
     for id in store.ids():
         namesakes[pseudonymise(id)].append(id)
     moved = []
-    for old in map(Transcript.model_validate_json, store.transcripts_of({id for id, _ in stale})):
-        own = stale.pop((old.id, old.text_digest()), [])
+    for old in map(Transcript.model_validate_json, store.transcripts_of({id for id, _ in due})):
+        own = due.pop((old.id, old.text_digest()), [])
         rows = map(store.row, [old.id, *namesakes[pseudonymise(old.id)]])
         if own and (row := next(filter(None, rows), None)):
             new = Transcript.model_validate_json(row[1])

@@ -101,9 +101,9 @@ def carry_out(plan: Plan) -> Run:
         state.partial, state.stopped = False, str(engine.halt) if engine.halt else None
         recorder.save(engine.usage, show=True)
         tools.warn_of_idle_rules(setup.rubric)
-        follow_masks(store, inspector.admit)
-        recorder.say_what_is_replaced()
         unmasked = setup.redacted and _holds_unmasked(store)
+        follow_masks(store, inspector.admit, newly_redacted=unmasked)
+        recorder.say_what_is_replaced()
         if unmasked or (recorder.has_results and not engine.halt):
             recorder.prune()
         removed = remove_unmasked(store, replies.keys) if unmasked else []

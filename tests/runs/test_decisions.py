@@ -151,3 +151,10 @@ def test_a_choice_is_taken_in_any_case():
     assert (run.overrules()[0].choice, run.labels()[0].choice) == ("not at all", "fully")
     with pytest.raises(evalkit.EvalkitError, match="Label objects"):
         run.add_labels([{"id": "1"}])
+
+
+def test_redaction_masks_a_reviewers_words_on_a_text_that_needs_no_mask():
+    decide(scored("run", [MAY]), 1, "Ask jo.berg@example.org")
+    (label,), (reason,) = decided(scored("run", [MAY], redact=True))
+    assert (label[2], reason[:10]) == (False, "Ask [EMAIL")
+    assert holding("jo.berg") == set()
