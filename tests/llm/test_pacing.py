@@ -26,9 +26,22 @@ def test_calls_are_spread_over_the_minute(limit):
 
 
 def test_a_server_with_few_slots_is_not_flooded():
-    with FakeLLM(lambda call: error(429) if call.in_flight > 2 else "7", latency=0.03) as server:
-        assert ask_all(client_for(server, concurrency=16), 60) == [7] * 60
-    assert len(server.calls) < 200
+    gate, sent = Gate(16), []
+    for _ in range(200):  # rounds, in each of which the server answers two calls
+        started = monotonic()
+        sent.append(int(gate.limit))
+        for _ in range(sent[-1] - 2):
+            gate.strained(started, 0)
+        for _ in range(min(sent[-1], 2)):
+            gate.succeeded()
+    assert 2 <= min(sent) <= max(sent[20:]) <= 6
+
+
+def test_a_server_that_refused_many_calls_gets_few_at_a_time():
+    with FakeLLM(script(*[error(429)] * 100, "7"), latency=0.2) as server:
+        assert ask_all(client_for(server, concurrency=16), 16) == [7] * 16
+    # In whatever order the refusals arrive, they narrow the gate to under 3. The answers add 4.
+    assert server.peak <= 6
 
 
 def test_random_refusals_hardly_narrow_the_gate():
