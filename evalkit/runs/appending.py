@@ -1,10 +1,12 @@
 """`score --append`: add an export to a run, whose other results stay as they are."""
 
 import logging
+import re
 from itertools import chain, count
 
 from evalkit.evaluation.setup import Setup
 from evalkit.preprocess.redaction import same_but_for_masks
+from evalkit.readers.parsing.times import timestamp
 from evalkit.runs.folders import continues
 from evalkit.runs.intake import Stream
 from evalkit.store.runs import RunStore
@@ -15,6 +17,12 @@ from evalkit.words import counted
 
 log = logging.getLogger("evalkit")
 
+_CHANGED = re.compile(
+    r"(last|date|sys|zuletzt|letzte|最后)?[ _]?"
+    r"(updated?|modified|aktualisiert|geändert|änderung|更新|修改)"
+    r"[ _]?(at|on|date|time|am|sdatum|时间|日期)?",
+    re.IGNORECASE,
+)
 _MUST_MATCH = {
     "rubric": "another rubric",
     "judge": "another judge",
@@ -57,7 +65,7 @@ def _placed(stream: Stream, store: RunStore) -> Stream:
             old = Transcript.model_validate_json(row[1]) if row and row[1] != stored else None
             if old is None or _same_ticket(old, new):
                 break
-        if old and len(old.turns) > len(new.turns) and continues(old, new):
+        if old and _is_later(old, new):
             continue
         if id != new.id:
             renamed += 1
@@ -69,6 +77,15 @@ def _placed(stream: Stream, store: RunStore) -> Stream:
             "%s had the id of another conversation in the run, and got `#2` or the like added",
             counted(renamed, "ticket"),
         )
+
+
+def _is_later(old: Transcript, new: Transcript) -> bool:
+    """Whether the run's state of a ticket goes on from the export's, or was changed after it."""
+    if len(old.turns) != len(new.turns):
+        return len(old.turns) > len(new.turns) and continues(old, new)
+    keys = (key for key in old.metadata if _CHANGED.fullmatch(key))
+    times = ((timestamp(old.metadata[key]), timestamp(new.metadata.get(key))) for key in keys)
+    return any(held and given and held > given for held, given in times)
 
 
 def _same_ticket(old: Transcript, new: Transcript) -> bool:

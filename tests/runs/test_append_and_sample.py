@@ -43,6 +43,31 @@ def test_an_older_export_rolls_no_ticket_back():
     assert [each["verdict"] for each in results()] == ["fail"]
 
 
+@pytest.mark.parametrize(
+    ("key", "times"),
+    [
+        ("updated_at", ["2026-03-02T09:00:00Z", "2026-03-10T08:00:00Z"]),
+        ("Zuletzt geändert", ["28.02.2026 09:00", "01.03.2026 08:00"]),
+        ("更新时间", [1772442000, 1773129600]),
+    ],
+)
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_of_two_states_with_the_same_turns_the_later_stays(key, times, order):
+    for state in order:
+        write_chats(
+            chat(2) | {"metadata": {key: times[state], "status": ["open", "solved"][state]}}
+        )
+        score(None, "--append")
+    assert [each["metadata"]["status"] for each in results()] == ["solved"]
+
+
+def test_the_id_of_who_changed_a_ticket_is_no_time():
+    for person, status in ((1773129600, "open"), (1772442000, "solved")):
+        write_chats(chat(2) | {"metadata": {"updated_by": person, "status": status}})
+        score(None, "--append")
+    assert [each["metadata"]["status"] for each in results()] == ["solved"]
+
+
 def test_an_append_that_is_interrupted_keeps_the_earlier_days():
     score()
 
