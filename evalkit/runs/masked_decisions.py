@@ -1,6 +1,7 @@
 """Labels and overrules stay in force when `--redact` is switched on or off for their text."""
 
 from collections import defaultdict
+from itertools import chain
 
 from evalkit.labels.decision import Decision, Note, Skip
 from evalkit.preprocess.redaction import same_but_for_masks
@@ -16,7 +17,7 @@ def follow_masks(store: RunStore, admit: Admit, newly_redacted: bool) -> None:
     """Move decisions to the shown transcript that differs from theirs only by its masks.
 
     The earlier transcripts must not be pruned yet. `admit` masks what reviewers wrote too: if
-    the run is `newly_redacted`, also on the transcripts that needed no mask.
+    the run is `newly_redacted`, also on transcripts that needed no mask or are gone.
     """
     if not any(setup.redacted for setup, _ in store.scorings().values()):
         return
@@ -29,25 +30,35 @@ def follow_masks(store: RunStore, admit: Admit, newly_redacted: bool) -> None:
     namesakes = defaultdict(list)
     for id in store.ids():
         namesakes[pseudonymise(id)].append(id)
-    moved = []
+    changed = []
     for old in map(Transcript.model_validate_json, store.transcripts_of({id for id, _ in due})):
         own = due.pop((old.id, old.text_digest()), [])
         rows = map(store.row, [old.id, *namesakes[pseudonymise(old.id)]])
-        if own and (row := next(filter(None, rows), None)):
-            new = Transcript.model_validate_json(row[1])
-            if same_but_for_masks(old.turns, new.turns):
-                moved += [_moved(each, old, new, admit) for each in own]
-    decisions.move(store, moved)
+        row = next(filter(None, rows), None) if own else None
+        new = Transcript.model_validate_json(row[1]) if row else None
+        if new and same_but_for_masks(old.turns, new.turns):
+            changed += [_moved(_masked(each, old, admit), new) for each in own]
+        elif newly_redacted:
+            changed += [_masked(each, old, admit) for each in own]
+    if newly_redacted:  # on texts that the run no longer holds
+        changed += [_masked(each, Transcript(turns=[]), admit) for each in chain(*due.values())]
+    decisions.move(store, changed)
 
 
-def _moved(decision: Decision, old: Transcript, new: Transcript, admit: Admit) -> Decision:
+def _masked(decision: Decision, about: Transcript, admit: Admit) -> Decision:
+    if not (given := decision.given):
+        return decision
+    field = {Overrule: "reason", Note: "text"}.get(type(given), "note")
+    if not (words := getattr(given, field, "")):
+        return decision
+    # Beside the conversation, the people whom it names are known.
+    turns = [*about.turns, Turn(role="note", text=words)]
+    words = admit(about.model_copy(update={"turns": turns})).turns[-1].text
+    return decision.model_copy(update={"given": given.model_copy(update={field: words})})
+
+
+def _moved(decision: Decision, new: Transcript) -> Decision:
     given = decision.given
-    if given and not isinstance(given, Skip):
-        field = {Overrule: "reason", Note: "text"}.get(type(given), "note")
-        changes = {} if isinstance(given, Note) else {"id": new.id}
-        if words := getattr(given, field):
-            # Beside the conversation, the people whom it names are known.
-            turns = [*old.turns, Turn(role="note", text=words)]
-            changes[field] = admit(old.model_copy(update={"turns": turns})).turns[-1].text
-        given = given.model_copy(update=changes)
+    if given and not isinstance(given, Note | Skip):
+        given = given.model_copy(update={"id": new.id})
     return decision.model_copy(update={"id": new.id, "said": new.text_digest(), "given": given})

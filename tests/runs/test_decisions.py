@@ -158,3 +158,14 @@ def test_redaction_masks_a_reviewers_words_on_a_text_that_needs_no_mask():
     (label,), (reason,) = decided(scored("run", [MAY], redact=True))
     assert (label[2], reason[:10]) == (False, "Ask [EMAIL")
     assert holding("jo.berg") == set()
+
+
+@pytest.mark.parametrize("between", [[], [JUNE]], ids=["replaced now", "replaced before"])
+def test_redaction_masks_a_reviewers_words_on_a_text_that_is_gone(between):
+    decide(scored("run", [MAY]), 1, "Ask jo.berg@example.org")
+    for text in between:
+        scored("run", [text])
+    scored("run", [JUNE], redact=True)
+    assert holding("jo.berg") == set()
+    (label,), (reason,) = decided(scored("run", [MAY], redact=True))
+    assert (label[0], label[2], reason[:10]) == (1, False, "Ask [EMAIL")
