@@ -61,7 +61,7 @@ def test_secrets(marked):
         "a place for my daughter «kaylani» on 9 May, I am her dad «chance adeyemi»",
         "Surname and order number? > «pennycook» 7731905",
         "Name, please? > «rose baker»",
-        "Name and date of birth? > 12/01/1990 «thistlewood»",
+        "Name and date of birth? > «12/01/1990» «thistlewood»",
         "Your name? > one sec > «tadeusz wrona»",
         "Who is the booking under? > «OKONJO», thanks",
         "Nachname und Vorname bitte. > «tran», «minh duc», 02.11.84",
@@ -178,3 +178,94 @@ def test_a_spelled_email_in_metadata_has_the_pseudonym_of_the_written_one():
 def test_a_spelled_email_stays_if_the_rubric_has_it():
     given = chat("I wrote to help(at)example.com")
     assert redact(given, keep={"help@example.com"}) == given
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Your date of birth? > «3rd march 1988»",
+        "DOB and order number please > «04 07 86», order 55120 > so that was «July 4, 1986»",
+        "When were you born? > one sec > «19880303»",
+        "my dob is «7/14/79» and I ordered on 3/2/26",
+        "Ihr Geburtsdatum bitte. > «2. November 1984»",
+        "Kundennummer 55120, geb. «02.11.84», gekündigt zum 31.12.2026",
+        "Ich bin am «2.11.1984» geboren.",
+        "请提供出生日期 > «1992年3月4号»",
+        "我是«92年3月4日»出生的，合同2026年5月1日生效",
+        "It is a birthday present. Will it be here by 12 May 2026?",
+        "It is a birthday present and must come by 12 May 2026",
+        "Is it a birthday present? > yes, I need it on 12.05.2026",
+        "生日蛋糕要2026年5月1日送到",
+        "When did you order? > 04/07/2026",
+    ],
+)
+def test_dates_of_birth(marked):
+    check(marked)
+
+
+def test_a_date_of_birth_has_one_mask_in_the_record_and_a_wrong_one_another():
+    calls = [{"dob": "1986-07-04"}, {"dateOfBirth": "1986-04-07", "date": "2026-05-01"}]
+    turns = [Turn(role="tool_call", text="", tool="book", arguments=each) for each in calls]
+    said = Turn(role="customer", text="4 July 1986")
+    masked = redact(Transcript(turns=[said, *turns], metadata={"Geburtsdatum": "1986-07-04"}))
+    assert masked.turns[0].text == "[BIRTH-A**]"
+    assert masked.metadata == {"Geburtsdatum": "[BIRTH-A*]"}
+    assert [turn.arguments for turn in masked.turns[1:]] == [
+        {"dob": "[BIRTH-A*]"},
+        {"dateOfBirth": "[BIRTH-B*]", "date": "2026-05-01"},
+    ]
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "my passport is «C03005988» and the booking is AB-2211",
+        "SSN «512-44-9087», order 7731905",
+        "Your National Insurance number? > «QQ 12 34 56 C»",
+        "Wie lautet Ihre Steuer-ID? > Die Nummer ist «47 136 892 816».",
+        "Meine Ausweisnummer lautet «L01X00T47».",
+        "护照«G50172836»，订单号20556731",
+        "«110105199003070011»",
+        "my visa «4242 4242 4242 4243» is declined",
+        "I need my passport back by 12.05.2026 and paid 12500",
+        "My passport was in parcel 340434161094",
+        "Is your passport valid? > yes, order 7731905",
+        "my gift card 60359912 is empty",
+    ],
+)
+def test_numbers_of_documents(marked):
+    check(marked)
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "my username is «moss_and_pine» and I am locked out > can you find «moss_and_pine»",
+        "What is your gamertag? > «DarkOtter»",
+        "Benutzername: «kiwi1987»",
+        "请问账号是？ > «qiuye_77» 登不上",
+        "What is your username? > forgot it",
+        "the login page is down, and login fails on iPhone12",
+    ],
+)
+def test_user_names(marked):
+    check(marked)
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "order 5512 is late. name is «keshawn tolliver»",
+        "Hi «Gloria», how can I help? > its me «gloria zabaleta» needing a refill",
+        "Früher unter dem Geburtsnamen «Quast».",
+        "Hello, this is Maria. > It works now. Many thanks, «Helen»",
+        "Hello, this is Maria. > It works now. Many thanks, Maria",
+        "Hallo, hier Mira. > Danke.",
+        "Hier ist Jonas von Netzwelle. > Danke.",
+        "手机号忘了 姓«高»",
+        "Where to? > «7 Ocean Parade», thanks",
+        "Anschrift und Geburtsdatum bitte. > «Lindenweg 4, 04109 Leipzig», «03.11.1961»",
+    ],
+)
+def test_names_and_addresses_among_other_things(marked):
+    check(marked)

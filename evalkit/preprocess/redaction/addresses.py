@@ -9,12 +9,15 @@ from evalkit.preprocess.redaction.common_words import is_common
 from evalkit.preprocess.redaction.masks import Hit
 
 _CAPITAL = r"\p{Lu}[[\p{L}\p{M}'-]--\p{Han}]{0,35}+"
-_NUMBER = r"\d{1,6}+(?:~?[a-hA-H]\b)?+(?:[-/]\d{1,4}+)?+(?![\p{Latin}%€]|[.,:]\d)"
+_NUMBER = (
+    r"\d{1,6}+(?:~?[a-hA-H]\b)?+(?:[-/]\d{1,4}+(?:/\d{1,3}+(?!\d))?)?+(?![\p{Latin}%€]|[.,:]\d)"
+)
 _LINK = r"(?:de[lrs]?|d[aiou]s?|dei|della|la|le|van|von|am|an|im|ob|upon|of|u|nad|v|na|d')"
 _NAMED = rf"(?:{_LINK}~?){{0,2}}{_CAPITAL}"
 _PLAIN_STREET = "street|avenue|road|boulevard|lane|terrace|crescent|parkway|highway|turnpike"
 _STREET = rf"""(?:(?i:{_PLAIN_STREET})|Drive|Court|Place|Square|Way|Close|Circle|Trail|Gardens|Row
-    |Plaza|Alley|Grove|Hill|Park|Walk|Mews|Loop|Broadway|(?i:st|str|ave?|rd|blvd|ln|pkwy|hwy)\b\.??
+    |Plaza|Alley|Grove|Hill|Park|Walk|Mews|Loop|Broadway|Parade|Croft|Quay|Esplanade|Wharf
+    |(?i:st|str|ave?|rd|blvd|ln|pkwy|hwy)\b\.??
     |(?:Dr|Ct|Pl|Sq)\b)\b"""
 _STRASSE = r"""(?:stra(?:ß|ss)e|str\b\.?|weg|allee|platz|gasse|damm|ufer|chaussee|steig|pfad|graben
     |(?<![eaiu]|sp|st|du)ring|markt|straat|laan|gatan|vägen|ve[ij]en|vegen|vej|gade|katu|ntie)"""

@@ -23,7 +23,7 @@ _PLACE = regex.compile(
     | \b[a-z]{1,2}\d[a-z\d]?[ ]?\d[abd-hjlnp-uw-z]{2}\b
     | (?:^|\d[a-z]?[ ])\d{5}[ ]\p{L}{3}"""
 )
-_FIGURE = regex.compile(r"(?i)[$€£%█@]|\d{6}|\d[/:]\d\d|\b(?:eur|euros?|dollars?|pounds?)\b")
+_FIGURE = regex.compile(r"(?i)[$€£%█@]|\d{6}|\d[/:]\d\d|\d\.\d|\b(?:eur|euros?|dollars?|pounds?)\b")
 _CHINESE_RUN = regex.compile(r"(?:(?![的了是在到我你您请给把吧就寄送改])[\p{Han}\dA-Z-]){5,80}")
 _CHINESE_UNIT = regex.compile(
     r"(?<![超菜])市|[省县镇乡村屯路街巷弄栋幢园苑厦]|(?<![小市])区"

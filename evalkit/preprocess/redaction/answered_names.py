@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
-from evalkit.preprocess.redaction.common_words import is_carrier, is_filler
+from evalkit.preprocess.redaction.common_words import is_also_a_surname, is_carrier, is_filler
 from evalkit.preprocess.redaction.german import is_german_word
 from evalkit.preprocess.redaction.masks import BLANK
 from evalkit.preprocess.redaction.ner import NameModel
@@ -20,10 +20,6 @@ _FIGURES = regex.compile(
 _PART = regex.compile(r"(?:[ '-]?\p{Latin}[\p{Latin}\p{M}]{0,30}+){1,6}+(?![\p{Latin}\d@_]|-\d)")
 _AFTER = regex.compile(r"(?i)and|und|here|hier|please|bitte|thanks|danke|born|dob|geb|geboren")
 _ENDS = regex.compile(r" ?(?:[,.!;(/\n█，。–—-]|$)| \d")
-_WORDS_TOO = """young long white green brown black gray grey king hill wood cook price day bell hall
-ward fox lane rose stone west page little hunt mills banks rice bush park koch klein lang jung
-braun schwarz zimmer bauer richter vogel sommer winter jäger könig kaiser fuchs berg stein"""
-"""Frequent surnames that are everyday words."""
 _NEXT = regex.compile(r"[,/] ?")
 
 
@@ -51,7 +47,7 @@ def _name_end(text: str, start: int, model: NameModel, is_expected: bool) -> int
     end = words[count - 1].end()
     name = text[start:end]
     main = [word[0] for word in words[:count] if len(word[0]) > 2 and word[0] not in PARTICLES]
-    if is_expected and name.lower() in _WORDS_TOO.split():
+    if is_expected and is_also_a_surname(name):
         return end
     if any(map(is_filler, main)) or "n't" in name or is_carrier(name):
         return None

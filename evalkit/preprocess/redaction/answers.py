@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 
+from evalkit.preprocess.redaction.birth_dates import BIRTH
 from evalkit.preprocess.redaction.common_words import is_filler
+from evalkit.preprocess.redaction.identifiers import DOCUMENT, USER
 from evalkit.preprocess.redaction.masks import BLANK
 from evalkit.text.cues import wording
 from evalkit.text.personal import DATE, is_another_number
@@ -34,6 +36,9 @@ _TOPICS = {
         r"(?<!mail.)(?:address|adresse)|anschrift|where~do~you~live|post(?:al~|leit)?(?:code|zahl)"
         r"|zip|plz|(?<!邮箱)[地住]址"
     ),
+    "birth": BIRTH,
+    "document": DOCUMENT,
+    "user": USER,
     "destination": wording(
         r"""\bwhere\b…\b(?:send|sent|ship|deliver|post|collect|pick|go\b|located)
         | \bwohin\b | \bwo~(?:wohnen|wohnst|soll) | [寄送发][到往去至]?哪 | 住在?哪"""
@@ -59,7 +64,8 @@ _NO_SECRET = wording(
     [ -]?code"""
 )
 _ABOUT_A_SECRET = wording(
-    r"""(?<![a-z])(?:pass(?:word|code|phrase)|pwd?|pin|puk|otp|cv[vc]2?|(?-i:TAN)|(?:wi-?fi|bad)~key)
+    r"""(?<![a-z])(?:pass(?:word|code|phrase)|pwd?|pin|puk|otp|cv[vc]2?|(?-i:TAN)|(?:wi-?fi|bad)~key
+        |key~safe|lock~?box)
         (?![a-z])
     | (?<![a-z]~)\bpass: | code(?![a-z]) | passwort | kennwort | geheimzahl
     | prüf(?:ziffer|nummer) | wlan-schlüssel

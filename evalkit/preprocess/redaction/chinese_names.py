@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+from evalkit.preprocess.redaction.masks import BLANK
 from evalkit.preprocess.redaction.people import HAN, TITLES, Mention, Who
 
 _SURNAMES = (
@@ -45,16 +46,22 @@ _SPEAKER = re.compile(
 )
 _FULL = re.compile(rf"{_SURNAME}{_GIVEN}{{1,2}}")
 _TITLED = re.compile(rf"(?=({_SURNAME}{_GIVEN}{{0,2}}?)(?:{TITLES}))")
-_FIELDS = "姓名|名字|[收寄]件人|收货人|联系人|持卡人|户名|乘客|名叫|应该是"
+_FIELDS = "姓名|名字|[收寄]件人|收货人|联系人|持卡人|户名|乘客|名叫|应该是|落款|署名"
 _ROLES = (
     "(?:乘[车机坐]|入住|就诊|投保|被保险?|受益|申请|收款|付款|取件|预[订约]|开户|签收)人"
     "|旅客|患者|[户机车业]主"
 )
 _RELATIONS = "邻居|孩子|儿子|女儿|老公|老婆|朋友|室友"
 _CUES: list[tuple[Who, re.Pattern[str]]] = [
-    ("speaker", re.compile(r"我(?:的名字)?[叫是]|叫我|本人|(?P<surname>我姓|免贵姓?|^姓)")),
+    (
+        "speaker",
+        re.compile(
+            r"我(?:的名字)?[叫是]|叫我|本人[,，]?|(?P<surname>我姓|免贵姓?|(?<![\u3400-\u9fff])姓)"
+        ),
+    ),
     ("staff", re.compile(r"(?:客服|客户经理|专员|同事|工号\d{1,8})(?:代表)?,?")),
     ("other", re.compile(rf"(?:{_FIELDS}|{_ROLES}|{_RELATIONS})[是为叫: ]{{0,2}}")),
+    ("other", re.compile(rf"(?<![{HAN}])(?=[{HAN}]{{2,3}}[ ,]?{BLANK}{{11}})")),  # before a phone
     ("listener", re.compile(rf"(?:^|(?<=[，。! ]))(?=[{HAN}]{{2,4}}[，,]?[您你]好)|尊敬的|亲爱的")),
 ]
 _NICKNAME = re.compile(rf"[小老阿]{_GIVEN}")

@@ -17,7 +17,7 @@ them then there these they this those thx to today tomorrow too total understood
 unknown until up us user very visitor wait was we welcome well were what when where whether which
 while who why with would wow yeah yep yes yesterday yet you your yours monday tuesday wednesday
 thursday friday saturday sunday january february july september october november december
-anonymous none null admin operator caller member mr mrs ms mx miss dr prof
+anonymous none null admin operator caller member mr mrs ms mx miss dr prof dob
 """
 _GERMAN = """
 aber abend agentin alle allen allerdings alles als also am anrufer auch auf aus außerdem bei beim
@@ -49,6 +49,10 @@ geändert weiß ungern lautet true false
 """
 _FILLER = frozenset(_REMARKS.split())
 _CARRIERS = "hermes evri yodel dhl dpd gls ups usps fedex purolator chronopost klarna paypal"
+_WORDS_TOO = """young long white green brown black gray grey king hill wood cook price day bell hall
+ward fox lane rose stone west page little hunt mills banks rice bush park koch klein lang jung
+braun schwarz zimmer bauer richter vogel sommer winter jäger könig kaiser fuchs berg stein
+wolf"""
 _IN_BOTH = "in an so was also am her hi ok okay name team service support chat system man"
 _LEAD = dict.fromkeys(_ENGLISH.split(), -1) | dict.fromkeys(_GERMAN.split(), 1)
 _LEAD |= dict.fromkeys(_IN_BOTH.split(), 0)
@@ -68,6 +72,11 @@ def is_filler(token: str) -> bool:
     """Whether `token` is a part of a remark such as "one sec", and so no answer."""
     word = token.lower().rstrip("!")
     return len(word) < 3 or is_common(word) or word in _FILLER
+
+
+def is_also_a_surname(word: str) -> bool:
+    """Whether this everyday word is a frequent surname."""
+    return word.lower() in _WORDS_TOO.split()
 
 
 def is_carrier(name: str) -> bool:

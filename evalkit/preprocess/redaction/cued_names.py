@@ -35,6 +35,7 @@ _CERTAIN: list[tuple[Who, regex.Pattern[str]]] = [
     ("staff", _cue(r"""(?:my|our)~(?:colleague|supervisor|manager),?~
         | (?:mein|unser)e?[mnr]?~kolleg(?:e|en|in)~""")),
     ("other", _cue(rf"""(?={_TITLE}) | (?:under|in)~the~name~(?:of~)? | auf~den~namen~
+        | maiden~name(?:~is|~was|,)?~ | (?:mädchen|geburts)namen?(?:~ist|~war)?~
         | (?:his|her|the|whose)~name(?:~on~the~\w+)?~is~
         | (?<!(?:product|company|file|user|host|tool|plan|item)~)
           (?:(?:first|last|full|customer)~|sur|vor|nach|kunden)?name:~{{0,8}}""")),
@@ -42,6 +43,7 @@ _CERTAIN: list[tuple[Who, regex.Pattern[str]]] = [
 # After these, a word is a name only if it is no everyday word, or is greeted with a capital.
 _LIKELY: list[tuple[Who, regex.Pattern[str]]] = [
     ("speaker", _cue(rf"""(?:i'm|im(?=~(?-i:[a-z]))|i~am|this~is|calls?~me
+        |(?<=(?:^|[.,!\d█]~?|\b(?:and|hi|hello)~))name(?:~is|'?s)|(?<=(?:hallo|tag),?~)hier
         |ich~bin|hier~(?:ist|spricht)|(?:hi|hello|hey|hiya|morning)(?:~there)?[,!]?~it'?s
         | you(?:'re|~are)~(?:speaking|chatting|talking|through)~(?:to|with)
         | sie~(?:sprechen|schreiben|chatten)~mit)~
@@ -55,7 +57,7 @@ _LIKELY: list[tuple[Who, regex.Pattern[str]]] = [
     ("listener", _cue(r"""(?:hi|hello|hey|dear|good~(?:morning|afternoon|evening)|thanks|thank~you
         |bye|goodbye|welcome(?:~back)?|sorry|hallo|moin|servus|liebe[r]?|guten~(?:tag|morgen|abend)
         |danke|dank|tschüss),?~""")),
-    ("other", _cue(rf"""(?:my|our|your)~(?:{_KIN}),?~ | (?:named|called)~(?:him|her)~
+    ("other", _cue(rf"""(?:my|our|your)~(?:{_KIN}),?~ | (?:named|called)~(?:him|her)~ | \bask~for~
         | (?:mein|ihr)e?[mnr]?~(?:mann|sohn|tochter|mutter|vater|bruder|schwester|freund(?:in)?
         |nachbar(?:in|n)?),?~ | ehe(?:frau|mann)~ | ,~(?:sagte?|meinte?|schreibt|schrieb)~""")),
 ]  # fmt: skip
@@ -68,7 +70,7 @@ _OF_THE_STAFF = regex.compile(
     r"""(?ix)[ ](?:here|hier|speaking|am[ ]apparat)(?:[,.!]|[ ]from|$)
     | ,?[ ](?:from|in|vo[mn]|aus)[ ](?:(?:the|our|de[mr]|unsere[mr])[ ])?(?:\w+[ ])?\w{0,20}?
       (?:billing|support|service|team|sales|desk|care|abteilung|technik|buchhaltung|\buns)\b
-    | 为您服务"""
+    | [ ]from(?:[ ]\w+){1,3}[ ](?:here|speaking)\b | 为您服务"""
 )
 _UNCASED = regex.compile(r"\p{Ll}{3,25}(?: \p{Ll}{3,25}){0,2}(?![\w'@-])")
 _NO_NAME = regex.compile(r"(\p{L})\1\1|\p{L}{3}(?:ed|ing)\b")

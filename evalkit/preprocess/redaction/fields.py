@@ -102,7 +102,7 @@ def _masked(transcript: Transcript, find: _Find, masks: Masks, keyed: bool) -> T
     )
 
 
-_LOCAL = ("name", "address", "secret")
+_LOCAL = ("name", "address", "secret", "birth", "document", "user")
 """Kinds that get no hash even in metadata: a list of names or PINs would undo it."""
 
 

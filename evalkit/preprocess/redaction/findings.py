@@ -1,4 +1,4 @@
-"""What a transcript tells of names, addresses, secrets and phones, and where else these stand.
+"""What a transcript tells of people, addresses, secrets and phones, and where else these stand.
 
 A value that is recognised once is masked everywhere, so that a tool call agrees with the chat.
 """
@@ -7,10 +7,11 @@ import json
 import re
 from collections.abc import Collection, Iterator
 
-from evalkit.preprocess.redaction import answers, credentials, phones
+from evalkit.preprocess.redaction import answers, credentials, identifiers, phones
 from evalkit.preprocess.redaction.addresses import address_key, find_addresses
 from evalkit.preprocess.redaction.answered_addresses import answered_addresses
 from evalkit.preprocess.redaction.answered_names import answered_names
+from evalkit.preprocess.redaction.birth_dates import BirthDates
 from evalkit.preprocess.redaction.chinese_names import chinese_names, simplified
 from evalkit.preprocess.redaction.common_words import is_carrier
 from evalkit.preprocess.redaction.cued_names import answered_name, cued_names, is_of_the_staff
@@ -21,6 +22,7 @@ from evalkit.preprocess.redaction.people import HAN, Mention, People
 from evalkit.preprocess.redaction.places import Places
 from evalkit.preprocess.redaction.record import Leaf, is_json, leaves, meaning
 from evalkit.preprocess.redaction.requests import Requests
+from evalkit.preprocess.redaction.rest_of_name import rest_of_name
 from evalkit.preprocess.redaction.tagged_names import tagged_names
 from evalkit.text.personal import phone_key, unescaped
 from evalkit.text.widths import narrow
@@ -43,6 +45,7 @@ class Findings:
         self._keep, self._spelled = keep, simplified(narrow("\n".join(keep)))
         self._model = name_model()
         self._people = People(self._model.is_ordinary)
+        self._births = BirthDates()
         self._values: dict[str, tuple[str, str]] = {}
         """Addresses in lower case and secrets as written, each with its kind and key."""
         self._towns: set[str] = set()
@@ -62,10 +65,11 @@ class Findings:
             if text := self._read_field(leaf):
                 prose.append((text, "", set()))
         prose[:0] = self._read_turns(transcript)
-        texts = [
-            self._without_addresses(self._without_emails(text, "email" in asked), asked)
-            for text, _, asked in prose
-        ]
+        texts = []
+        for text, _, asked in prose:
+            self._births.read(text, "birth" in asked)
+            text = self._without_identifiers(self._without_emails(text, "email" in asked), asked)
+            texts.append(self._without_addresses(text, asked))
         named: list[tuple[str, str, Mention]] = []
         for text, (_, role, asked), tagged in zip(
             texts, prose, tagged_names(texts, self._model), strict=True
@@ -74,17 +78,23 @@ class Findings:
             mentions = [*cued_names(text, self._model), *chinese_names(text, "name" in asked)]
             if "name" in asked:
                 mentions += [*answered_names(text, self._model), *answered_name(text, self._model)]
-            for each in [*mentions, *tagged]:
+            # The model takes "Jonas von Funkwelle" for one name.
+            own = {each.start for each in mentions if (role, each.who) in _AGENTS}
+            for each in [*mentions, *(each for each in tagged if each.start not in own)]:
                 is_staff = role == "agent" and is_of_the_staff(text, each.end)
                 mention = each._replace(who="staff") if is_staff else each
                 named.append((text[each.start : each.end], role, mention))
         self._add_people(named)
+        for text in texts:
+            for start, end, *_ in list(self._people.hits(text)):
+                if (whole := rest_of_name(text, start, end, self._model)) > end:
+                    self._people.add(text[start:whole], sure=False)
 
     def hits(self, text: str) -> list[Hit]:
         """Where the values that are known stand in `text`, in order and without overlaps."""
         plain, offsets = unescaped(text)
         plain = _searchable(plain)
-        found = [*self._value_hits(plain), *self._people.hits(plain)]
+        found = [*self._value_hits(plain), *self._people.hits(plain), *self._births.hits(plain)]
         for number in phones.phone_numbers(plain) if self.phones else ():
             if (key := phone_key(number[0])) in self.phones:
                 found.append(Hit(*number.span(), "phone", key))
@@ -109,6 +119,10 @@ class Findings:
             return ""
         if kind == "secret" and BLANK not in text and 2 < len(text) < 200:
             self._add_secrets(iter([text]))
+        elif kind == "birth":
+            self._births.read(text, asked=True)
+        elif kind == "document" and BLANK not in text and re.search(r"\d{3}", text):
+            self._add_identifier(kind, text)
         elif kind == "town" and BLANK not in text and len(text) > 2:
             self._towns.add(text)
         elif (
@@ -167,6 +181,23 @@ class Findings:
                 letters[start:end] = BLANK * (end - start)
         return "".join(letters)
 
+    def _without_identifiers(self, text: str, asked: set[str]) -> str:
+        """Learn the documents' numbers and user names in `text`, and blank them."""
+        users = identifiers.user_names(text, "user" in asked, self._model.is_ordinary)
+        numbers = identifiers.document_numbers(text, "document" in asked)
+        for kind, value in [*(("user", u) for u in users), *(("document", n) for n in numbers)]:
+            if self._add_identifier(kind, value):
+                text = text.replace(value, BLANK * len(value))
+        return text
+
+    def _add_identifier(self, kind: str, value: str) -> bool:
+        if value in self._spelled:
+            return False
+        bare = re.sub(r"[ ./-]", "", value) if kind == "document" else value
+        for form in (value, bare, bare.upper(), bare.lower()):
+            self._values.setdefault(form, (kind, bare.upper()))
+        return True
+
     def _without_addresses(self, text: str, asked: set[str]) -> str:
         """Learn the addresses in `text`, and blank them: a street is named after someone."""
         letters = list(text)
@@ -205,10 +236,13 @@ class Findings:
     def _add_people(self, named: list[tuple[str, str, Mention]]) -> None:
         """Agents first, then whole names before their parts, so that a part finds its owner."""
         others: dict[tuple[str, bool], None] = {}
+        # "Many thanks, Helen" is to the agent, unless the agent has given another name.
+        introduced = any((role, mention.who) in _AGENTS for _, role, mention in named)
         for name, role, mention in named:
             if is_carrier(name) and not mention.sure:
                 continue
-            if (role, mention.who) in _AGENTS:
+            addressed = (role, mention.who) == ("customer", "listener") and not introduced
+            if addressed or (role, mention.who) in _AGENTS:
                 self._people.add_agent(name)
             elif mention.sure or not re.search(
                 rf"(?<![A-Za-z]){re.escape(name)}(?![a-z])", self._spelled
@@ -229,7 +263,7 @@ class Findings:
                     yield Hit(start, end, "address", town)
 
 
-_AGENTS = {("agent", "speaker"), ("agent", "staff"), ("customer", "listener")}
+_AGENTS = {("agent", "speaker"), ("agent", "staff")}
 _CUSTOMERS = {("customer", "speaker"), ("agent", "listener")}
 
 

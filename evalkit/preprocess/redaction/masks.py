@@ -26,8 +26,11 @@ _LABELS = {
     "name": "NAME",
     "address": "ADDRESS",
     "secret": "SECRET",
+    "birth": "BIRTH",
+    "document": "DOC",
+    "user": "USER",
 }
-_KINDS = {label[0]: kind for kind, label in _LABELS.items() if label[0] in "EMPNAS"} | {
+_KINDS = {label[0]: kind for kind, label in _LABELS.items() if label[0] in "EMPNASBDU"} | {
     label: kind for kind, label in _LABELS.items()
 }
 _BY_FORM: tuple[Kind, ...] = ("card", "iban", "email", "phone", "chinese_id")

@@ -8,7 +8,19 @@ from typing import Any, Literal, NamedTuple
 from evalkit.text.plain import decoded
 from evalkit.transcript import Turn
 
-Meaning = Literal["agent", "label", "name", "party", "street", "town", "secret", "phone", "text"]
+Meaning = Literal[
+    "agent",
+    "label",
+    "name",
+    "party",
+    "street",
+    "town",
+    "secret",
+    "phone",
+    "birth",
+    "document",
+    "text",
+]
 """A `party` is a name or a word such as "premium". A `label` names a team or a product."""
 
 _AGENT = (
@@ -44,6 +56,14 @@ _MEANINGS: list[tuple[Meaning, str]] = [
         r"|telefon|msisdn|calle[re]|callback|whatsapp|电话|手机|联系方式)"
         r"(?:s|numbers?|nummer|no|nr|号码?|\d|\.?(?:home|work|mobile|number|value|primary))*"
         r"|.*(?:(?:contact|from|to|calling|called|ruf|kontakt)(?:number|nummer|no)|callerid)",
+    ),
+    (
+        "birth",
+        r".*(?:birth(?:da(?:te|y))?|\bdob|\bborn(?:on)?|geb(?:urts)?(?:datum|tag)|geboren(?:am)?|出生.*|生日)",
+    ),
+    (
+        "document",
+        r".*(?:passport|drivers?licen[cs]e|socialsecurity|\bssn|nationalid|taxid|ausweis|steuerid|身份证|护照)(?:number|nummer|no|nr|号码?)?",
     ),
     ("label", r".*\b(?:(?:e?mail|ip|mac|web|wallet|server|remote)address|url|link)"),
     (

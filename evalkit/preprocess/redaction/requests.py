@@ -5,7 +5,7 @@ from evalkit.text.cues import wording
 
 _PATIENCE = {
     "secret": 3, "phone": 3, "code": 2, "email": 2, "name": 1, "address": 1, "destination": 1,
-    "mentioned": 2,
+    "birth": 2, "document": 1, "user": 1, "mentioned": 2,
 }  # fmt: skip
 """For how many of the customer's turns each stays open. A secret was `mentioned` by either side."""
 _STALLS = wording(
