@@ -182,6 +182,8 @@ class Membership:
     """The name is taken from some transcript."""
     fix: str | None = None
     new: bool = False
+    by_model: bool = False
+    """A model wrote the name and the fix, and may have taken words of a transcript into them."""
     quote: Evidence | None = None
     fit: float = 0
     """How typical it is of the group."""

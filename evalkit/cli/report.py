@@ -24,7 +24,7 @@ Coaching = Annotated[
 ]
 Groups = Annotated[
     list[str] | None,
-    typer.Option(metavar="KEY", help="In a summary, also show this metadata's groups. Repeatable."),
+    typer.Option(metavar="KEY", help="In a summary, also show the groups of this key. Repeatable."),
 ]
 
 

@@ -43,4 +43,5 @@ class Memberships:
 
     def _member(self, group: Group) -> Membership:
         name = self._blamer.title(group, self._words)
-        return Membership(group.key, name, bool(group.source), group.fix, group.new)
+        quoted, by_model = bool(group.source), bool(group.named_by)
+        return Membership(group.key, name, quoted, group.fix, group.new, by_model)

@@ -26,9 +26,8 @@ def gain(cause: GroupTotals, summary: Summary, words: Words) -> str:
     return words("causes.gain", points=words.number(points, 0 if points >= 1 else 1))
 
 
-def cause_names(summary: Summary, public: bool = False) -> dict[str, str]:
-    """By key. A `public` name quotes no transcript."""
-    return {each.key: (each.public_name or "") if public else each.name for each in summary.causes}
+def cause_names(summary: Summary) -> dict[str, str]:
+    return {each.key: each.name for each in summary.causes}
 
 
 def columns(history: History) -> list[list[date]]:

@@ -13,10 +13,12 @@ from evalkit.labels.label import Label
 from evalkit.render import cases, insights, overview
 from evalkit.render.results import Results
 from evalkit.report import Report
+from evalkit.summary.causes import GroupTotals
 from evalkit.summary.facets import day_of, findings, judged_facets
 from evalkit.summary.gates import check_gate
 from evalkit.summary.groups import Tally, about_the_work
 from evalkit.summary.history import History
+from evalkit.summary.totals import Summary
 from evalkit.support.pages import write_page
 from evalkit.transcript import Transcript
 from evalkit.words import Language, Words
@@ -38,6 +40,23 @@ class View:
     def shows(self, key: str) -> bool:
         named = {name.casefold() for name in (*self.groups, *self.where)}
         return not self.summary_only or about_the_work(key) or key.casefold() in named
+
+    def of(self, summary: Summary) -> Summary:
+        """`summary`, with its causes and topics as the page may name them."""
+        if not self.summary_only:
+            return summary
+        shown = {"causes": self._public("cause", summary.causes)}
+        return summary.model_copy(update=shown | {"topics": self._public("topic", summary.topics)})
+
+    def _public(self, kind: str, groups: list[GroupTotals]) -> list[GroupTotals]:
+        named = kind in map(str.casefold, self.groups)
+        return [
+            each
+            if each.by_model and named
+            else each.model_copy(update={"name": each.public_name or "", "fix": None})
+            for each in groups
+            if each.public_name or kind == "cause" or (each.by_model and named)
+        ]
 
 
 class ReportPage:
@@ -81,7 +100,7 @@ class ReportPage:
             title=self._run.folder.resolve().name,
             setup=self._run.setup,
             rubric=rubric_data(self._run.setup, words),
-            summary=summary.settled,
+            summary=self._view.of(summary.settled),
             machine=overview.machine_text(summary, words),
             gates=[check_gate(gate.name, gate.limit, summary, words) for gate in summary.gates],
             tally=self._tally,

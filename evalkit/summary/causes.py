@@ -42,7 +42,9 @@ class GroupTotals(BaseModel):
     pass_rate_if_mended: float | None = None
     """That of all transcripts."""
     public_name: str | None = None
-    """A name that quotes no transcript, if it has one."""
+    """A name that is known to quote no transcript, if it has one."""
+    by_model: bool = False
+    """A model wrote `name` and `fix`."""
 
 
 class GroupTally:
@@ -101,5 +103,6 @@ class _Members:
             fix=first.fix,
             checks=[check for check, _ in self._checks.most_common()],
             would_pass=self._would_pass,
-            public_name=first.general or None if first.quoted else first.name,
+            public_name=first.general or None if first.quoted or first.by_model else first.name,
+            by_model=first.by_model,
         )

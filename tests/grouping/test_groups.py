@@ -210,6 +210,16 @@ def test_a_model_names_each_group_in_one_call_and_only_once(tmp_path):
     assert "Hotline <b>" not in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
+def test_a_summary_shows_what_a_model_wrote_only_on_request(tmp_path):
+    with FakeLLM(lambda call: {"name": "Mrs Okonjo's case", "fix": "Ring Tadeusz."}) as server:
+        run = evalkit.explain(scored(tmp_path), server.model, api_base=server.url)
+    text = run.write_selection(summary_only=True).read_text(encoding="utf-8")
+    assert (AWAY in text, "Okonjo" in text, "Tadeusz" in text) == (True, False, False)
+    for kind in ("cause", "topic"):
+        text = run.write_selection(summary_only=True, groups=[kind]).read_text(encoding="utf-8")
+        assert ("Okonjo" in text, "Tadeusz" in text) == (True, True)
+
+
 def test_scoring_again_under_another_rubric_keeps_the_topics(tmp_path):
     before = [report.topic for report in scored(tmp_path).reports()]
     again = scored(tmp_path, judge="none")
