@@ -67,6 +67,8 @@ _EVERYDAY = """note notiz hinweis model service contact lead member tool functio
 _NO_SPEAKERS = frozenset(_EVERYDAY.split())
 """Words that begin a line within a message far more often than they name a speaker."""
 _EMPLOYEE = re.compile(r"(?=.*[\u4e00-\u9fff])(\w+)[:：][^\W\d]\w*")
+_AS_A_NOTE = re.compile(r"(?i)[(（][\w ]{0,20}(?:\bnotes?|notiz(?:en)?|备注)[)）]$")
+"""As in `Ben Ott (Work notes)`."""
 _CHINESE = [(title, role) for title, role in _BY_TITLE.items() if not title.isascii()]
 
 
@@ -77,6 +79,8 @@ def is_role_word(label: str) -> bool:
 
 def role_of(label: str, hints: Hints) -> Role | None:
     """The role that the user gave this speaker, or that the label states."""
+    if label.endswith((")", "）")) and _AS_A_NOTE.search(label):
+        return "note"
     for name, role in hints.roles.items():
         if "*" in name:
             if fnmatchcase(label.casefold(), name.casefold()):

@@ -170,3 +170,17 @@ def test_a_table_with_clocks_is_no_chat():
     table = "Nr,Rolle,Zeit,Betrag\n1,Kunde,2026-03-02 10:00:00,3\n1,Agent,2026-03-02 10:01:00,3"
     read, (error,) = salvage(write(table, "a.csv"))
     assert (read, "its columns 'Nr', 'Rolle'" in error) == ([], True)
+
+
+@pytest.mark.parametrize("remark", [" (Work notes)", " (interne Notiz)", "（内部备注）"])
+def test_a_label_may_mark_a_turn_as_a_note(remark):
+    text = f"Customer: Hi\nBen{remark}: Still under warranty.\nBen: Hello"
+    (transcript,) = load(text, agent="Ben")
+    assert [turn.role for turn in transcript.turns] == ["customer", "note", "agent"]
+
+
+def test_a_heading_between_rules_is_nobodys_speech():
+    chat = "Kunde, 09:14 Uhr\nHi\n\nBen, 09:15 Uhr\nHello\n"
+    text = "".join(f"=====\nChat Nr. {n} vom 1{n}.05.2026\n=====\n\n{chat}" for n in (7, 8))
+    found = load(text, agent="Ben")
+    assert [said(each) for each in found] == [HELLO, HELLO]

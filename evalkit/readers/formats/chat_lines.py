@@ -47,7 +47,7 @@ _BRACKETED = re.compile(
 _DASH = re.compile(
     rf"{_LEAD}{_MARK}(?P<name>[^\W\d]{{2,30}})(?:\s{_AFTER})?{_MARK}(?: [-–—] |\t|> )"
 )
-_ALONE = re.compile(rf"{_LEAD}{_MARK}{_NAME}{_MARK}(?:\s{{1,3}}(?:[-–]\s)?{_AFTER})?{_MARK}\s*$")
+_ALONE = re.compile(rf"{_LEAD}{_MARK}{_NAME}{_MARK}(?:,?\s{{1,3}}(?:[-–]\s)?{_AFTER})?{_MARK}\s*$")
 # A shop's account and its employee, as in `旗舰店:小美(2026-03-02 09:00:10):`.
 _ACCOUNT = re.compile(
     rf"(?P<name>\w{{1,30}}[:：]\w{{1,20}})[ (（]+(?P<after>{_DATED})(?:[)）][:：]|$)"

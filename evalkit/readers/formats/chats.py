@@ -209,7 +209,7 @@ def _split(lines: list[str], hints: Hints) -> list[tuple[int, list[str]]]:
     """Several chats in a file are parted by numbered headings, horizontal rules or empty lines."""
     labels = labels_of(lines)
     speakers = speakers_among(labels, hints)
-    headings = [i for i, line in enumerate(lines) if _is_heading(line, first=i == 0)]
+    headings = [i for i in range(len(lines)) if _is_heading(lines, i)]
     if len(headings) < 2 and not is_speaker(labels[0], speakers):  # the first line may come again
         shape = re.sub(r"\d+", "", lines[0])
         headings = [i for i, line in enumerate(lines) if re.sub(r"\d+", "", line) == shape]
@@ -251,7 +251,8 @@ def _paragraphs(lines: list[str], labels: list[Label | None]) -> list[int]:
     return starts if alike and both and (greeted or (long and len(blocks) > 2)) else []
 
 
-def _is_heading(line: str, *, first: bool) -> bool:
-    found = _NEW_CHAT.match(line[:200])
-    marked = first or line.lstrip().startswith(("#", "**", "=", "--"))
-    return bool(found and (marked or not found["rest"].strip(" :：]】")))
+def _is_heading(lines: list[str], at: int) -> bool:
+    if not (found := _NEW_CHAT.match(lines[at][:200])):
+        return False
+    marked = not at or lines[at].lstrip().startswith(("#", "**", "=", "--"))
+    return bool(marked or _RULE.match(lines[at - 1]) or not found["rest"].strip(" :：]】"))
