@@ -18,6 +18,7 @@ _CALL = {"tooluse", "toolcall", "functioncall", "servertooluse", "mcptooluse", "
 _RESULT = (
     "toolresult",
     "toolcallresponse",
+    "toolcallresult",
     "functionresponse",
     "functionresult",
     "calloutput",
@@ -27,10 +28,10 @@ _RESULT = (
 _UNSPOKEN = {"stepstart", "cachepoint", "itemreference", "mcplisttools", "compaction"}
 _FOR_THE_PAGE = ("data-", "source")
 """The Vercel AI SDK's parts that an application shows beside the message."""
-# Gemini and Bedrock have no `type`: the one key says what a part is.
+# Gemini, Bedrock and Haystack have no `type`: the one key says what a part is.
 _KEYED = (
     *("functionCall", "function_call", "functionResponse", "function_response"),
-    *("toolUse", "toolResult", "reasoningContent"),
+    *("toolUse", "toolResult", "reasoningContent", "tool_call", "tool_call_result"),
 )
 _TOOL_NAMES = (
     *("function.name", "name", "toolName", "tool", "custom.name", "function_name", "tool_name"),
@@ -53,7 +54,7 @@ def parts(content: Any) -> Iterator[str | Json]:
             continue
         part = part if "type" in part else respelled(part)
         kind = name_key(str(part.get("type") or part.get("part_kind") or ""))
-        if not kind and (key := next((k for k in _KEYED if part.get(k)), None)):
+        if not kind and (key := next((k for k in _KEYED if isinstance(part.get(k), dict)), None)):
             kind, part = name_key(key), part[key]
         if kind in _THOUGHT or part.get("thought") is True or part.keys() == {"reasoning"}:
             thought = first(part, "thinking", "text", "summary", "content", "reasoningText.text")
@@ -91,9 +92,13 @@ def _by_shape(part: Json, kind: str) -> str | Json:
         return result(part, found)
     if all(value is None for value in part.values()):
         return ""
-    text = first(part, "text", "content")
+    text = first(part, "text", "content", "body")
+    if not isinstance(text, str) and kind.endswith(("change", "changed", "event")):
+        return {"role": "system", "text": placeholder(part)}
     if not isinstance(text, str) or any(word in kind for word in _MEDIA):
         return placeholder(part)
+    if kind.endswith("note") and "voice" not in kind:
+        return {"role": "note", "text": text}
     return {"role": "system", "text": text} if kind.endswith("prompt") else text
 
 
@@ -204,7 +209,7 @@ def result(part: Json, content: Any) -> Json:
         "role": "tool_result",
         "text": text,
         "tool": first(part, "tool", "name", "toolName", "tool_name", "function_name"),
-        "call_id": first(part, *_CALL_IDS, "id"),
+        "call_id": first(part, *_CALL_IDS, "id", "origin.id"),
         "is_error": _failed(part, text),
     }
 

@@ -243,3 +243,31 @@ def test_an_issue_with_comments_in_rich_text():
         ["customer: Hi", "note: Again?", "agent: Hello\nBen", "customer: Thanks"]
     ]
     assert "comments are missing" in refusal(cut)[1]
+
+
+def test_a_part_that_is_a_note_or_a_change_is_not_speech():
+    parts = [{"type": "CONVERSATION_NOTE", "body": "VIP."}, {"type": "STATUS_CHANGE", "to": "DONE"}]
+    said = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]
+    found = read({"messages": [*said, *({"role": "assistant", "content": p} for p in parts)]})
+    assert found == [[*HELLO, "note: VIP.", "system: [STATUS_CHANGE]"]]
+
+
+def test_a_message_that_says_it_is_html_is_read_as_its_text():
+    def message(who, text):
+        return {"author": {"type": who}, "contentType": "text/html", "content": f"<p>{text}</p>"}
+
+    assert read({"messages": [message("END_USER", "Hi"), message("AGENT", "Hello")]}) == [HELLO]
+
+
+def test_a_call_and_its_result_may_each_stand_under_a_key_that_names_them():
+    call = {"tool_name": "renew", "arguments": {"card": 7}, "id": "c1"}
+    outcome = {"result": "renewed", "origin": call, "error": False}
+    messages = [
+        {"role": "user", "content": [{"text": "Hi"}]},
+        {"role": "assistant", "content": [{"tool_call": call}]},
+        {"role": "tool", "content": [{"tool_call_result": outcome}]},
+    ]
+    (transcript,) = evalkit.read([{"messages": messages}])
+    _, asked, answered = transcript.turns
+    assert (asked.role, asked.tool, asked.arguments) == ("tool_call", "renew", {"card": 7})
+    assert (answered.tool, answered.call_id, answered.text) == ("renew", "c1", "renewed")

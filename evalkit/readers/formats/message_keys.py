@@ -116,6 +116,8 @@ def renamed(row: Json, keys: Keys, spoken: str, origin: Origin) -> Json | None:
             origin.account.left_out["an event without text"] += 1
             return None
     body = "" if "role" in row else as_text(first(row, "body.content", "body")).strip()
+    if first(row, "contentType", "content_type", "mimeType") == "text/html":
+        body = as_text(row.get(spoken)).strip() or body
     if is_html(body) and as_text(found.get("content", body)).strip() == body:
         found["content"] = html_text(body)
     return row | {field: value for field, value in found.items() if value is not None}
