@@ -269,3 +269,21 @@ def test_user_names(marked):
 )
 def test_names_and_addresses_among_other_things(marked):
     check(marked)
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Hi! Name, Geburtsdatum und Ausweisnummer. > «jana roth» «5 mai 2007» «t22000129»",
+        "Mein Pass hat die Nummer «C01X0006H».",
+        "Your card number, please? > «4242 4242 4242 4243»",
+        "您的PUK码是«30817745»",
+        "加我微信«linxi_88»",
+        "the config has user «dlind_admin»",
+        "mama heißt «anja»",
+        "she lives at «9 wren cres»",
+        "my user account is locked",
+    ],
+)
+def test_further_cues(marked):
+    check(marked)

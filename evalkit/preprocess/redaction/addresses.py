@@ -16,7 +16,7 @@ _LINK = r"(?:de[lrs]?|d[aiou]s?|dei|della|la|le|van|von|am|an|im|ob|upon|of|u|na
 _NAMED = rf"(?:{_LINK}~?){{0,2}}{_CAPITAL}"
 _PLAIN_STREET = "street|avenue|road|boulevard|lane|terrace|crescent|parkway|highway|turnpike"
 _STREET = rf"""(?:(?i:{_PLAIN_STREET})|Drive|Court|Place|Square|Way|Close|Circle|Trail|Gardens|Row
-    |Plaza|Alley|Grove|Hill|Park|Walk|Mews|Loop|Broadway|Parade|Croft|Quay|Esplanade|Wharf
+    |Plaza|Alley|Grove|Hill|Park|Walk|Mews|Loop|Broadway|Parade|Croft|Quay|Esplanade|Wharf|View
     |(?i:st|str|ave?|rd|blvd|ln|pkwy|hwy)\b\.??
     |(?:Dr|Ct|Pl|Sq)\b)\b"""
 _STRASSE = r"""(?:stra(?:ß|ss)e|str\b\.?|weg|allee|platz|gasse|damm|ufer|chaussee|steig|pfad|graben
@@ -40,7 +40,7 @@ _HEAD = _pattern(
     rf"""(?<![\p{{Latin}}\d$€£\#.:/-])(?:(?=\d)(?:{_NUMBER},?~){{1,2}}(?:
         (?:(?:{_NAMED}|\d{{1,3}}(?:st|nd|rd|th))\.?~){{1,4}}{_STREET}
       | (?P<lower>(?:[a-z]{{2,20}}~|\d{{1,3}}(?:st|nd|rd|th)~){{1,2}})
-        (?:{_PLAIN_STREET}|st|rd|ave)\b
+        (?:{_PLAIN_STREET}|st|rd|ave|blvd|cres)\b
       | (?i:{_RUE})(?:~(?!{_UNIT}){_NAMED}){{1,5}}
       | (?:(?!{_UNIT}){_NAMED}\.?~){{0,4}}(?!{_UNIT}){_NAMED}
         (?:\.?~(?:\p{{Ll}}{{1,8}}\.?~)?{_NUMBER})?
@@ -52,7 +52,8 @@ _HEAD = _pattern(
     | (?:{_NUMBER}~(?=\p{{Lu}}))?(?:
         (?P<german>(?:\p{{Lu}}\p{{L}}{{2,25}}e[rs]?~)?\p{{Lu}}[\p{{Latin}}-]{{1,40}}?(?i:{_STRASSE})
           | (?:{_CAPITAL}~){{1,2}}(?=\p{{Lu}})(?i:{_STRASSE})
-          | \p{{Ll}}[\p{{Ll}}-]{{2,40}}?~?(?:stra(?:ß|ss)e|str\b\.?|allee|gasse))
+          | \p{{Ll}}[\p{{Ll}}-]{{2,40}}?~?(?:stra(?:ß|ss)e|str\b\.?|allee|gasse
+            |(?<=dorf|markt|kirch)platz))
         ~?(?:Nr\.~?)?{_NUMBER}
       | {_RUE}(?:~{_NAMED}){{1,5}},?~{_NUMBER}
       | (?:(?:Am|An~der|Im|In~der|Auf~de[mr]|Zu[mr]|Unter~den)~(?:{_CAPITAL}~)?)?

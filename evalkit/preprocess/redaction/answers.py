@@ -92,7 +92,7 @@ _TOLD = wording(
     r"""(?:(?<![a-z])(?:pass(?:word|code|phrase|wort)|kennwort|geheimzahl|pwd?|pin|puk|otp|cv[vc]2?
         |(?-i:TAN)|(?:security|verification|one-time|sms|2fa|login|access|auth\w{0,10})~code
         |(?:sicherheits|bestätigungs|einmal|sms-|verifizierungs)code|prüf(?:ziffer|nummer))
-        (?:[ -](?:code|number|nummer))?(?![a-z])|密码|验证码|安全码|校验码|口令)
+        (?:[ -](?:code|number|nummer)|码)?(?![a-z])|密码|验证码|安全码|校验码|口令)
     (?P<verb>(?:~(?:for|für)(?:~\w{1,20}){1,3}?)?
         (?:~(?:is|was|ist|war|lautet|to)\b:?(?:~(?:just|still|now|einfach|jetzt)\b)?
         |'s|~?[:=]|就?是|为|改成))?~{0,3}"""
@@ -120,6 +120,8 @@ def asked_for(text: str) -> set[str]:
         }
         if is_about_a_secret(text):
             asked.add("code")
+    elif _TOPICS["name"].search(text) and _TOPICS["birth"].search(text):  # a bare list
+        asked |= {topic for topic, words in _TOPICS.items() if words.search(text)}
     return asked
 
 

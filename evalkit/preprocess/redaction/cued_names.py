@@ -59,7 +59,8 @@ _LIKELY: list[tuple[Who, regex.Pattern[str]]] = [
         |danke|dank|tschüss),?~""")),
     ("other", _cue(rf"""(?:my|our|your)~(?:{_KIN}),?~ | (?:named|called)~(?:him|her)~ | \bask~for~
         | (?:mein|ihr)e?[mnr]?~(?:mann|sohn|tochter|mutter|vater|bruder|schwester|freund(?:in)?
-        |nachbar(?:in|n)?),?~ | ehe(?:frau|mann)~ | ,~(?:sagte?|meinte?|schreibt|schrieb)~""")),
+        |nachbar(?:in|n)?)(?:e?s)?,?~ | (?:mama|papa|er|sie)~hei(?:ß|ss)t~
+        | ehe(?:frau|mann)~ | ,~(?:sagte?|meinte?|schreibt|schrieb)~""")),
 ]  # fmt: skip
 # A letter ends in a name, even one that is also a noun. "Der LG Fernseher" is no such end.
 _SIGNED = _cue(

@@ -14,20 +14,21 @@ DOCUMENT = wording(
         | ssn | national~(?:id|insurance) | n(?:hs|i)~number
         | id(?:entity)?~card | tax(?:payer)?~(?:id|number) | medicare | insurance~(?:member~)?id)
         (?![a-z])
+    | card~number | kartennummer | (?<!会员)卡号 | \b(?:mein|sein|ihr)~pass\b | \bperso\b
     | reisepass | passn(?:r|ummer) | ausweis | identitätskarte | führerschein | ahv
     | steuer-?(?:id|nummer|nr)
     | (?:versicherten|(?:sozial|renten|kranken)versicherungs)-?n(?:r|ummer)
     | 身份证 | 证件号 | 护照 | 驾驶?[证照] | 通行证 | [医社]保[卡号]"""
 )
 USER = wording(
-    r"""(?<![a-z])(?:user~?name | screen~name | gamer~?tag | nick~?name | log-?in(?:~name)?)
+    r"""(?<![a-z])(?:user(?:~?name)? | screen~name | gamer~?tag | nick~?name | log-?in(?:~name)?)
         (?![a-z])
-    | (?:be)?nutzername | spielername | 用户名 | [账帐]号"""
+    | (?:be)?nutzername | spielername | 用户名 | 登录名 | 微信号? | [账帐]号"""
 )
 _PAYMENT = wording(
     r"""(?<![a-z])(?:(?<!gift.)(?<!sim.)card|visa|mastercard|amex|iban|(?:kredit|bank)?karte)
         (?![a-z])
-    | 卡号 | 银行 | 信用卡"""
+    | 银行 | 信用卡"""
 )
 _NUMBER = re.compile(
     r"(?<![A-Za-z0-9.,/-])(?:[A-Z]{2} (?=\d\d \d)|[A-Za-z]{0,5}-?)\d[A-Za-z0-9]{0,30}"

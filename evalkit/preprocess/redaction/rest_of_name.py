@@ -6,7 +6,7 @@ from evalkit.preprocess.redaction.common_words import is_also_a_surname, is_fill
 from evalkit.preprocess.redaction.german import is_german_word
 from evalkit.preprocess.redaction.ner import NameModel
 
-_UNCASED = regex.compile(r" (\p{Ll}{3,25})(?![\w'@-])")
+_UNCASED = regex.compile(r" (?:(?:el|al|van|de|da|di|bin) )?(\p{Ll}{3,25})(?![\w'@-])")
 _INFLECTED = regex.compile(r"(?:ed|ing|ly|n?s)$")
 _DOTTED = regex.compile(r"(?:[·•・‧]\p{Han}{2,4}(?!\p{Han}))+")
 
