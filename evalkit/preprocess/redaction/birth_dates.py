@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from evalkit.preprocess.redaction.masks import BLANK, Hit
+from evalkit.preprocess.redaction.places import follows
 from evalkit.text.cues import wording
 from evalkit.text.moments import MONTHS
 
@@ -53,7 +54,7 @@ class BirthDates:
         cues = [cue.end() for cue in BIRTH.finditer(text)]
         may_hold_one = asked or cues or "生" in text or "19" in text
         for start, end, readings in _dates(text) if may_hold_one else ():
-            named = any(at <= start and _BEFORE.fullmatch(text, at, start) for at in cues)
+            named = follows(cues, _BEFORE, text, start)
             if asked or named or _AFTER.match(text, end) or _LONG_AGO.search(text[start:end]):
                 self._readings |= readings
 

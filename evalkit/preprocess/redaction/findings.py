@@ -185,7 +185,9 @@ class Findings:
         """Learn the documents' numbers and user names in `text`, and blank them."""
         users = identifiers.user_names(text, "user" in asked, self._model.is_ordinary)
         numbers = identifiers.document_numbers(text, "document" in asked)
-        for kind, value in [*(("user", u) for u in users), *(("document", n) for n in numbers)]:
+        for value, kind in (
+            dict.fromkeys(users, "user") | dict.fromkeys(numbers, "document")
+        ).items():
             if self._add_identifier(kind, value):
                 text = text.replace(value, BLANK * len(value))
         return text

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from evalkit.preprocess.redaction.common_words import is_filler
 from evalkit.preprocess.redaction.masks import BLANK
+from evalkit.preprocess.redaction.places import follows
 from evalkit.text.cues import wording
 from evalkit.text.personal import DATE, is_another_number
 
@@ -61,8 +62,8 @@ def document_numbers(text: str, asked: bool) -> Iterator[str]:
             or is_another_number(text, start)
         ):
             continue
-        cues = documents + (cards if digits >= 15 else [])
-        if asked or any(at <= start and _SAME_CLAUSE.fullmatch(text, at, start) for at in cues):
+        is_card = digits >= 15 and follows(cards, _SAME_CLAUSE, text, start)
+        if asked or is_card or follows(documents, _SAME_CLAUSE, text, start):
             yield number
 
 

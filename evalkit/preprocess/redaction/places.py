@@ -1,6 +1,7 @@
 """Where values stand in a text, without reading all of it again for each value."""
 
 import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -39,3 +40,9 @@ class Places:
         for word in _WORD.finditer(self._text):
             words[word[0]].append(word.start())
         return words
+
+
+def follows(cues: list[int], gap: re.Pattern[str], text: str, start: int) -> bool:
+    """Whether only a `gap` parts `start` from the nearest of the `cues`, given by their ends."""
+    before = bisect(cues, start)
+    return before > 0 and gap.fullmatch(text, cues[before - 1], start) is not None
