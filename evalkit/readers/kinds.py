@@ -8,7 +8,7 @@ from evalkit.readers.hints import name_key
 from evalkit.readers.shapes import first, is_empty
 from evalkit.readers.speakers import is_role_word
 from evalkit.text.plain import decoded
-from evalkit.transcript import Role
+from evalkit.transcript import SPOKEN, Role
 
 _OF_A_MESSAGE = ("messagetype", "msgtype", "eventtype", "nachrichtentyp", "artikeltyp", "消息类型")
 KIND_KEYS = (*_OF_A_MESSAGE, "type", "subtype", "kind", "typ", "art", "类型")
@@ -57,7 +57,7 @@ def _kind_keys(keys: tuple[Any, ...], table: bool) -> list[str]:
 
 def role_by_kind(row: Json, sender: Role, *, table: bool = False) -> Role:
     """The role of the turn, which is the `sender`'s unless its type says that it is no speech."""
-    for kind in kinds_of(row, table=table) if sender in ("agent", "customer", "unknown") else ():
+    for kind in kinds_of(row, table=table) if sender in SPOKEN else ():
         role = _BY_KIND.get(kind)
         if kind in ("followup", "knowledge") and row.keys() >= {"role", "content_type"}:
             role = "note"  # Coze's suggested questions and documents; elsewhere these are replies

@@ -14,7 +14,7 @@ from evalkit.readers.row_marks import FLAGS, flagged_roles, is_note
 from evalkit.readers.shapes import first, is_empty, listed, objects
 from evalkit.readers.speakers import is_role_word, role_of
 from evalkit.text.plain import as_text
-from evalkit.transcript import Role
+from evalkit.transcript import SPOKEN, Role
 
 ROLE_KEYS = ("role", "from", "sender_type", "author_type", "sender", "author", "speaker", "type")
 _NAME_KEYS = ("speaker", "name", "author", "sender", "from")
@@ -42,9 +42,7 @@ def sender_of(message: Json, hints: Hints) -> tuple[Role, str | None]:
     flagged = flagged_roles(message, _keys(tuple(message))[2])
     role, name = _stated(message, flagged, hints)
     role = role_by_kind(message, role)
-    hidden = role in ("agent", "customer", "unknown") and (
-        "note" in flagged or is_note(message, None, _NO_HINTS)
-    )
+    hidden = role in SPOKEN and ("note" in flagged or is_note(message, None, _NO_HINTS))
     if "system" in flagged and role != "tool_result":
         return "system", None
     return "note" if hidden else role, name

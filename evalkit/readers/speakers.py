@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from evalkit.readers.hints import Hints, name_key
 from evalkit.readers.source import Origin
-from evalkit.transcript import Role, Turn
+from evalkit.transcript import SPOKEN, Role, Turn
 
 _TITLES: dict[Role, str] = {
     "customer": """customer user client caller visitor guest buyer shopper consumer requester
@@ -210,7 +210,7 @@ def settle_roles(turns: list[Turn], origin: Origin) -> None:
 
 def _name_the_shop(turns: list[Turn]) -> None:
     """On Chinese marketplaces a shop's people write as `旗舰店:小美`, and a buyer as one name."""
-    spoken = [turn for turn in turns if turn.role in ("agent", "customer", "unknown")]
+    spoken = [turn for turn in turns if turn.role in SPOKEN]
     names = {turn.speaker or "" for turn in spoken}
     shops = {name: found[1] for name in names if (found := _EMPLOYEE.fullmatch(name))}
     if len(accounts := set(shops.values())) != 1:

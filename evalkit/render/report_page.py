@@ -50,13 +50,13 @@ class View:
 
     def _public(self, kind: str, groups: list[GroupTotals]) -> list[GroupTotals]:
         named = kind in map(str.casefold, self.groups)
-        return [
-            each
-            if each.by_model and named
-            else each.model_copy(update={"name": each.public_name or "", "fix": None})
-            for each in groups
-            if each.public_name or kind == "cause" or (each.by_model and named)
-        ]
+        shown = []
+        for each in groups:
+            if each.by_model and named:
+                shown.append(each)
+            elif each.public_name or kind == "cause":
+                shown.append(each.model_copy(update={"name": each.public_name or "", "fix": None}))
+        return shown
 
 
 class ReportPage:

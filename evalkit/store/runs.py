@@ -25,8 +25,8 @@ from evalkit.support.errors import SetupError
 
 FILE = "run.db"
 SHOWN = "(SELECT max(number) FROM scorings WHERE shown)"
-_BY_ID = "INDEXED BY members_by_id"  # Left to itself, SQLite reads a whole scoring for each id.
 """In SQL, the number of the scoring that reports show."""
+_BY_ID = "INDEXED BY members_by_id"  # Left to itself, SQLite reads a whole scoring for each id.
 
 PAGE = 200
 """How many results are read at once."""

@@ -98,6 +98,15 @@ def hour_of_day(hour: int, half: str | None) -> int:
     return hour % 12 + 12 * (half.lower() in ("p", "中午", "下午", "傍晚", "晚上"))
 
 
+def date_readings(parts: dict[str, int]) -> frozenset[tuple[int, int]]:
+    """Each possible (month, day), from `m` and `d`, or from `a` and `b` in either order."""
+    if "a" in parts:
+        pairs = {(parts["a"], parts["b"]), (parts["b"], parts["a"])}
+    else:
+        pairs = {(parts["m"], parts["d"])}
+    return frozenset((m, d) for m, d in pairs if 1 <= m <= 12 and 1 <= d <= 31)
+
+
 def _number(written: str | None) -> int:
     if not written or written.isdecimal():
         return int(written or 0)
@@ -109,11 +118,7 @@ def _number(written: str | None) -> int:
 def _dates(text: str) -> Iterator[Moment]:
     for match in (match for pattern in _DATES for match in pattern.finditer(text)):
         parts = {name: _number(written) for name, written in match.groupdict().items()}
-        if "a" in parts:
-            pairs = {(parts["a"], parts["b"]), (parts["b"], parts["a"])}
-        else:
-            pairs = {(parts["m"], parts["d"])}
-        if readings := frozenset((m, d) for m, d in pairs if 1 <= m <= 12 and 1 <= d <= 31):
+        if readings := date_readings(parts):
             year = parts.get("y") or None
             yield Moment(*match.span(), True, readings, year and year + 2000 * (year < 100))
 

@@ -26,6 +26,7 @@ class Formatting:
         from python_calamine import CalamineWorkbook
 
         self._packed = io.BytesIO(b"".join(source.chunks()))
+        self._parts: dict[str, ElementTree.Element] = {}
         self._book = CalamineWorkbook.from_filelike(self._packed)
 
     def added_to(self, rows: list[Row], sheet: str) -> list[Row]:
@@ -55,6 +56,11 @@ class Formatting:
 
     def _part(self, name: str) -> ElementTree.Element:
         """One XML file of an xlsx workbook. It is empty where the workbook has no such file."""
+        if name not in self._parts:
+            self._parts[name] = self._parsed(name)
+        return self._parts[name]
+
+    def _parsed(self, name: str) -> ElementTree.Element:
         if zipfile.is_zipfile(self._packed):
             with zipfile.ZipFile(self._packed) as archive:
                 for path in archive.namelist():

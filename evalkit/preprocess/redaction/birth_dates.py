@@ -7,7 +7,7 @@ from typing import NamedTuple
 from evalkit.preprocess.redaction.masks import BLANK, Hit
 from evalkit.preprocess.redaction.places import follows
 from evalkit.text.cues import wording
-from evalkit.text.moments import MONTHS
+from evalkit.text.moments import MONTHS, date_readings
 
 BIRTH = wording(
     r"""birth~?date | dates?~of~birth | (?<![a-z])(?:d\.?o\.?b|born|geb)(?![a-z])
@@ -70,11 +70,5 @@ def _dates(text: str) -> Iterator[_Date]:
             k: int(v) if v.isdecimal() else MONTHS.get(v.lower(), 0)
             for k, v in match.groupdict().items()
         }
-        pairs = [("a", "b"), ("b", "a")] if "a" in part else [("m", "d")]
-        readings = {
-            f"{part['y'] % 100}-{part[month]}-{part[day]}"
-            for month, day in pairs
-            if 1 <= part[month] <= 12 and 1 <= part[day] <= 31
-        }
-        if readings:
+        if readings := {f"{part['y'] % 100}-{month}-{day}" for month, day in date_readings(part)}:
             yield _Date(*match.span(), readings)

@@ -56,7 +56,7 @@ _CUES: list[tuple[Who, re.Pattern[str]]] = [
     (
         "speaker",
         re.compile(
-            r"我(?:的名字)?[叫是]|叫我|本人[,，]?|(?P<surname>我姓|免贵姓?|(?<![\u3400-\u9fff])姓)"
+            rf"我(?:的名字)?[叫是]|叫我|本人[,，]?|(?P<surname>我姓|免贵姓?|(?<![{HAN}])姓)"
         ),
     ),
     ("staff", re.compile(r"(?:客服|客户经理|专员|同事|工号\d{1,8})(?:代表)?,?")),

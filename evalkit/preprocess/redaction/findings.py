@@ -16,7 +16,7 @@ from evalkit.preprocess.redaction.chinese_names import chinese_names, simplified
 from evalkit.preprocess.redaction.common_words import is_carrier
 from evalkit.preprocess.redaction.cued_names import answered_name, cued_names, is_of_the_staff
 from evalkit.preprocess.redaction.emails import spelled_emails
-from evalkit.preprocess.redaction.masks import BLANK, Hit, blanked
+from evalkit.preprocess.redaction.masks import BLANK, Hit, blank, blanked
 from evalkit.preprocess.redaction.ner import name_model
 from evalkit.preprocess.redaction.people import HAN, Mention, People
 from evalkit.preprocess.redaction.places import Places
@@ -26,7 +26,7 @@ from evalkit.preprocess.redaction.rest_of_name import rest_of_name
 from evalkit.preprocess.redaction.tagged_names import tagged_names
 from evalkit.text.personal import phone_key, unescaped
 from evalkit.text.widths import narrow
-from evalkit.transcript import Transcript
+from evalkit.transcript import SPOKEN, Transcript
 
 _NO_PERSON = re.compile(
     r"(?i)\b(?:spk|ch|channel|participant|end|web)(?![a-z])"
@@ -56,7 +56,7 @@ class Findings:
         prose: list[tuple[str, str, set[str]]] = []
         data = [transcript.metadata, transcript.state, transcript.expected, transcript.context]
         for turn in transcript.turns:
-            if turn.speaker and turn.role in ("agent", "customer", "unknown"):
+            if turn.speaker and turn.role in SPOKEN:
                 self._read_field(
                     Leaf(turn.speaker, "agent" if turn.role == "agent" else "user name")
                 )
@@ -174,20 +174,21 @@ class Findings:
 
     def _without_emails(self, text: str, is_answer: bool) -> str:
         """Learn the emails that `text` spells, and blank them."""
-        letters = list(text)
-        for start, end, kind, key in spelled_emails(text, is_answer, self._model.is_ordinary):
-            if key not in self._keep and text[start:end] not in self._spelled:
-                self._values.setdefault(text[start:end], (kind, key))
-                letters[start:end] = BLANK * (end - start)
-        return "".join(letters)
+        hits = [
+            hit
+            for hit in spelled_emails(text, is_answer, self._model.is_ordinary)
+            if hit.key not in self._keep and text[hit.start : hit.end] not in self._spelled
+        ]
+        for start, end, kind, key in hits:
+            self._values.setdefault(text[start:end], (kind, key))
+        return blank(text, hits)
 
     def _without_identifiers(self, text: str, asked: set[str]) -> str:
         """Learn the documents' numbers and user names in `text`, and blank them."""
         users = identifiers.user_names(text, "user" in asked, self._model.is_ordinary)
         numbers = identifiers.document_numbers(text, "document" in asked)
-        for value, kind in (
-            dict.fromkeys(users, "user") | dict.fromkeys(numbers, "document")
-        ).items():
+        kinds = dict.fromkeys(users, "user") | dict.fromkeys(numbers, "document")
+        for value, kind in kinds.items():
             if self._add_identifier(kind, value):
                 text = text.replace(value, BLANK * len(value))
         return text
@@ -202,14 +203,12 @@ class Findings:
 
     def _without_addresses(self, text: str, asked: set[str]) -> str:
         """Learn the addresses in `text`, and blank them: a street is named after someone."""
-        letters = list(text)
         found = list(find_addresses(text, "address" in asked))
         if asked & {"address", "destination"}:
             found += answered_addresses(text, found, self._model.is_ordinary)
         for hit, street in found:
             self._add_address(text[hit.start : hit.end], street)
-            letters[hit.start : hit.end] = BLANK * (hit.end - hit.start)
-        return "".join(letters)
+        return blank(text, [hit for hit, _ in found])
 
     def _add_address(self, address: str, street: str) -> None:
         if street not in self._spelled:

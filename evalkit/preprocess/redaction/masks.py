@@ -134,11 +134,17 @@ def find_masks(text: str) -> Iterator[Found]:
 
 def blanked(text: str) -> str:
     """`text` with its masks and pseudonyms blanked, so that none is taken for a name."""
-    pieces, position = [], 0
-    for mask in _masks(text):
-        pieces += [text[position : mask.start], BLANK * (mask.end - mask.start)]
-        position = mask.end
-    return _PSEUDONYM.sub(lambda each: BLANK * len(each[0]), "".join(pieces) + text[position:])
+    return _PSEUDONYM.sub(lambda each: BLANK * len(each[0]), blank(text, list(_masks(text))))
+
+
+def blank(text: str, hits: Sequence[Hit]) -> str:
+    """`text` with `BLANK` at the `hits`, which may overlap."""
+    if not hits:
+        return text
+    letters = list(text)
+    for start, end, *_ in hits:
+        letters[start:end] = BLANK * (end - start)
+    return "".join(letters)
 
 
 def holds_mask(text: str) -> bool:

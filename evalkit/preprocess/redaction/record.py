@@ -59,11 +59,13 @@ _MEANINGS: list[tuple[Meaning, str]] = [
     ),
     (
         "birth",
-        r".*(?:birth(?:da(?:te|y))?|\bdob|\bborn(?:on)?|geb(?:urts)?(?:datum|tag)|geboren(?:am)?|出生.*|生日)",
+        r".*(?:birth(?:da(?:te|y))?|\bdob|\bborn(?:on)?"
+        r"|geb(?:urts)?(?:datum|tag)|geboren(?:am)?|出生.*|生日)",
     ),
     (
         "document",
-        r".*(?:passport|drivers?licen[cs]e|socialsecurity|\bssn|nationalid|taxid|ausweis|steuerid|身份证|护照)(?:number|nummer|no|nr|号码?)?",
+        r".*(?:passport|drivers?licen[cs]e|socialsecurity|\bssn|nationalid|taxid"
+        r"|ausweis|steuerid|身份证|护照)(?:number|nummer|no|nr|号码?)?",
     ),
     ("label", r".*\b(?:(?:e?mail|ip|mac|web|wallet|server|remote)address|url|link)"),
     (
