@@ -67,8 +67,10 @@ _EVERYDAY = """note notiz hinweis model service contact lead member tool functio
 _NO_SPEAKERS = frozenset(_EVERYDAY.split())
 """Words that begin a line within a message far more often than they name a speaker."""
 _EMPLOYEE = re.compile(r"(?=.*[\u4e00-\u9fff])(\w+)[:：][^\W\d]\w*")
-_AS_A_NOTE = re.compile(r"(?i)[(（][\w ]{0,20}(?:\bnotes?|notiz(?:en)?|备注)[)）]$")
-"""As in `Ben Ott (Work notes)`."""
+_AS_A_NOTE = re.compile(
+    r"(?i)[(（](?!voice|audio|video|sprach|语音)[\w ]{0,20}(?:\bnotes?|notiz(?:en)?|备注)[)）]$"
+)
+"""As in `Ben Ott (Work notes)`. A voice note is said to the other side."""
 _CHINESE = [(title, role) for title, role in _BY_TITLE.items() if not title.isascii()]
 
 

@@ -184,3 +184,9 @@ def test_a_heading_between_rules_is_nobodys_speech():
     text = "".join(f"=====\nChat Nr. {n} vom 1{n}.05.2026\n=====\n\n{chat}" for n in (7, 8))
     found = load(text, agent="Ben")
     assert [said(each) for each in found] == [HELLO, HELLO]
+
+
+@pytest.mark.parametrize("remark", [" (voice note)", " (Video Note)", " (Sprachnotiz)"])
+def test_a_recorded_note_is_speech(remark):
+    (transcript,) = load(f"Customer{remark}: Hi\nAgent: Hello")
+    assert said(transcript) == HELLO
