@@ -287,3 +287,16 @@ def test_names_and_addresses_among_other_things(marked):
 )
 def test_further_cues(marked):
     check(marked)
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "The flight was moved to 12 May 2027.",
+        "It was moved to June 3.",
+        "We moved to «12 May Street».",
+        "We moved to «7 June Fields».",
+    ],
+)
+def test_a_date_is_no_address(marked):
+    check(marked)

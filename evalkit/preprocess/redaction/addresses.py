@@ -7,6 +7,7 @@ import regex
 
 from evalkit.preprocess.redaction.common_words import is_common
 from evalkit.preprocess.redaction.masks import Hit
+from evalkit.text.moments import find_moments
 
 _CAPITAL = r"\p{Lu}[[\p{L}\p{M}'-]--\p{Han}]{0,35}+"
 _NUMBER = (
@@ -128,7 +129,7 @@ def find_addresses(text: str, is_answer: bool = False) -> Iterator[tuple[Hit, st
     )
     for position in [0] * is_answer + [cue.end() for cue in _ANNOUNCED.finditer(text)]:
         match = _AFTER_A_CUE.match(text, position)
-        if match and not any(map(is_common, match["head"].split()[-2:])):
+        if match and _may_be_a_place(text, *match.span("head")):
             heads.append(match.span("head"))
     in_chinese = [] if text.isascii() else list(_chinese_addresses(text))
     yield from in_chinese
@@ -161,6 +162,14 @@ def address_key(street: str) -> str:
     words = regex.findall(r"\d+|\p{L}+", street.casefold())
     numbers = [word for word in words if word.isdigit()]
     return "".join(numbers[:1]) + "".join(word for word in words if word.isalpha())[:5]
+
+
+def _may_be_a_place(text: str, start: int, end: int) -> bool:
+    """False of everyday words, and of the date in "moved to 12 May 2027"."""
+    if any(map(is_common, text[start:end].split()[-2:])):
+        return False
+    whole = text[start : _with_the_rest(text, end)]
+    return all((each.start, each.end) != (0, len(whole)) for each in find_moments(whole))
 
 
 def _may_hold_a_street(text: str) -> bool:
